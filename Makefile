@@ -20,6 +20,7 @@ lint: .venv/has-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/has-tools
 	$(BIN)/python -m tests.bench.throughput

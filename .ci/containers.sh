@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prepare a Debian machine, as root, to build and run the real images without an image registry.
 #
-#     . .ci/containers.sh      needs .venv; exports the settings that tests/remote needs
+#     . .ci/containers.sh      needs .venv; exports the settings that tests/backends needs
 #
 # It installs podman, makes two base images from Debian's packages and fills a folder with wheels.
 # Whatever is already there is kept.
@@ -50,7 +50,7 @@ make_image "$PENGRADE_TEST_BARE_IMAGE" ca-certificates
 python="$checkout/.venv/bin/python"
 "$python" >"$cache/wanted.txt" - <<PYTHON
 from pengrade.records import Release
-from pengrade.remote.pins import requirements_text
+from pengrade.backends.pins import requirements_text
 
 print(requirements_text(Release("", (), requirements=("plotly", "scikit-learn"))))
 PYTHON

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pengrade.backends.local import LocalGrader
 from pengrade.records import Job
+from pengrade.release.commands import release_master
 from pengrade.release_files import load_release
-from pengrade.releasing.commands import release_master
-from pengrade.running.local import LocalGrader
 
 ROOT = Path(__file__).parents[1]
 

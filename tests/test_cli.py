@@ -3,10 +3,10 @@ import subprocess
 import sys
 
 from pengrade import __version__
-from pengrade.gradebook.book import Gradebook
-from pengrade.gradebook.standing import standings
-from pengrade.review.overview import CONCERNS
-from tests.bench.classes import notebook_with
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.standing import standings
+from pengrade.web.overview import CONCERNS
+from tests.helpers.classes import notebook_with
 
 
 def pengrade(*arguments, before="pass"):

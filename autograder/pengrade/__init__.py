@@ -1,3 +1,3 @@
-"""Release, grade and review Otter notebook homeworks."""
+"""Release, grade and review Otter notebook homeworks. docs/architecture.md maps the folders."""
 
 __version__ = "0.1.0"

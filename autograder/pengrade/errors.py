@@ -7,3 +7,13 @@ class PengradeError(Exception):
 
 class UngradableError(PengradeError):
     """One submission cannot be graded. It gets a row with this cause, and the batch goes on."""
+
+
+class UnwatchableError(PengradeError):
+    """Some `by_hand` entries name nothing whose calls can be watched. `reasons` is by entry."""
+
+    def __init__(self, reasons: dict[str, str]) -> None:
+        self.reasons = reasons
+
+    def __str__(self) -> str:
+        return " ".join(self.reasons.values())

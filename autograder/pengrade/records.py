@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 RELEASE_FORMAT = 1
 
@@ -57,8 +57,8 @@ class Case(Record, frozen=True):
     success_message: str = ""
     failure_message: str = ""
     reach: Reach = Reach.CALLS
-    # Passes with the question unanswered, so it proves nothing in a repaired replay.
-    free: bool = False
+    # It passes with the question unanswered, so it proves nothing in a repaired replay.
+    passes_blank: bool = field(default=False, name="free")
 
 
 class RubricItem(Record, frozen=True):
@@ -103,10 +103,10 @@ class Limits(Record, frozen=True, forbid_unknown_fields=True):
 
 
 class Release(Record, frozen=True):
+    """What every kind of release has. The kinds follow."""
+
     name: str
     questions: tuple[Question, ...]
-    # Empty for a stock Otter autograder zip, which has no master.
-    cells: tuple[MasterCell, ...] = ()
     limits: Limits = field(default_factory=Limits)
     # Otter's settings of the same names.
     assignment_name: str = ""
@@ -132,6 +132,26 @@ class Release(Record, frozen=True):
         return [question for question in self.questions if question.manual]
 
 
+class StockRelease(Release, frozen=True):
+    """A zip from `otter assign`. It has tests, but no handout and no solution."""
+
+
+class MasterRelease(Release, frozen=True, kw_only=True):
+    cells: tuple[MasterCell, ...]
+
+
+class DraftRelease(MasterRelease, frozen=True):
+    """A master as it was read. Nothing has run, so it has no stand-ins and cannot be saved."""
+
+
+class ProvedRelease(MasterRelease, frozen=True):
+    """Completed with what running its solution showed."""
+
+
+def handout_cells(release: Release) -> tuple[MasterCell, ...]:
+    return release.cells if isinstance(release, MasterRelease) else ()
+
+
 # --- What a student hands in ---
 
 
@@ -140,6 +160,14 @@ class Student(Record, frozen=True):
     id: str
     name: str = ""
     email: str = ""
+
+    @property
+    def key(self) -> str:
+        """What tells this student from the others. Empty if nothing does."""
+        return self.id or self.email
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.key})" if self.name and self.key else self.name or self.key
 
 
 class Handin(Record, frozen=True):
@@ -154,6 +182,12 @@ class Handin(Record, frozen=True):
     late: bool = False
     # ISO 8601 with an offset.
     submitted_at: str = ""
+
+    @property
+    def identity(self) -> str:
+        """Hand-ins with the same students, or else the same file name, are one submission."""
+        keys = sorted(student.key for student in self.students if student.key)
+        return json.encode([self.lms, *keys] if keys else self.file).decode()
 
 
 class Submission(Record, frozen=True):
@@ -228,7 +262,7 @@ class Result(Record, frozen=True):
     suspicions: tuple[str, ...] = ()
 
 
-class Job(Record, frozen=True):
+class Job(Record, frozen=True, tag=True):
     """A submission to grade, under a key that comes back with its result."""
 
     key: str

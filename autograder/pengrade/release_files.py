@@ -1,7 +1,9 @@
 """A release on disk: `autograder/release.json`, beside the support files that it lists."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from msgspec.structs import replace
 from pengrade import __version__
 from pengrade.errors import PengradeError
 from pengrade.notebooks.otter_zip import read_otter_zip
-from pengrade.records import RELEASE_FORMAT, Release
+from pengrade.records import RELEASE_FORMAT, ProvedRelease, Release, StockRelease
 
 MANIFEST = "release.json"
 
@@ -21,19 +23,13 @@ class _Version(msgspec.Struct):
 class _Manifest(_Version):
     files: list[str]
     secret_files: list[str]
-    release: Release
+    release: ProvedRelease
 
 
-def manifest_bytes(release: Release) -> bytes:
+def manifest_bytes(release: ProvedRelease) -> bytes:
     bare = replace(release, files={}, secret_files={})
     manifest = _Manifest(RELEASE_FORMAT, sorted(release.files), sorted(release.secret_files), bare)
     return msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n"
-
-
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def load_release(path: Path) -> Release:
@@ -49,13 +45,22 @@ def load_release(path: Path) -> Release:
     )
 
 
+def decode_release(
+    data: bytes | str, decode: Callable[..., Any] = msgspec.msgpack.decode
+) -> Release:
+    """A release that was sent or stored. It does not name its kind, so its cells tell."""
+    kind = ProvedRelease if "cells" in decode(data, type=dict[str, msgspec.Raw]) else StockRelease
+    release: Release = decode(data, type=kind)
+    return release
+
+
 def release_digest(release: Release) -> str:
     """Changes whenever the same submission might get another result."""
     encoded = msgspec.msgpack.encode((__version__, release), order="deterministic")
     return hashlib.sha256(encoded).hexdigest()
 
 
-def _read_folder(folder: Path) -> Release:
+def _read_folder(folder: Path) -> ProvedRelease:
     try:
         text = (folder / MANIFEST).read_bytes()
         if msgspec.json.decode(text, type=_Version).format > RELEASE_FORMAT:

@@ -15,9 +15,9 @@ import time
 import zipfile
 from pathlib import Path
 
-from pengrade.lms.export import ExportOptions, export_grades
-from tests.batch.sample import grade
-from tests.intake.sample import notebook
+from pengrade.classroom.lms.export import ExportOptions, export_grades
+from tests.helpers.batches import grade
+from tests.helpers.downloads import notebook
 
 SIZES = (200, 2000)
 

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from pengrade.release_files import load_release
-from tests.bench.classes import ROOT, mistakes_of, write_class
 from tests.bench.graders import BIN, grade_command, run
+from tests.helpers.classes import ROOT, mistakes_of, write_class
 
 
 def seconds(*command, cwd=None, repeats=1):

@@ -8,9 +8,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from pengrade.releasing.commands import release_master
-from tests.bench.classes import master_of, mistakes_of, write_class
+from pengrade.release.commands import release_master
 from tests.bench.graders import grade_command, graded_rows, run, seconds_for
+from tests.helpers.classes import master_of, mistakes_of, write_class
 
 
 def compare(homework, size, rounds, scratch):

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from pengrade.release_files import load_release
-from pengrade.worker.shell import quieten_libraries
-from pengrade.worker.warmup import exercise, preload
+from pengrade.sandbox.worker.shell import quieten_libraries
+from pengrade.sandbox.worker.warmup import exercise, preload
 
 
 def run_notebook(path, tests):

@@ -22,15 +22,15 @@ from urllib.parse import urljoin
 import pandas as pd
 import plotly.express as px
 
-from pengrade.gradebook.book import Gradebook
-from pengrade.gradebook.marks import save_mark
-from pengrade.gradebook.rubric import rubric
-from pengrade.gradebook.standing import written_standings
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.marks import save_mark
+from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.gradebook.standing import written_standings
 from pengrade.records import CaseResult, QuestionResult, Report, Result, WrittenAnswer
+from pengrade.release.commands import release_master
 from pengrade.release_files import load_release
-from pengrade.releasing.commands import release_master
-from tests.gradebook.sample import handin
-from tests.review.served import PENGRADE, served
+from tests.helpers.gradebooks import handin
+from tests.web.served import PENGRADE, served
 
 HOMEWORK = Path(__file__).parents[2] / "solutions" / "hw02-knn"
 SIZES = (200, 2000)

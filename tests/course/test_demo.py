@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from pengrade.batch.summary import summary_text
+from pengrade.classroom.batch.summary import summary_text
 from pengrade.course.demo import run_demo
 from pengrade.errors import PengradeError
 from pengrade.points import autograded_possible
-from pengrade.review.saved_notebook import SavedNotebook
+from pengrade.web.saved_notebook import SavedNotebook
 
 
 @pytest.fixture(scope="module")

@@ -8,12 +8,12 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from pengrade.planning.reference import solved_submission
+from pengrade.backends.local import LocalGrader
+from pengrade.grading.master_notebooks import solved_submission
+from pengrade.grading.processes.client import WarmProcess
 from pengrade.records import Job
-from pengrade.running.client import WarmProcess
-from pengrade.running.local import LocalGrader
-from tests.bench.classes import HOMEWORKS, notebook_with
 from tests.bench.graders import BIN, graded_rows
+from tests.helpers.classes import HOMEWORKS, notebook_with
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("homework", HOMEWORKS)]
 

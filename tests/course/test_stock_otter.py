@@ -6,13 +6,13 @@ from functools import cache
 
 import pytest
 
+from pengrade.grading.homework import Homework
+from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.replay import Check, Run
+from pengrade.grading.replays.slicing import prune
 from pengrade.notebooks.ipynb import read_submission
-from pengrade.planning.master import Master
-from pengrade.planning.reference import solved_submission, steps_of
-from pengrade.planning.replay import Check, Run
-from pengrade.planning.slicing import prune
-from tests.bench.classes import HOMEWORKS, ROOT, mistakes_of, notebook_with
 from tests.bench.graders import BIN, run
+from tests.helpers.classes import HOMEWORKS, ROOT, mistakes_of, notebook_with
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("homework", HOMEWORKS)]
 
@@ -60,7 +60,7 @@ def test_mistakes_on_which_nothing_depends(
     homework, stock, release_folder, released, grade, tmp_path
 ):
     release = released(homework)
-    master = Master(release)
+    master = Homework(release)
     steps = steps_of(release, solved_submission(release))
     depended_on = {
         step.question

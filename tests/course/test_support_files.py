@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from tests.bench.classes import HOMEWORKS, ROOT
+from tests.helpers.classes import HOMEWORKS, ROOT
 
 
 def test_the_data_is_the_published_file():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pengrade.errors import PengradeError
-from pengrade.planning.reference import solved_submission
+from pengrade.grading.master_notebooks import solved_submission
 from pengrade.points import autograded_total
 from pengrade.release_files import MANIFEST, load_release, manifest_bytes
 

@@ -26,10 +26,10 @@ def audit(
 
     Grades the solution, blanks, the answers.toml beside the master, and mutants of the solution.
     """
-    from pengrade.auditing.commands import audit_masters
-    from pengrade.auditing.report import report_text
     from pengrade.errors import PengradeError
-    from pengrade.releasing.commands import course_masters
+    from pengrade.release.audit.commands import audit_masters
+    from pengrade.release.audit.report import report_text
+    from pengrade.release.commands import course_masters
 
     masters = [master] if master else course_masters(Path())
     failed = False

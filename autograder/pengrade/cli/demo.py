@@ -10,7 +10,7 @@ def demo(
     ] = Path("pengrade-demo"),
 ) -> None:
     """Release a homework, and grade a synthetic class of right, wrong and broken work."""
-    from pengrade.batch.summary import summary_text
+    from pengrade.classroom.batch.summary import summary_text
     from pengrade.course.demo import run_demo
 
     typer.echo(summary_text(run_demo(output, typer.echo)))

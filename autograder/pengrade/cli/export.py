@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 
-class Target(StrEnum):
+class ExportFormat(StrEnum):
     CANVAS = "canvas"
     MOODLE = "moodle"
     CSV = "csv"
@@ -13,7 +13,7 @@ class Target(StrEnum):
 
 def export(
     grades: Annotated[Path, typer.Argument(help="The folder that `pengrade grade` wrote to.")],
-    to: Annotated[Target, typer.Option(case_sensitive=False, help="The format to write.")],
+    to: Annotated[ExportFormat, typer.Option(case_sensitive=False, help="The format to write.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The CSV file to write.")
     ],
@@ -43,7 +43,7 @@ def export(
     ] = False,
 ) -> None:
     """Write grades and feedback to upload."""
-    from pengrade.lms.export import ExportOptions, export_grades
+    from pengrade.classroom.lms.export import ExportOptions, export_grades
 
     options = ExportOptions(
         to.value, output, roster, assignment, late, allow_unmarked, feedback, show_hidden

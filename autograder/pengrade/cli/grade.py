@@ -30,21 +30,27 @@ def grade(
     ] = None,
 ) -> None:
     """Grade a class. Run it again to go on, or to regrade what has changed."""
-    try:
-        from pengrade.batch.run import grade_class
+    from pengrade.backends.choose import make_grader, usable_cores
+    from pengrade.classroom.batch.run import run_batch
+    from pengrade.classroom.batch.summary import summary_text
+    from pengrade.errors import PengradeError
+    from pengrade.release_files import load_release
 
-        outcome = grade_class(
-            release,
+    if container and scheduler:
+        raise PengradeError("Choose --container or --scheduler, not both.")
+    try:
+        loaded, cores = load_release(release), jobs or usable_cores()
+        outcome = run_batch(
+            loaded,
             submissions,
             output,
-            jobs=jobs,
-            container=container,
-            scheduler=scheduler,
+            lambda most: make_grader(
+                loaded, min(cores, most), container=container, scheduler=scheduler
+            ),
             roster=roster,
+            inputs=(release,),
         )
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished work is saved: run the same command to go on.", err=True)
         raise typer.Exit(130) from None
-    from pengrade.batch.summary import summary_text
-
     print(summary_text(outcome))

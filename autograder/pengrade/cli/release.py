@@ -20,21 +20,26 @@ def release(
     With no master, release every homework to dist/ and refresh the handouts in assignments/.
     """
     from pengrade.errors import PengradeError
-    from pengrade.releasing.commands import Target, course_masters, course_target, release_all
-    from pengrade.releasing.summary import summary
+    from pengrade.release.commands import (
+        Destination,
+        course_destination,
+        course_masters,
+        release_all,
+    )
+    from pengrade.release.summary import summary
 
     if master and output:
-        targets = [Target(master, output)]
+        destinations = [Destination(master, output)]
     else:
         masters = [master] if master else course_masters(Path())
-        targets = [course_target(Path(), path, output) for path in masters]
+        destinations = [course_destination(Path(), path, output) for path in masters]
     failed = False
-    for target, outcome in zip(targets, release_all(targets), strict=True):
+    for destination, outcome in zip(destinations, release_all(destinations), strict=True):
         if isinstance(outcome, PengradeError):
             failed = True
             print(f"Error: {outcome}\n", file=sys.stderr)
             continue
         for warning in outcome.warnings:
-            print(f"Warning: {target.master.name}: {warning}", file=sys.stderr)
-        print(summary(target, outcome.release), flush=True)
+            print(f"Warning: {destination.master.name}: {warning}", file=sys.stderr)
+        print(summary(destination, outcome.release), flush=True)
     raise typer.Exit(int(failed))

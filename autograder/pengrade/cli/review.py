@@ -14,6 +14,6 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Open the TA's page: see the class, mark written answers, override scores."""
-    from pengrade.review.server import serve
+    from pengrade.web.server import serve
 
     serve(grades, port, open_browser=browser)

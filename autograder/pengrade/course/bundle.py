@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pengrade.errors import PengradeError
-from pengrade.remote.source import files_in
+from pengrade.system.files import files_in
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has everything in bundled/. A checkout keeps the course at the repository's root.

@@ -4,25 +4,25 @@ import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
-from pengrade.auditing.catalogue import read_catalogue
-from pengrade.batch.graders import usable_cores
-from pengrade.batch.run import Outcome, run_batch
+from pengrade.backends.choose import usable_cores
+from pengrade.backends.local import LocalGrader
+from pengrade.classroom.batch.run import BatchReport, run_batch
 from pengrade.course.bundle import bundled
 from pengrade.course.folders import is_vacant
 from pengrade.course.outputs import solution_outputs
 from pengrade.course.synthetic_class import SyntheticClass
 from pengrade.errors import PengradeError
-from pengrade.proving.prover import Prover
-from pengrade.release_files import write_files
-from pengrade.releasing.commands import Target, release_target
-from pengrade.releasing.master_file import code_of
-from pengrade.running.local import LocalGrader
+from pengrade.release.audit.catalogue import read_catalogue
+from pengrade.release.commands import Destination, release_to
+from pengrade.release.master.file import code_of
+from pengrade.release.prove.prover import Prover
+from pengrade.system.files import write_files
 
 HOMEWORK = "hw02-knn"
 _MARKER = ".pengrade-demo"
 
 
-def run_demo(folder: Path, say: Callable[[str], None]) -> Outcome:
+def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
     """A rerun goes as it would with a real class, so marks made in the meantime are kept."""
     master = bundled(f"solutions/{HOMEWORK}/{HOMEWORK}.ipynb")
     if not is_vacant(folder) and not (folder / _MARKER).is_file():
@@ -32,7 +32,7 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> Outcome:
     write_files(folder, {_MARKER: b"`pengrade demo` made this folder, and may write to it.\n"})
     with Prover(preload_from=code_of(master)) as prover:
         say(f"1. Releasing {HOMEWORK} to {folder / 'release'}. The handout is in student/ there.")
-        built = release_target(Target(master, folder / "release"), prover)
+        built = release_to(Destination(master, folder / "release"), prover)
         release = built.release
 
         say(f"2. Making a synthetic class in {folder / 'submissions'}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pengrade.course.bundle import bundled_files
 from pengrade.errors import PengradeError
-from pengrade.release_files import write_files
+from pengrade.system.files import write_files
 
 # A new homework borrows this one's data, helpers and guide for students.
 _MODEL = "hw02-knn"

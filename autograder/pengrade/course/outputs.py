@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from pengrade.errors import PengradeError
-from pengrade.planning.reference import solved_submission
-from pengrade.records import Release
-from pengrade.release_files import write_files
+from pengrade.grading.master_notebooks import solved_submission
+from pengrade.records import ProvedRelease
+from pengrade.system.files import write_files
 
 Outputs = list[dict[str, Any]]
 
 
-def solution_outputs(release: Release) -> list[Outputs]:
+def solution_outputs(release: ProvedRelease) -> list[Outputs]:
     """Each cell's outputs, in nbformat's shape. A Jupyter kernel would take seconds longer."""
     sources = [
         cell.source

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from pengrade.auditing.catalogue import Catalogue, Right
 from pengrade.course.outputs import Outputs
-from pengrade.planning.reference import blank_submission, solved_submission
-from pengrade.records import Release
-from pengrade.releasing.master_file import without_markers
+from pengrade.grading.master_notebooks import blank_submission, solved_submission
+from pengrade.records import ProvedRelease
+from pengrade.release.audit.catalogue import Catalogue, Right
+from pengrade.release.master.file import without_markers
 
 _RIGHT = 5
 _UNUSUAL = 3
@@ -35,7 +35,7 @@ class _Work:
 
 @dataclass(frozen=True)
 class SyntheticClass:
-    release: Release
+    release: ProvedRelease
     handout: bytes
     catalogue: Catalogue
     # Sample answers, by written question.

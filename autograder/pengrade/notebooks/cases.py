@@ -10,6 +10,12 @@ from pengrade.notebooks.python import modules_imported_by, parse_cell
 from pengrade.records import Case, Question
 
 ALL_GLOBALS = "env"
+_NUMPY_SCALAR = re.compile(r"\bnp\.(True|False)_|\bnp\.(?:u?int\d+|float\d+|str_)\(([^()]*)\)")
+
+
+def without_numpy_types(output: str) -> str:
+    """NumPy 2 prints `np.int64(3)` for 3, which says nothing about whether 3 is right."""
+    return _NUMPY_SCALAR.sub(r"\1\2", output)
 
 
 @cache

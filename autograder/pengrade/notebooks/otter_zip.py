@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pengrade.errors import PengradeError
 from pengrade.notebooks.cases import packages_imported_by
 from pengrade.notebooks.otter_tests import read_test_file
-from pengrade.records import Limits, Question, Reach, Release
+from pengrade.records import Limits, Question, Reach, StockRelease
 
 # Without a master nothing says what students import, so warm up whichever of these are installed.
 _USUAL_LIBRARIES = (
@@ -51,7 +51,7 @@ class _Environment(msgspec.Struct):
         return tuple(line for lines in sections for line in lines if "otter-grader" not in line)
 
 
-def read_otter_zip(path: Path) -> Release:
+def read_otter_zip(path: Path) -> StockRelease:
     try:
         with zipfile.ZipFile(path) as archive:
             members = {name: archive.read(name) for name in archive.namelist() if name[-1] != "/"}
@@ -79,7 +79,7 @@ def read_otter_zip(path: Path) -> Release:
             "For a release made by pengrade, name the release's folder."
         )
     imported = {name for q in questions for case in q.cases for name in packages_imported_by(case)}
-    return Release(
+    return StockRelease(
         name=config.assignment_name or path.stem.partition("-autograder")[0],
         questions=questions,
         assignment_name=config.assignment_name or "",

@@ -1,0 +1,105 @@
+"""A result as Gradescope's results.json: the public report at once, and the rest on publishing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from pengrade.classroom.feedback.text import errors_text, points_text, question_text, ungraded_text
+from pengrade.points import autograded_possible, autograded_total
+from pengrade.records import QuestionResult, Release, Report, Result
+
+_TestEntry = dict[str, Any]
+
+_NOT_THE_GRADE = (
+    "These are the public tests. Your score and the results of any other tests follow when your "
+    "instructor publishes them."
+)
+_NEEDS_A_NUMBER = "Gradescope needs a number, so ignore the 0 that it shows."
+
+
+def results_json(release: Release, result: Result) -> bytes:
+    if result.status == "graded":
+        score = autograded_total(release, result.full)
+        output = _introduction(release)
+        tests = [*_public_entries(result.public), *_published_entries(release, result.full)]
+    else:
+        score, output = 0, f"{ungraded_text(result)} {_NEEDS_A_NUMBER}"
+        tests = [_entry("Not graded", "visible", output, status="failed")]
+    results = {
+        "score": score,
+        "output": output,
+        # Students' text is in these, and must not be taken for markup.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": tests,
+    }
+    return msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n"
+
+
+def staff_text(result: Result) -> str:
+    """All that was found, for the standard output, which only staff can see."""
+    if result.status != "graded":
+        return f"NOT GRADED ({result.status}): {result.cause}"
+    questions = [
+        f"{question.name}: {points_text(question.score)} of {points_text(question.possible)}\n"
+        f"{question_text(question)}"
+        for question in result.full.questions
+    ]
+    warnings = [f"Sign of tampering: {suspicion}" for suspicion in result.suspicions]
+    return "\n\n".join([*warnings, *result.full.notes, *questions])
+
+
+def _introduction(release: Release) -> str:
+    written = ", ".join(question.name for question in release.written)
+    return _NOT_THE_GRADE + (f" A person marks these: {written}." if written else "")
+
+
+def _public_entries(report: Report) -> Iterator[_TestEntry]:
+    if text := errors_text(report):
+        yield _entry("Your notebook", "visible", text, status=_status(not report.errors))
+    for question in report.questions:
+        if question.cases:
+            status = _status(all(case.passed for case in question.cases))
+            name = f"{question.name}: public tests"
+            yield _entry(name, "visible", question_text(question), status=status)
+
+
+def _published_entries(release: Release, report: Report) -> Iterator[_TestEntry]:
+    """Gradescope keeps the total from students for as long as any entry is out of their sight."""
+    for question in report.questions:
+        shown = question if release.show_hidden else _hints_only(question)
+        text, score, possible = question_text(shown), question.score, question.possible
+        yield _entry(question.name, "after_published", text, score=score, max_score=possible)
+    lines = [
+        f"Autograded score: {points_text(autograded_total(release, report))} of "
+        f"{points_text(autograded_possible(release))}.",
+        *report.notes,
+    ]
+    if release.score_threshold is not None:
+        lines.append(f"Full marks need {release.score_threshold:.0%} of the points; less earns 0.")
+    elif release.points_possible:
+        lines.append("That is the questions' points, scaled.")
+    yield _entry("Total", "after_published", "\n".join(lines))
+
+
+def _hints_only(question: QuestionResult) -> QuestionResult:
+    """Any other message from a hidden case may quote its inputs or its answer."""
+    cases = (
+        replace(case, message="") if case.hidden and not case.is_hint else case
+        for case in question.cases
+    )
+    return replace(question, cases=tuple(cases))
+
+
+def _entry(name: str, visibility: str, output: str, **fields: object) -> _TestEntry:
+    return {"name": name, "visibility": visibility, "output": output, **fields}
+
+
+def _status(passed: bool) -> str:
+    return "passed" if passed else "failed"

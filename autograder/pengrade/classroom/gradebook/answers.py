@@ -1,0 +1,76 @@
+"""Written answers, each under a digest that identical answers share."""
+
+import hashlib
+
+from pengrade.classroom.gradebook.database import Database
+from pengrade.records import Release, Result, WrittenAnswer
+
+
+def store_answers(
+    database: Database, entry_id: int, release: Release, result: Result, work_digest: str
+) -> None:
+    """Replace a submission's answers. Each keeps its mark, or takes an identical answer's."""
+    located = {answer.question: answer for answer in result.written}
+    for question in release.written:
+        answer = located.get(question.name, WrittenAnswer(question.name, "unlocated"))
+        digest = _digest(answer, work_digest)
+        database.run(
+            "INSERT INTO answers VALUES (?1, ?2, ?3, ?4, NULL, ?5)"
+            " ON CONFLICT (submission, question) DO UPDATE SET state = ?3, digest = ?4, text = ?5",
+            *(entry_id, question.name, answer.state, digest, answer.text),
+        )
+        if answer.state == "answered":
+            _share_mark(database, entry_id, question.name, digest)
+
+
+def answer_texts(database: Database, question: str) -> dict[str, str]:
+    """One question's distinct answers, by digest."""
+    query = "SELECT digest, text FROM answers WHERE question = ? GROUP BY digest ORDER BY digest"
+    return dict(database.run(query, question))
+
+
+def _digest(answer: WrittenAnswer, work_digest: str) -> str:
+    if answer.state == "untouched":
+        return "untouched"
+    text = " ".join(answer.text.split())
+    # Pasted pictures all have one name, so there the text is not the whole answer.
+    if answer.state == "unlocated" or "attachment:" in text or not text:
+        text += work_digest
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _share_mark(database: Database, entry_id: int, question: str, digest: str) -> None:
+    """Give an unmarked answer the mark that every marked copy of it has."""
+    mine = "submission = ? AND question = ?"
+    if database.run(f"SELECT 1 FROM answers WHERE {mine} AND mark", entry_id, question):
+        return
+    given = database.run(
+        "SELECT items, adjustment, comment, who, at, max(marks.id) FROM answers"
+        " JOIN marks ON marks.id = mark AND answer_digest = digest"
+        " WHERE answers.question = ? AND digest = ? AND mark > 0"
+        " GROUP BY items, adjustment, comment",
+        *(question, digest),
+    )
+    if len(given) == 1:
+        add_mark(database, entry_id, question, digest, *given[0][:5])
+
+
+def add_mark(
+    database: Database, entry_id: int, question: str, digest: str, *columns: object
+) -> None:
+    """Add a row to the history of marks, and make it the answer's current one.
+
+    A row with no digest records that the mark was taken back.
+    """
+    database.run(
+        "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        entry_id,
+        question,
+        digest,
+        *columns,
+    )
+    database.run(
+        "UPDATE answers SET mark = CASE WHEN ? != '' THEN last_insert_rowid() END"
+        " WHERE submission = ? AND question = ?",
+        *(digest, entry_id, question),
+    )

@@ -1,0 +1,61 @@
+"""Marks on written answers. A new mark is a new row, so the history stays."""
+
+from collections.abc import Collection, Mapping
+
+import msgspec
+
+from pengrade.classroom.gradebook.answers import add_mark
+from pengrade.classroom.gradebook.database import Database, now
+from pengrade.classroom.gradebook.entries import Mark
+from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.errors import PengradeError
+
+decode_items = msgspec.json.Decoder(tuple[int, ...]).decode
+
+
+class ConflictError(PengradeError):
+    """Someone else changed what the marker was looking at. Nothing was saved."""
+
+
+def save_mark(
+    database: Database,
+    question: str,
+    seen: Mapping[int, int | None],
+    answer_digest: str,
+    *,
+    who: str,
+    items: Collection[int] | None = (),
+    adjustment: float = 0,
+    comment: str = "",
+) -> None:
+    """Give one mark to identical answers, or with `items=None` take theirs back.
+
+    `seen` maps each entry's id to the id of the mark that the marker saw on it, or None.
+    """
+    with database.transaction():
+        given = set(items or ())
+        if not given <= {item.id for item in rubric(database, question)}:
+            raise ConflictError("The rubric has changed since this page was loaded.")
+        columns = msgspec.json.encode(sorted(given)).decode(), adjustment, comment, who, now()
+        for entry_id, mark_id in seen.items():
+            rows = database.run(
+                "SELECT digest, mark, who FROM answers LEFT JOIN marks ON marks.id = mark"
+                " WHERE answers.submission = ? AND answers.question = ?",
+                *(entry_id, question),
+            )
+            if not rows or rows[0][0] != answer_digest:
+                raise ConflictError("This answer was replaced while you were reading it.")
+            if rows[0][1] != mark_id:
+                change = f"{rows[0][2]} marked" if rows[0][1] else "Someone unmarked"
+                raise ConflictError(f"{change} this answer while you were reading it.")
+            add_mark(database, entry_id, question, "" if items is None else answer_digest, *columns)
+
+
+def mark_history(database: Database, entry_id: int) -> list[tuple[str, Mark]]:
+    """Every mark that a submission has had, with its question, oldest first."""
+    rows = database.run(
+        "SELECT question, id, items, adjustment, comment, who, at, answer_digest = '' FROM marks"
+        " WHERE submission = ? ORDER BY id",
+        entry_id,
+    )
+    return [(name, Mark(key, decode_items(items), *rest)) for name, key, items, *rest in rows]

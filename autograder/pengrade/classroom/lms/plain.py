@@ -1,0 +1,66 @@
+"""A plain CSV: a row for each student, with every part of the total."""
+
+from collections.abc import Iterable
+
+from pengrade.classroom.feedback.text import points_text
+from pengrade.classroom.gradebook.standing import total_possible
+from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.roster.class_list import Person
+from pengrade.records import Release, Student
+
+_SUMS = ["autograded", "written", "override", "days_late", "late_penalty", "total"]
+
+
+def plain_upload(
+    grades: list[Grade], release: Release, missing: Iterable[Person], *, has_roster: bool
+) -> Upload:
+    autograded = [question.name for question in release.autograded]
+    written = [question.name for question in release.written]
+    # A question may have both tests and a written part.
+    questions = autograded + [
+        f"{name} (written)" if name in autograded else name for name in written
+    ]
+    upload = Upload(
+        rows=[["id", "name", "email", "file", *questions, *_SUMS, "possible", "status"]]
+    )
+    possible = points_text(total_possible(release))
+    for grade in grades:
+        status = _status(grade)
+        if has_roster and not grade.people:
+            status += "; matches nobody on the roster"
+        cells = ["" if each is None else points_text(each) for each in _points(grade, release)]
+        students = [person.student for person in grade.people] or grade.handin.students
+        for student in students or [Student("")]:
+            upload.rows.append([*_who(student), grade.handin.file, *cells, possible, status])
+            upload.count += grade.total is not None
+        if grade.total is None:
+            upload.left_out.append(grade.no_score_line)
+    nothing = [""] * (len(questions) + len(_SUMS))
+    upload.rows += [[*_who(each.student), "", *nothing, possible, "Missing"] for each in missing]
+    return upload
+
+
+def _who(student: Student) -> list[str]:
+    return [student.id, student.name, student.email]
+
+
+def _points(grade: Grade, release: Release) -> list[float | None]:
+    standing, scored = grade.standing, grade.total is not None
+    marks = {answer.question: answer.points for answer in standing.written}
+    return [
+        *(standing.scores.get(question.name) for question in release.autograded),
+        *(marks.get(question.name) for question in release.written),
+        standing.autograded,
+        None if standing.autograded is None else standing.written_points,
+        standing.override.points if standing.override else None,
+        grade.days_late if scored else None,
+        grade.penalty if scored else None,
+        grade.total,
+    ]
+
+
+def _status(grade: Grade) -> str:
+    if grade.total is None:
+        return f"No score: {grade.standing.entry.cause}"
+    unmarked = grade.standing.unmarked
+    return f"Unmarked, counted as 0: {', '.join(unmarked)}" if unmarked else "Completed"

@@ -1,0 +1,1 @@
+"""The class list, and which hand-in is whose."""

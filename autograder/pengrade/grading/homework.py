@@ -1,0 +1,141 @@
+"""A release's cells and questions, indexed once for the whole class.
+
+    slot 0   masses = [3750, 3800]       supplied
+    slot 1   mean = ...                  q1's answer, solved as `n = 2; mean = sum(masses) / n`
+    slot 2   grader.check("q1")          q1's tests read `mean`
+
+Here q1 has the block (1, 2), the slots (1,) and the answer names {mean}. `n` is the solution's own.
+"""
+
+import builtins
+from collections import defaultdict
+
+from msgspec.structs import asdict
+
+from pengrade.grading.replay import Run
+from pengrade.notebooks.cases import names_tested_by
+from pengrade.notebooks.names import Names
+from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.records import Question, Release, StockRelease, handout_cells
+
+BUILTINS = frozenset(vars(builtins))
+
+
+class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
+    """A question, with where it stands in the handout and the names that matter to it."""
+
+    # The slots of all its cells, and of its answer's code cells.
+    block: tuple[int, ...]
+    slots: tuple[int, ...]
+    solution: Names
+    blank: Names
+    tested: frozenset[str]
+    # A cell that sets one of these is an answer to this question, wherever it is.
+    answer_names: frozenset[str]
+    # What the solution sets or changes, of the names that a student is shown.
+    shown_names: frozenset[str]
+    # The handout leaves code to write here.
+    is_open: bool
+    # With no code of its own to write: the earlier questions whose cells hold what it tests.
+    hosts: tuple[str, ...]
+    # Its blank overwrites an earlier value, which the tests would find if the blank were deleted.
+    overwrites: bool
+    # The supplied statements, which answer nothing when their cell is edited or copied.
+    not_answers: frozenset[str]
+
+    def stand_in_at(self, slot: int) -> Run:
+        return Run(self.stand_in[self.slots.index(slot)], "stand-in", question=self.name, slot=slot)
+
+
+class Homework:
+    def __init__(self, release: Release) -> None:
+        self.release = release
+        self.cells = handout_cells(release)
+        self.is_stock = isinstance(release, StockRelease)
+        self.slot_by_id = {cell.handout.id: slot for slot, cell in enumerate(self.cells)}
+        self.slot_by_id.pop("", None)
+        self.slots_by_text: dict[str, list[int]] = defaultdict(list)
+        for slot, cell in enumerate(self.cells):
+            self.slots_by_text[normalised(cell.handout.source)].append(slot)
+        self._first_set: dict[str, int] = {}
+        self.imported: set[str] = set()
+        for slot in range(len(self.cells)):
+            for statement in self.solved(slot):
+                self.imported |= statement.names.binds if statement.is_import else set()
+                for name in statement.names.binds:
+                    self._first_set.setdefault(name, slot)
+        self._supplied = frozenset(
+            statement.text
+            for slot, cell in enumerate(self.cells)
+            if cell.role == "supplied"
+            for statement in self.solved(slot)
+        )
+        self.questions: dict[str, HandoutQuestion] = {}
+        for question in release.questions:
+            self.questions[question.name] = self._outline(question)
+        self.question_at = {
+            slot: question for question in self.questions.values() for slot in question.slots
+        }
+        self.asked_by: dict[str, list[HandoutQuestion]] = {}
+        for question in self.questions.values():
+            for name in question.answer_names:
+                self.asked_by.setdefault(name, []).append(question)
+        self.blank_passes_something = any(
+            c.passes_blank for q in release.questions for c in q.cases
+        )
+
+    def is_supplied_code(self, slot: int) -> bool:
+        cell = self.cells[slot]
+        outside_questions = cell.role == "answer" and not cell.question
+        return cell.handout.kind == "code" and (cell.role == "supplied" or outside_questions)
+
+    def solved(self, slot: int) -> tuple[Statement, ...]:
+        """The statements that the master has in this cell."""
+        cell = self.cells[slot]
+        if cell.handout.kind != "code" or cell.role == "otter":
+            return ()
+        return parse_cell(cell.solved_source).statements
+
+    def _outline(self, question: Question) -> HandoutQuestion:
+        block = [slot for slot, cell in enumerate(self.cells) if cell.question == question.name]
+        slots = [
+            slot
+            for slot in block
+            if self.cells[slot].role == "answer" and self.cells[slot].handout.kind == "code"
+        ]
+        solved = [statement for slot in slots for statement in self.solved(slot)]
+        solution = Names.of_sequence(statement.names for statement in solved)
+        blank = Names.of_sequence(parse_cell(self.cells[s].handout.source).names for s in slots)
+        tested = names_tested_by(question)
+        is_open = any(self.cells[s].solution != self.cells[s].handout.source for s in slots)
+        binds, touches = solution.binds - self.imported, solution.touches - self.imported
+        shown_names = (binds & {*question.defines}) | (solution.mutates - binds - self.imported)
+        answer_names = (binds & tested) or (touches & tested) or shown_names
+        return HandoutQuestion(
+            **asdict(question),
+            block=(*block,),
+            slots=(*slots,),
+            solution=solution,
+            blank=blank,
+            tested=tested,
+            answer_names=frozenset(answer_names),
+            shown_names=frozenset(shown_names | answer_names),
+            is_open=is_open,
+            hosts=() if is_open else self._hosts(tested - binds),
+            overwrites=blank.opaque
+            or any(self._first_set.get(name, slots[0]) < slots[0] for name in blank.changes),
+            not_answers=self._supplied - {statement.text for statement in solved},
+        )
+
+    def _hosts(self, tested: frozenset[str]) -> tuple[str, ...]:
+        last_setters = {
+            name: question.name
+            for question in self.questions.values()
+            if question.is_open
+            for name in sorted(question.solution.changes & tested - self.imported)
+        }
+        return tuple(dict.fromkeys(last_setters.values()))
+
+
+def normalised(source: str) -> str:
+    return "\n".join(line.rstrip() for line in source.strip().splitlines())

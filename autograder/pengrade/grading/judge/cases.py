@@ -1,0 +1,109 @@
+"""Run one test case of either kind, and put its failure into words."""
+
+import io
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pengrade.grading.judge.borrowing import borrowed
+from pengrade.grading.judge.compiling import APPARENT_TYPE, compile_test
+from pengrade.grading.judge.doctests import run_doctest
+from pengrade.grading.judge.handles import apparent_type
+from pengrade.grading.judge.link import Link
+from pengrade.grading.judge.scope import Scope
+from pengrade.grading.judge.workers import WorkerLost
+from pengrade.grading.replay import CaseOutcome
+from pengrade.notebooks.cases import (
+    ALL_GLOBALS,
+    names_read_by,
+    parameters_of,
+    python_of,
+    strings_in,
+)
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import Case, Release
+from pengrade.sandbox.wire.messages import Raised
+
+_MAX_MESSAGE = 2000
+# Shorter strings are a test's data, such as an expected label, more often than advice.
+_HINT_WORDS = 3
+_RAISED = "Your code raised an error on this test."
+
+
+class Secrets(NamedTuple):
+    """What a case may let out: these hints to a student, and these files to their code."""
+
+    hints: frozenset[str]
+    files: frozenset[str]
+
+
+class _Discard(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def fixed_hints(release: Release) -> frozenset[str]:
+    """The sentences that stand word for word in the tests and their helper modules."""
+    files = release.files | release.secret_files
+    sources = [
+        text.decode(errors="replace") for name, text in files.items() if name.endswith(".py")
+    ]
+    sources += [source for q in release.questions for case in q.cases for source in python_of(case)]
+    return frozenset(text for text in strings_in(*sources) if len(text.split()) >= _HINT_WORDS)
+
+
+def run_case(
+    case: Case, scope: Scope, link: Link, secrets: Secrets, locate: Callable[[Raised], str]
+) -> CaseOutcome:
+    try:
+        with redirect_stdout(_Discard()):
+            link.ask("begin_case")
+            try:
+                with borrowed(case, link, secrets.files):
+                    outcome = _run(case, scope)
+            finally:
+                link.flush()
+    except WorkerLost:
+        raise
+    except BaseException as error:
+        outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
+    barred = tuple({entry for _, entry in link.barred})
+    message = outcome.message[:_MAX_MESSAGE].encode(errors="replace").decode()
+    return replace(outcome, message=message, barred=barred, reach=link.reach_used)
+
+
+def _run(case: Case, scope: Scope) -> CaseOutcome:
+    namespace = {APPARENT_TYPE: apparent_type, "__name__": "__main__"}
+    if case.kind == "doctest":
+        return run_doctest(case, namespace | scope.as_globals(names_read_by(case)))
+    exec(compile_test(case.source, case.name, "exec"), namespace)
+    (function,) = parse_cell(case.source).statements[-1].names.replaces
+    given = {
+        name: scope if name == ALL_GLOBALS else scope.get(name) for name in parameters_of(case)
+    }
+    namespace[function](**given)  # type: ignore[operator]
+    return CaseOutcome(passed=True)
+
+
+def _failure(
+    case: Case,
+    error: BaseException,
+    raised: Raised | None,
+    hints: frozenset[str],
+    locate: Callable[[Raised], str],
+) -> CaseOutcome:
+    kind = type(error).__name__
+    if raised is not None:
+        text = f"{kind}: {raised.message}" if raised.message else kind
+        return CaseOutcome(False, f"Your code raised {text}{locate(raised)}", _RAISED, raised=True)
+    # Only its first argument is read: `str` on a handle would run the student's code.
+    text = error.args[0] if error.args and type(error.args[0]) is str else ""
+    if isinstance(error, AssertionError) and text:
+        return CaseOutcome(False, text.strip(), text.strip() if text in hints else "")
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == case.name]
+    source = case.source.split("\n")[lines[0] - 1].strip() if lines else ""
+    return CaseOutcome(False, f"The test failed at: {source}\n{kind}: {text}".rstrip(": "))

@@ -1,0 +1,213 @@
+"""Handles: a test's view of a function, a fitted model or any object that stays in the worker."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Protocol
+
+from pengrade.records import Reach
+from pengrade.sandbox.wire.messages import PROTOCOLS, resolve
+
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor lshift rshift"
+_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_ALWAYS_FORWARDED = "str repr format int float index round setitem delitem reversed dir"
+# NumPy and its like would take a memory address from these.
+_ADDRESS_ATTRIBUTES = ("__array_", "__cuda_", "__dlpack", "__arrow_", "__buffer", "_as_parameter")
+_DECOY = 0.8414709848078965
+
+
+class Remote(Protocol):
+    reach: Reach
+    reach_used: Reach
+
+    def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any: ...
+
+
+class Handle:
+    __slots__ = ("_pengrade",)
+    _pengrade: "Referent"
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return self._pengrade.stand_in
+
+    @property
+    def __doc__(self) -> Any:  # type: ignore[override]
+        return self.__getattr__("__doc__")
+
+    def __getattr__(self, name: str) -> Any:
+        return self._pengrade.attribute(name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._pengrade.ask("setattr", name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._pengrade.ask("delattr", name)
+
+    def __reduce_ex__(self, _protocol: object) -> tuple[Any, ...]:
+        return resolve, ("handle", self._pengrade.number)
+
+    def __copy__(self) -> Any:
+        return self._pengrade.ask("copy")
+
+    def __deepcopy__(self, _memo: object) -> Any:
+        return self._pengrade.ask("deepcopy")
+
+    def __hash__(self) -> int:
+        referent = self._pengrade
+        if referent.real_class is not None:
+            return hash(referent.real_class)
+        return int(referent.ask("hash")) if referent.may_operate() else referent.number
+
+    def __bool__(self) -> bool:
+        referent = self._pengrade
+        if not referent.may_operate():
+            raise TypeError(f"a {referent.stand_in.__name__} object is neither true nor false here")
+        return bool(referent.ask("bool"))
+
+    def __contains__(self, item: object) -> bool:
+        if self._pengrade.may_operate():
+            return bool(self._pengrade.ask("contains", item))
+        return any(member == item for member in self._pengrade.ask("iter"))
+
+    def __exit__(self, kind: object, error: object, _traceback: object) -> bool:
+        # The worker may not swallow a failed assertion, which would pass the test.
+        swallowed = self._pengrade.ask("exit", kind, error) is True
+        return swallowed and not isinstance(error, AssertionError)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return bool(self._pengrade.remote.ask("isinstance", instance, self))
+
+    def __subclasscheck__(self, subclass: object) -> bool:
+        return bool(self._pengrade.remote.ask("issubclass", subclass, self))
+
+
+class Referent:
+    """What a handle knows, kept apart so that the handle's own attributes can all be forwarded."""
+
+    def __init__(
+        self,
+        remote: Remote,
+        number: int,
+        protocols: int,
+        stand_in: type,
+        cls: object,
+        real_class: type | None = None,
+    ) -> None:
+        self.remote, self.number, self.stand_in = remote, number, stand_in
+        # What `type()` gives a test: a class of the judge's, or a handle to the student's.
+        self.cls = cls
+        # For a handle to a class that the judge has too.
+        self.real_class = real_class
+        self.handle = _handle_class(protocols)()
+        object.__setattr__(self.handle, "_pengrade", self)
+
+    def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.remote.ask(operation, self.handle, *arguments, **keywords)
+
+    def attribute(self, name: str) -> Any:
+        # An object's own `equals` or `all` could say anything, so the solution must need them too.
+        allowed = self.remote.reach >= Reach.ATTRIBUTES or name in ("__name__", "_fields")
+        if not allowed or name.startswith(_ADDRESS_ATTRIBUTES):
+            raise AttributeError(f"{self.stand_in.__name__!r} object has no attribute {name!r}")
+        value = self.ask("getattr", name)
+        self.remote.reach_used = max(self.remote.reach_used, Reach.ATTRIBUTES)
+        return value
+
+    def may_operate(self) -> bool:
+        if self.remote.reach == Reach.GUARDED:
+            return not (self._claims("eq") or (self._claims("lt") and self._claims("gt")))
+        return self.remote.reach == Reach.OPERATORS
+
+    def _claims(self, comparison: str) -> bool:
+        try:
+            return self.ask(comparison, _DECOY) is True
+        except Exception:
+            return False
+
+
+def referent_of(value: object) -> Referent | None:
+    """For a handle, and for a value of a subclass that was rebuilt by `subclass_value`."""
+    cls = type(value)
+    return value._pengrade if issubclass(cls, Handle | _Rebuilt) else None  # type: ignore[attr-defined]
+
+
+def apparent_type(*arguments: Any) -> Any:
+    """What a test's call to `type` becomes."""
+    referent = referent_of(arguments[0]) if len(arguments) == 1 else None
+    return referent.cls if referent else type(*arguments)
+
+
+class _Rebuilt:
+    """A named tuple, say: it compares as its plain value, and asks the worker for the rest."""
+
+    _pengrade: Referent
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return self._pengrade.stand_in
+
+    def __getattr__(self, name: str) -> Any:
+        return self._pengrade.attribute(name)
+
+    def __repr__(self) -> str:
+        return repr(self._pengrade.handle)
+
+    def __str__(self) -> str:
+        return str(self._pengrade.handle)
+
+    def __reduce_ex__(self, _protocol: object) -> tuple[Any, ...]:
+        return resolve, ("handle", self._pengrade.number)
+
+    def __deepcopy__(self, _memo: object) -> Any:
+        return self._pengrade.ask("deepcopy")
+
+
+def subclass_value(plain: object, handle: object) -> object:
+    referent = referent_of(handle)
+    if referent is None or referent_of(plain) is not None:
+        return plain
+    value = _rebuilt_class(type(plain))(plain)  # type: ignore[arg-type]
+    value._pengrade = referent
+    return value
+
+
+@cache
+def _rebuilt_class(base: type) -> type:
+    return type(base.__name__, (_Rebuilt, base), {})
+
+
+@cache
+def _handle_class(protocols: int) -> type:
+    present = [name for bit, name in enumerate(PROTOCOLS) if protocols >> bit & 1]
+    members: dict[str, Any] = {name: _forwarding(name.strip("_")) for name in present}
+    return type(
+        "Handle", (Handle,), members | {"__slots__": (), "__doc__": vars(Handle)["__doc__"]}
+    )
+
+
+def _forwarding(operation: str) -> Callable[..., Any]:
+    return lambda self, /, *arguments, **keywords: self._pengrade.ask(
+        operation, *arguments, **keywords
+    )
+
+
+def _operating(operation: str, reflected: bool = False) -> Callable[..., Any]:
+    def method(self: Handle, *others: Any) -> Any:
+        referent = self._pengrade
+        if operation in ("eq", "ne") and referent.real_class is not None:
+            return (others[0] is self or others[0] is referent.real_class) == (operation == "eq")
+        if not referent.may_operate():
+            if others:
+                return NotImplemented
+            raise TypeError(f"bad operand type for {operation}: {referent.stand_in.__name__!r}")
+        return referent.remote.ask(operation, *((*others, self) if reflected else (self, *others)))
+
+    return method
+
+
+for _name in _ALWAYS_FORWARDED.split():
+    setattr(Handle, f"__{_name}__", _forwarding(_name))
+for _name in (*_COMPARISONS, *_ARITHMETIC.split(), "neg", "pos", "abs", "invert"):
+    setattr(Handle, f"__{_name.rstrip('_')}__", _operating(_name))
+for _name in _ARITHMETIC.split():
+    setattr(Handle, f"__r{_name.rstrip('_')}__", _operating(_name, reflected=True))

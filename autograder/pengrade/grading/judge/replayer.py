@@ -1,0 +1,170 @@
+"""Perform a replay: give a fresh worker each cell, and run the cases at each check point."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+
+from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case
+from pengrade.grading.judge.clock import Budget
+from pengrade.grading.judge.compiling import compile_cell
+from pengrade.grading.judge.link import Link
+from pengrade.grading.judge.scope import Scope
+from pengrade.grading.judge.seeds import Seeds
+from pengrade.grading.judge.survey import loaded_modules, names_unlike
+from pengrade.grading.judge.trusted import TrustedNames
+from pengrade.grading.judge.workers import GraderFaultError, Worker, WorkerLost
+from pengrade.grading.replay import (
+    BarredCall,
+    Cause,
+    Check,
+    Fatal,
+    Replay,
+    ReplayOutcome,
+    Run,
+    RunError,
+)
+from pengrade.records import Reach, Release
+from pengrade.sandbox.wire.messages import Raised
+from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
+
+_CAUSES: dict[str, Cause] = {
+    "killed": "memory",
+    "memory": "memory",
+    "disk": "disk",
+    "threads": "threads",
+}
+
+
+class Replayer:
+    def __init__(self, release: Release, spawner: Connection) -> None:
+        self.release, self._spawner = release, spawner
+        self.questions = {question.name: question for question in release.questions}
+        self.seeds = Seeds()
+        self.trusted = TrustedNames(release)
+        self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
+
+    def perform(self, replay: Replay, budget: Budget) -> ReplayOutcome:
+        outcome, cause = self._attempt(replay, budget)
+        if cause == "killed" and outcome.fatal and outcome.fatal.cause == "memory":
+            # Student code can send no signal. Twice over, it is the kernel reclaiming memory.
+            outcome, cause = self._attempt(replay, budget)
+        if cause == "host disk full":
+            raise GraderFaultError("the disk that holds the temporary folder is full")
+        return outcome
+
+    def _attempt(self, replay: Replay, budget: Budget) -> tuple[ReplayOutcome, str]:
+        if budget.is_spent():
+            return ReplayOutcome(fatal=Fatal(0, "budget")), ""
+        worker = Worker(self._spawner)
+        session = _Session(self, replay, worker, budget)
+        try:
+            with budget.watching(worker), suppress(WorkerLost):
+                session.run()
+        finally:
+            end = worker.stop()
+            budget.charge(end.cpu_seconds)
+        if worker.lost:
+            cause = _CAUSES.get(end.cause, "crash") if worker.hung_up else worker.lost
+            session.outcome.fatal = Fatal(session.position, cause, session.case, end.progress)
+        return session.outcome, end.cause
+
+
+class _Session:
+    def __init__(self, replayer: Replayer, replay: Replay, worker: Worker, budget: Budget) -> None:
+        self._replayer, self._replay, self._worker, self._budget = replayer, replay, worker, budget
+        self.outcome = ReplayOutcome()
+        self.position, self.case = 0, ""
+        self._steps_by_file: dict[str, int] = {}
+        release = replayer.release
+        self._seed = None if release.seed is None else (release.seed_variable, release.seed)
+
+    def run(self) -> None:
+        release = self._replayer.release
+        protected = release.files.keys() - set(release.student_files)
+        if files := {
+            name: data for name, data in self._replay.files.items() if name not in protected
+        }:
+            with suppress(OSError):
+                self._link().ask("write_files", files)
+        for self.position, step in enumerate(self._replay.steps):  # noqa: B020
+            self.case = ""
+            if isinstance(step, Run):
+                self._run_cell(step)
+            elif not self._check(step) and self._replay.stop_after:
+                break
+        if self._replay.survey:
+            self.outcome.modules = loaded_modules(self._link())
+
+    def _link(self, reach: Reach = Reach.CALLS) -> Link:
+        self._replayer.seeds.forget()
+        return Link(self._worker, self._replayer.seeds, reach)
+
+    @contextmanager
+    def _timed(self, key: str) -> Iterator[None]:
+        try:
+            self._budget.begin(key)
+            yield
+        finally:
+            seconds = self._budget.end()
+        if self._worker.lost:
+            raise WorkerLost
+        if self._replay.survey:
+            self.outcome.seconds[key] = self.outcome.seconds.get(key, 0) + seconds
+
+    def _run_cell(self, run: Run) -> None:
+        link = self._link()
+        file, code, syntax_error = compile_cell(run.source)
+        self._steps_by_file[file] = self.position
+        error = None
+        if syntax_error is not None:
+            message = f"{type(syntax_error).__name__}: {syntax_error.msg}"
+            error = RunError(self.position, self.position, syntax_error.lineno or 0, message)
+        with self._timed(f"answer {run.question}" if run.question else f"cell {run.slot}"):
+            try:
+                link.ask("run_cell", file, run.source, code, self._seed)
+            except WorkerLost:
+                raise
+            except BaseException as problem:
+                raised = link.origin_of(problem) or Raised(None, "")
+                origin = self._steps_by_file.get(raised.file, self.position)
+                message = f"{type(problem).__name__[:100]}: {raised.message[:1000]}".rstrip(": ")
+                error = RunError(self.position, origin, max(raised.line, 0), message)
+        if error is not None and run.author != "grader":
+            self.outcome.errors.append(error)
+        self.outcome.barred += [BarredCall(self.position, *call) for call in link.barred]
+
+    def _check(self, check: Check) -> bool:
+        if not check.cases:
+            return True
+        question = self._replayer.questions[check.question]
+        if self._replay.survey:
+            self.outcome.unlike[question.name] = names_unlike(
+                self._replayer.trusted, question, self._link()
+            )
+        # Otter seeds the cell that holds a check, as it does every other.
+        if self._seed is not None:
+            self._run_cell(Run("", "grader"))
+        seed = None if self._seed is None or self._seed[0] else self._seed[1]
+        if seed is not None:
+            seed_generators(seed)
+        found = self.outcome.cases[self.position] = {}
+        for case in question.cases:
+            if case.name in check.cases:
+                self.case = case.name
+                if seed is None:
+                    make_repeatable()
+                link = self._link(case.reach)
+                scope = Scope(self._replayer.trusted, question, case, link)
+                with self._timed(f"case {case.name}"):
+                    outcome = run_case(case, scope, link, self._replayer.secrets, self._locate)
+                found[case.name] = outcome
+                if not outcome.passed and self._replay.stop_after == "failed case":
+                    break
+        return all(o.passed and set(question.by_hand).isdisjoint(o.barred) for o in found.values())
+
+    def _locate(self, raised: Raised) -> str:
+        position = self._steps_by_file.get(raised.file)
+        step = None if position is None else self._replay.steps[position]
+        if not isinstance(step, Run) or step.cell is None:
+            return ""
+        return f" (cell {step.cell + 1}, line {raised.line})"

@@ -1,0 +1,178 @@
+"""The judge's process: it prepares a release once, then takes each task in a fork of its own."""
+
+import gc
+import os
+import re
+import resource
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from importlib import metadata
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.judge.borrowing import missing_here
+from pengrade.grading.judge.clock import Budget
+from pengrade.grading.judge.compiling import compile_cell, compile_test
+from pengrade.grading.judge.replayer import Replayer
+from pengrade.grading.judge.workers import GraderFaultError
+from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.replay import Perform, Replay, ReplayOutcome
+from pengrade.grading.replays.reports import grade
+from pengrade.grading.replays.scoring import is_full
+from pengrade.notebooks.cases import names_read_by, python_of
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import Job, MasterRelease, Release, Result
+from pengrade.release_files import decode_release
+from pengrade.sandbox.confinement.process import limit_memory_growth, lower_limit
+from pengrade.sandbox.confinement.sandbox import confine_judge
+from pengrade.system.files import write_files
+from pengrade.system.forks import computed_in_fork
+from pengrade.system.scratch import use_temporary_folder
+
+T = TypeVar("T")
+
+# How many times the base limit the solution itself may take for one cell or case.
+_SOLUTION_FACTOR = 15
+# For a test that is stuck in compiled code, where the clock cannot interrupt it.
+_JUDGE_CPU_FACTOR = 10
+
+
+def serve_judge(client: Connection, spawner: Connection, folder: Path, wall_seconds: float) -> None:
+    """Receive a release, and then answer each job with a result and each replay with an outcome."""
+    release = decode_release(client.recv_bytes())
+    write_files(folder, release.files | release.secret_files)
+    os.chdir(folder)
+    sys.path.insert(0, str(folder))
+    use_temporary_folder(folder)
+    confine_judge(folder, Path(__file__).parent)
+    judge = _Judge(release, spawner, wall_seconds)
+    tasks = msgspec.msgpack.Decoder(Job | Replay)
+    gc.freeze()
+    while True:
+        task = tasks.decode(client.recv_bytes())
+        answer = judge.grade(task) if isinstance(task, Job) else judge.perform(task)
+        client.send_bytes(msgspec.msgpack.encode(answer))
+
+
+class _Judge:
+    def __init__(self, release: Release, spawner: Connection, wall_seconds: float) -> None:
+        self._release, self._homework = release, Homework(release)
+        self._wall_seconds = wall_seconds
+        self._replayer = Replayer(release, spawner)
+        self._reference: Mapping[str, float] | None = None
+        self._solution_problem: str | None = None
+        for cell in self._homework.cells:
+            if cell.handout.kind == "code":
+                compile_cell(parse_cell(cell.handout.source).source)
+        for case in (case for question in release.questions for case in question.cases):
+            missing_here(case)
+            names_read_by(case)
+            for source in python_of(case):
+                with suppress(SyntaxError):
+                    compile_test(source, case.name, "single" if case.kind == "doctest" else "exec")
+
+    def grade(self, job: Job) -> Result:
+        result = self._isolated(partial(self._grade, job))
+        lost_points = not all(map(is_full, result.full.questions))
+        if lost_points and not job.only and (problem := self._check_solution()):
+            return Result("fault", problem)
+        return result
+
+    def perform(self, replay: Replay) -> ReplayOutcome:
+        return self._isolated(lambda: self._new_budget()(replay))
+
+    def _isolated(self, task: Callable[[], T]) -> T:
+        """Nothing but the solution's timings outlives a task."""
+
+        def run() -> tuple[T, Mapping[str, float] | None]:
+            limits = self._release.limits
+            limit_memory_growth(2 * limits.memory_mb)
+            lower_limit(
+                resource.RLIMIT_CPU, int(_JUDGE_CPU_FACTOR * limits.submission_seconds) + 60
+            )
+            return task(), self._reference
+
+        answer, self._reference = computed_in_fork(run)
+        return answer
+
+    def _grade(self, job: Job) -> Result:
+        try:
+            return grade(self._homework, job, self._new_budget)
+        except (EOFError, ConnectionError):
+            raise
+        except GraderFaultError as error:
+            return Result("fault", f"The grader failed: {error}.")
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            return Result("fault", f"The grader failed with {type(error).__name__} in {where}.")
+
+    def _new_budget(self) -> Perform:
+        budget = Budget(self._release.limits, self._timings, self._wall_seconds)
+        return partial(self._replayer.perform, budget=budget)
+
+    def _timings(self) -> Mapping[str, float]:
+        """Measured here, since a release must be the same bytes wherever it is made."""
+        if self._reference is None:
+            self._reference = computed_in_fork(self._time_solution)
+        return self._reference
+
+    def _time_solution(self) -> dict[str, float]:
+        if not isinstance(self._release, MasterRelease):
+            return {}
+        limits = self._release.limits
+        generous = replace(
+            limits,
+            step_seconds=max(60, _SOLUTION_FACTOR * limits.step_seconds),
+            submission_seconds=max(600, _SOLUTION_FACTOR * limits.submission_seconds),
+        )
+        steps = steps_of(self._release, solved_submission(self._release))
+        return self._replayer.perform(
+            Replay(tuple(steps), survey=True), Budget(generous, dict)
+        ).seconds
+
+    def _check_solution(self) -> str:
+        """Before any point is taken away, make sure that this machine can award them all."""
+        if self._solution_problem is None:
+            self._solution_problem = ""
+            if isinstance(self._release, MasterRelease) and not self._release.student_files:
+                names = tuple(question.name for question in self._release.autograded)
+                job = Job("", solved_submission(self._release), only=names)
+                self._solution_problem = _shortfall(self._isolated(partial(self._grade, job)))
+            else:
+                self._solution_problem = _missing_requirement(self._release)
+        return self._solution_problem
+
+
+def _missing_requirement(release: Release) -> str:
+    """The next best evidence, where there is no solution to run."""
+    for line in release.requirements:
+        if name := re.fullmatch(r"(\w[\w.-]*)\s*(?:[\[<>=!~][^;]*)?", line.strip()):
+            try:
+                metadata.distribution(name[1])
+            except metadata.PackageNotFoundError:
+                return (
+                    f"The homework needs {name[1]}, which is not installed here, so lost points "
+                    "mean nothing. Install it, or grade with --container."
+                )
+    return ""
+
+
+def _shortfall(solution: Result) -> str:
+    failed = [question.name for question in solution.full.questions if not is_full(question)]
+    if not failed:
+        return solution.cause
+    # Only the kind of error: students may see this, and its text could quote the solution.
+    kinds = "".join(f" ({error.message.partition(':')[0]})" for error in solution.full.errors[:1])
+    return (
+        f"The instructor's solution fails {failed[0]} on this machine{kinds}, so lost points here "
+        "mean nothing. Install the homework's requirements, or release it again here to see why."
+    )

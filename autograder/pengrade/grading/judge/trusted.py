@@ -1,0 +1,87 @@
+"""The names that a test gets from the judge, so that a notebook cannot redefine them."""
+
+import copy
+from contextlib import suppress
+from functools import cache
+from types import FunctionType, ModuleType
+from typing import Any
+
+from pengrade.grading.homework import BUILTINS
+from pengrade.grading.judge.seeds import random_states
+from pengrade.notebooks.cases import names_tested_by
+from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.records import Question, Release, StockRelease, handout_cells
+
+# With no master to read imports from, these spellings are taken to mean what they always do.
+_CUSTOMARY_IMPORTS = {
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "plt": "import matplotlib.pyplot as plt",
+    "sns": "import seaborn as sns",
+    **{name: f"import {name}" for name in ("numpy", "pandas", "math", "random", "hashlib")},
+}
+
+
+class TrustedNames:
+    def __init__(self, release: Release) -> None:
+        statements = master_statements(release)
+        self._assigned = {
+            name
+            for statement in statements
+            if not statement.is_import
+            for name in statement.names.binds
+        }
+        self.imports: dict[str, Any] = {"__name__": "__main__"}
+        tested = {name for question in release.questions for name in names_tested_by(question)}
+        if isinstance(release, StockRelease):
+            customary = (_CUSTOMARY_IMPORTS[name] for name in tested & _CUSTOMARY_IMPORTS.keys())
+            statements = [parse_cell(source).statements[0] for source in customary]
+        for statement in statements:
+            if statement.is_import:
+                self._import(statement)
+        self._supplied = cache(self._run_supplied)
+        for question in release.questions:
+            self._supplied(question.trusted_source)
+
+    def is_builtin(self, name: str) -> bool:
+        return name in BUILTINS and name not in self._assigned and name not in self.imports
+
+    def imported(self) -> dict[str, Any]:
+        return {name: value for name, value in self.imports.items() if name not in self._assigned}
+
+    def supplied(self, question: Question, name: str) -> Any:
+        """A fresh copy each time, since tests and students' functions may change it."""
+        value = self._supplied(question.trusted_source)[name]
+        return value if isinstance(value, FunctionType | ModuleType) else copy.deepcopy(value)
+
+    def supplies(self, question: Question, name: str) -> bool:
+        return name in question.trusted_names and name in self._supplied(question.trusted_source)
+
+    def _import(self, statement: Statement) -> None:
+        packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
+        if packages & {"otter", "google"}:
+            return
+        # A module that the student hands in, or that the notebook writes, is the worker's to find.
+        with suppress(Exception):
+            exec(statement.text, self.imports)
+
+    def _run_supplied(self, sources: tuple[str, ...]) -> dict[str, Any]:
+        namespace = dict(self.imports)
+        for source in sources:
+            # What fails here, or depends on chance, is left to come from the worker.
+            before = random_states()
+            with suppress(Exception):
+                exec(source, namespace)
+            if random_states() != before:
+                for name in parse_cell(source).names.changes - self.imports.keys():
+                    namespace.pop(name, None)
+        return namespace
+
+
+def master_statements(release: Release) -> list[Statement]:
+    return [
+        statement
+        for cell in handout_cells(release)
+        if cell.handout.kind == "code" and cell.role != "otter"
+        for statement in parse_cell(cell.solved_source).statements
+    ]

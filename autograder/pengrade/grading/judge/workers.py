@@ -1,0 +1,96 @@
+"""The judge's end of a worker: started and stopped by the spawner, and spoken to over a socket."""
+
+import sys
+import time
+from functools import cached_property
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+
+import msgspec
+import psutil
+
+from pengrade.grading.replay import Cause
+from pengrade.sandbox.wire.messages import (
+    MAX_REPLY_BYTES,
+    Reply,
+    StartWorker,
+    StopWorker,
+    WorkerEnd,
+)
+
+_REPLIES = msgspec.msgpack.Decoder(Reply)
+
+
+class WorkerLost(BaseException):
+    """Not an `Exception`, so that it passes through whatever a test catches."""
+
+
+class GraderFaultError(Exception):
+    """Something went wrong that is not the student's doing."""
+
+
+class Worker:
+    def __init__(self, spawner: Connection) -> None:
+        self._spawner = spawner
+        spawner.send_bytes(msgspec.msgpack.encode(StartWorker()))
+        answer: int | str = msgspec.msgpack.decode(spawner.recv_bytes())
+        if isinstance(answer, str):
+            raise GraderFaultError(f"no worker could be started: {answer}")
+        self.pid = answer
+        self._connection = Connection(recv_handle(spawner))
+        self.lost: Cause | None = None
+        self.awaited = self.hung_up = False
+        try:
+            # It speaks first once it is confined, before any student code exists in it.
+            self._connection.recv_bytes()
+        except (EOFError, OSError):
+            self.stop()
+            raise GraderFaultError("a worker died before it was given any code") from None
+
+    def exchange(self, request: bytes) -> Reply:
+        if self.lost:
+            raise WorkerLost
+        self.awaited = True
+        try:
+            self._connection.send_bytes(request)
+            return _REPLIES.decode(self._connection.recv_bytes(MAX_REPLY_BYTES))
+        except MemoryError:
+            raise self.lose("memory") from None
+        except (EOFError, ConnectionError):
+            self.hung_up = True
+            raise self.lose("crash") from None
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+            raise self.lose("crash") from None
+        finally:
+            self.awaited = False
+
+    def lose(self, cause: Cause) -> WorkerLost:
+        self.lost = self.lost or cause
+        return WorkerLost()
+
+    def stop(self) -> WorkerEnd:
+        self._spawner.send_bytes(msgspec.msgpack.encode(StopWorker(self.pid)))
+        end = msgspec.msgpack.decode(self._spawner.recv_bytes(), type=WorkerEnd)
+        self._connection.close()
+        return end
+
+    def cpu_seconds(self) -> float:
+        try:
+            if sys.platform == "linux":
+                # What clock_getcpuclockid(3) returns. /proc only counts hundredths of a second.
+                return time.clock_gettime((~self.pid << 3) | 2)
+            return float(sum(self._process.cpu_times()[:2]))
+        except (OSError, psutil.Error):
+            return 0.0
+
+    def is_idle(self) -> bool:
+        """It owes a reply and is asleep by choice, not waiting for a core or the disk."""
+        try:
+            asleep = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+            return self.awaited and asleep and not self._connection.poll()
+        except (OSError, psutil.Error):
+            return False
+
+    @cached_property
+    def _process(self) -> psutil.Process:
+        return psutil.Process(self.pid)

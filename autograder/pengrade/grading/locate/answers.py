@@ -1,0 +1,275 @@
+"""Find each question's answer among a submission's cells, by place and by the names they set.
+
+    [1] mean = total / 3      in q1's answer cell
+    [2] print(mean)           sets nothing, so no part of the answer
+    [9] mean = total / 2      far below, but it sets q1's answer name
+
+q1 has two readings: cell 1 alone, and then cells 1 and 9, the student's last word.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from pengrade.grading.homework import HandoutQuestion, Homework
+from pengrade.grading.locate.cells import LocatedCell, align
+from pengrade.grading.replay import Run
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import Submission
+
+_CHECK_CALL = re.compile(r"""\.check\(\s*["'](?:tests/)?([^"']+?)(?:\.py)?["']""")
+
+# The cells that are taken to make up an answer.
+Reading: TypeAlias = tuple[LocatedCell, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    # Likeliest first, and the student's last word last. Empty when the question is unanswered.
+    readings: tuple[Reading, ...]
+    # As written, the question is checked after the cell with this index.
+    checkpoint: int
+    # The blank was deleted, and must not leave more behind for the tests than it would have.
+    needs_blank: bool = False
+
+
+class Layout:
+    def __init__(self, homework: Homework, submission: Submission) -> None:
+        self.homework = homework
+        self.cells = align(homework, submission.cells)
+        self.code = [cell for cell in self.cells if self._is_code(cell)]
+        self.owners: dict[int, str] = {}
+        self._ends = {cell.previous: cell.index for cell in self.cells}
+        self._indexes = {cell.slot: cell.index for cell in self.cells}
+        self._places: dict[str, list[LocatedCell]] = defaultdict(list)
+        self._setters: dict[str, list[LocatedCell]] = defaultdict(list)
+        self._sort_cells()
+        self.answers: dict[str, Answer] = {}
+        for name, question in homework.questions.items():
+            self.answers[name] = self._answer(question)
+
+    @cached_property
+    def checked_questions(self) -> dict[str, int]:
+        """The questions that the notebook's own `grader.check` calls name, and where."""
+        return {
+            name: cell.index for cell in self.code for name in _CHECK_CALL.findall(cell.cell.source)
+        }
+
+    def index_before(self, slot: int) -> int:
+        """The last of the cells that lead up to where this handout cell belongs."""
+        return next((self._ends[s] for s in range(slot - 1, -2, -1) if s in self._ends), -1)
+
+    def slot_of(self, question: HandoutQuestion, cell: LocatedCell) -> int:
+        """Which of a question's answer cells this one stands for."""
+        by_place = next(
+            (slot for slot in question.slots if slot >= cell.previous), question.slots[-1]
+        )
+        sets = cell.code.names.changes & question.answer_names if cell.slot != by_place else set()
+        by_name = (
+            slot
+            for slot in (by_place, *question.slots)
+            if any(statement.names.changes & sets for statement in self.homework.solved(slot))
+        )
+        return next(by_name, by_place)
+
+    def run_of(
+        self, cell: LocatedCell, source: str | None = None, question: str | None = None
+    ) -> Run:
+        return Run(
+            cell.code.source if source is None else source,
+            "handout" if cell.unchanged else "student",
+            cell.index,
+            self.owners.get(cell.index, "") if question is None else question,
+            cell.slot,
+        )
+
+    def _is_code(self, cell: LocatedCell) -> bool:
+        """Code cells, and answers whose cell was turned into text."""
+        if cell.cell.kind == "code":
+            return True
+        if cell.slot is not None and self.homework.cells[cell.slot].handout.kind != "code":
+            return False
+        if cell.unchanged:
+            return cell.slot is not None
+        return cell.code.error is None and (
+            cell.slot in self.homework.question_at
+            or not cell.code.names.binds.isdisjoint(self.homework.asked_by)
+        )
+
+    def _sort_cells(self) -> None:
+        owner = None
+        for cell in self.code:
+            owner = self._place_of(cell, owner)
+            if owner is not None:
+                self._places[owner.name].append(cell)
+                self.owners[cell.index] = owner.name
+            if not cell.unchanged:
+                for question in self._questions_set_by(cell, owner):
+                    self._setters[question.name].append(cell)
+                    self.owners.setdefault(cell.index, question.name)
+
+    def _place_of(
+        self, cell: LocatedCell, before: HandoutQuestion | None
+    ) -> HandoutQuestion | None:
+        """The question in whose answer space this cell lies."""
+        question_at = self.homework.question_at
+        if cell.slot is not None:
+            return question_at.get(cell.slot)
+        if cell.unchanged:
+            return None
+        between = range(cell.previous, max(cell.previous, cell.following) + 1)
+        near = [*dict.fromkeys(question_at[slot] for slot in between if slot in question_at)]
+        sets, mutates = cell.code.names.binds, cell.code.names.mutates
+        if named := [t for t in near if (sets | (mutates - t.solution.binds)) & t.answer_names]:
+            # Where several questions set one name, the cells answer them in turn.
+            fresh = [question for question in named if not self._setters[question.name]]
+            return (fresh or named[::-1])[0]
+        if not sets.isdisjoint(self.homework.asked_by):
+            return None
+        return near[0] if len(near) == 1 else before if before in near else None
+
+    def _questions_set_by(
+        self, cell: LocatedCell, owner: HandoutQuestion | None
+    ) -> list[HandoutQuestion]:
+        found: dict[HandoutQuestion, None] = {}
+        for name in sorted(cell.code.names.touches & self.homework.asked_by.keys()):
+            questions = self.homework.asked_by[name]
+            if owner is not None and name in owner.solution.touches | owner.blank.binds:
+                questions = [question for question in questions if question is owner]
+            elif owner is not None and name not in cell.code.names.changes:
+                continue
+            if questions:
+                earlier = [question for question in questions if question.block[0] <= cell.previous]
+                found[earlier[-1] if earlier else questions[0]] = None
+        return [*found]
+
+    def _answer(self, question: HandoutQuestion) -> Answer:
+        if self.homework.is_stock:
+            return Answer(((),), self.checked_questions.get(question.name, len(self.cells) - 1))
+        place, setters = self._places[question.name], self._setters[question.name]
+        block = [self._indexes[slot] for slot in question.block if slot in self._indexes]
+        block_end = max(
+            [*block, *(cell.index for cell in place)] or [self.index_before(question.block[0])]
+        )
+        if not question.is_open:
+            hosts = [self.answers[host] for host in question.hosts]
+            answered = all(host.readings for host in hosts)
+            checkpoint = max([block_end, *(host.checkpoint for host in hosts)])
+            return Answer((tuple(place),) if answered else (), checkpoint)
+        attempts = {cell for cell in {*place, *setters} if self._is_attempt(question, cell)}
+        setters = [cell for cell in setters if cell in attempts]
+        in_place = not attempts.isdisjoint(place)
+        rewritten = {
+            name for cell in setters for name in cell.code.names.binds
+        } & question.answer_names
+        changed_in_place = question.answer_names - question.solution.binds
+        if not (in_place or rewritten or (setters and changed_in_place)):
+            return Answer((), block_end, question.overwrites and self._is_vacant(question, place))
+        # A blank that was left beside the answer would undo it.
+        kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
+        readings = _readings(question, kept if in_place else [], {*kept, *setters})
+        return Answer(readings, max([block_end, *(cell.index for cell in readings[0])]))
+
+    def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:
+        """Its blank is gone, and no cell that stretches over its place may hold the answer."""
+        return not {cell.slot for cell in place if cell.unchanged} >= set(
+            question.slots
+        ) and not any(
+            cell.previous < question.slots[0] < cell.following
+            and cell.slot is None
+            and self.owners.get(cell.index) != question.name
+            and cell.code.names.changes & question.answer_names
+            for cell in self.code
+        )
+
+    def _is_attempt(self, question: HandoutQuestion, cell: LocatedCell) -> bool:
+        """Has the student written something here that could bear on the question?"""
+        code = cell.code
+        if cell.unchanged:
+            return False
+        if code.error or code.names.opaque:
+            return True
+        given = [
+            statement
+            for slot in question.slots
+            for statement in parse_cell(self.homework.cells[slot].handout.source).statements
+        ]
+        relevant = question.answer_names | question.blank.binds | question.blank.uses
+        supplied = () if cell.slot in question.slots else question.not_answers
+        return any(
+            (statement.names.touches & relevant or not question.answer_names)
+            and statement.text not in supplied
+            and not any(_same(statement.node, other.node) for other in given)
+            for statement in code.statements
+        )
+
+
+def _readings(
+    question: HandoutQuestion, own: list[LocatedCell], related: set[LocatedCell]
+) -> tuple[Reading, ...]:
+    """From the cells in the answer's own space, and those with any others that set its names."""
+    everything = sorted(related, key=lambda cell: cell.index)
+
+    def is_core(cell: LocatedCell) -> bool:
+        names = cell.code.names
+        bears = (
+            not question.answer_names
+            or names.opaque
+            or not names.touches.isdisjoint(question.shown_names)
+        )
+        return cell.slot is not None or bears
+
+    if _is_complete(question, own):
+        last = max((n for n, cell in enumerate(own) if is_core(cell)), default=len(own))
+        readings = [own[: last + 1], *_versions(question, [*filter(is_core, own)])]
+        if _is_complete(question, handed_out := [cell for cell in own if cell.slot is not None]):
+            readings.append(handed_out)
+    else:
+        readings = [*_versions(question, everything), own]
+    # Beside working code, code in a text cell is likelier an attempt that was set aside.
+    runnable = [cell for cell in readings[0] if cell.cell.kind == "code"]
+    if question.answer_names and _is_complete(
+        question, [cell for cell in runnable if not cell.unchanged]
+    ):
+        readings.insert(0, runnable)
+    distinct = [*dict.fromkeys(tuple(reading) for reading in readings if reading)]
+    last_word = tuple(everything)
+    return (*distinct, last_word) if distinct[-1:] != [last_word] else (*distinct,)
+
+
+def _is_complete(question: HandoutQuestion, cells: list[LocatedCell]) -> bool:
+    return question.answer_names <= {name for cell in cells for name in cell.code.names.touches}
+
+
+def _versions(question: HandoutQuestion, cells: list[LocatedCell]) -> list[list[LocatedCell]]:
+    """The answer until a later cell starts it afresh, and as soon as it was complete."""
+    missing = {
+        *question.answer_names,
+        *(cell.slot for cell in cells if cell.slot in question.slots),
+    }
+    complete = None
+    for count, cell in enumerate(cells):
+        names = cell.code.names
+        if complete and (names.replaces - names.reads) & question.answer_names:
+            return [cells[:count], complete]
+        missing -= {*names.changes, cell.slot}
+        if not missing and not complete:
+            complete = cells[: count + 1]
+    return [cells, complete or cells]
+
+
+def _same(first: ast.AST, second: ast.AST) -> bool:
+    if type(first) is not type(second):
+        return False
+    bodies = [getattr(node, "body", None) for node in (first, second)]
+    if isinstance(bodies[0], list) and list(map(type, bodies[0])) != list(
+        map(type, bodies[1] or [])
+    ):
+        return False
+    try:
+        return ast.dump(first) == ast.dump(second)
+    except RecursionError:
+        return False

@@ -1,0 +1,45 @@
+"""The master's own notebooks as submissions: solved, blank, or with some answers swapped."""
+
+from collections.abc import Mapping
+
+from pengrade.grading.replay import Check, Run, Step
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import Cell, MasterRelease, Submission
+
+
+def blank_submission(release: MasterRelease) -> Submission:
+    return Submission(tuple(cell.handout for cell in release.cells), release.assignment_name)
+
+
+def solved_submission(
+    release: MasterRelease, answers: Mapping[str, str] | None = None
+) -> Submission:
+    """The solution, but for `answers`: code that takes the place of a question's answer cells."""
+    answers, placed = answers or {}, set()
+    cells = []
+    for cell in release.cells:
+        source = cell.solved_source if cell.role == "answer" else cell.handout.source
+        if cell.role == "answer" and cell.handout.kind == "code" and cell.question in answers:
+            source = "" if cell.question in placed else answers[cell.question]
+            placed.add(cell.question)
+        cells.append(Cell(cell.handout.kind, source, cell.handout.id))
+    return Submission(tuple(cells), release.assignment_name)
+
+
+def steps_of(release: MasterRelease, submission: Submission) -> list[Step]:
+    """Every cell of a notebook laid out like the handout, and each check where Otter puts it."""
+    checks = {
+        q.name: Check(q.name, (*(case.name for case in q.cases),)) for q in release.autograded
+    }
+    ends = {cell.question: slot for slot, cell in enumerate(release.cells)}
+    steps: list[Step] = []
+    for slot, (original, cell) in enumerate(zip(release.cells, submission.cells, strict=True)):
+        if cell.kind == "code" and original.role != "otter":
+            source = parse_cell(cell.source).source
+            if original.role == "answer":
+                steps.append(Run(source, "student", slot, original.question, slot))
+            else:
+                steps.append(Run(source, "handout", slot, slot=slot))
+        if original.question in checks and ends[original.question] == slot:
+            steps.append(checks[original.question])
+    return steps

@@ -1,0 +1,136 @@
+"""Start a warm process, and talk to its lanes. This side imports no library of the homework's."""
+
+import math
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+import pengrade
+from pengrade.errors import PengradeError, UnwatchableError
+from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
+from pengrade.grading.replay import Replay
+from pengrade.records import Job, Release
+from pengrade.sandbox.confinement.policy import Policy, refusal
+
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[2].split(':'); "
+    "from pengrade.grading.processes.warm import main; "
+    "main(int(sys.argv[1]), sys.stdin.read().split())"
+)
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
+_SETTINGS = {
+    **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    # Address space is what is limited, so allocators must not reserve it by the gigabyte.
+    "MALLOC_ARENA_MAX": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+    "MPLBACKEND": "agg",
+    "PLOTLY_RENDERER": "json",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+    "PATH": os.defpath,
+}
+# Nothing else of the environment is passed on, since it may hold secrets.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+class WarmProcess:
+    """Warms up in the background from the moment that it is entered."""
+
+    def __init__(self, modules: Iterable[str]) -> None:
+        self._modules = list(modules)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        if not hasattr(os, "fork"):
+            raise refusal("this is not Linux")
+        ours, theirs = socket.socketpair()
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        with theirs, tempfile.TemporaryFile() as modules:
+            modules.write(" ".join(self._modules).encode())
+            modules.seek(0)
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), _import_path()],
+                stdin=modules,
+                stdout=subprocess.DEVNULL,
+                env=environment | _SETTINGS | {"TMPDIR": tempfile.gettempdir()},
+                pass_fds=[theirs.fileno()],
+                # Out of reach of Ctrl-C and of a kill aimed at our group, so that it can clean up.
+                start_new_session=True,
+            )
+        self._control = Connection(ours.detach())
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._control.close()
+        self._process.wait()
+
+    def connect(self) -> Connection:
+        ours, theirs = socket.socketpair()
+        with theirs, self._lock:
+            try:
+                send_handle(self._control, theirs.fileno(), self._process.pid)
+            except OSError as error:
+                ours.close()
+                raise PengradeError(
+                    "The grader's warm process has died. Run this again."
+                ) from error
+        return Connection(ours.detach())
+
+
+class Lane:
+    """A judge and a spawner for one release. It takes one task at a time."""
+
+    def __init__(
+        self, warm: WarmProcess, release: Release, policy: Policy, wall_seconds: float = math.inf
+    ) -> None:
+        self.connection = warm.connect()
+        self._release, self._ready = release, False
+        by_hand = sorted({entry for question in release.questions for entry in question.by_hand})
+        setup = LaneSetup(
+            policy, release.limits, release.preload, by_hand, release.files, wall_seconds
+        )
+        # A dead lane shows itself at the first task.
+        with suppress(ConnectionError):
+            self.connection.send_bytes(msgspec.msgpack.encode(setup))
+
+    def send(self, task: Job | Replay) -> None:
+        """The first task waits for the lane to be ready."""
+        if not self._ready:
+            self._start()
+        self.connection.send_bytes(msgspec.msgpack.encode(task))
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _start(self) -> None:
+        refused = msgspec.msgpack.decode(self.connection.recv_bytes(), type=LaneRefusal | None)
+        if refused and refused.unwatchable:
+            raise UnwatchableError(refused.unwatchable)
+        if refused:
+            raise PengradeError(refused.reason)
+        self.connection.send_bytes(msgspec.msgpack.encode(self._release))
+        self._ready = True
+
+
+def _import_path() -> str:
+    """Ours, without the folder that we were started in or from: it may hold students' modules."""
+    home = str(Path(pengrade.__file__).parents[1])
+    local = {"", ".", os.getcwd(), *([] if sys.flags.safe_path else sys.path[:1])} - {home}
+    entries = [os.path.abspath(entry) for entry in sys.path if entry not in local]
+    return ":".join(dict.fromkeys([*entries, home]))

@@ -1,0 +1,22 @@
+"""What the client tells a new lane. Workers inherit it, so it must hold no secret."""
+
+from msgspec import Struct
+
+from pengrade.records import Limits
+from pengrade.sandbox.confinement.policy import Policy
+
+
+class LaneSetup(Struct):
+    policy: Policy
+    limits: Limits
+    preload: tuple[str, ...]
+    by_hand: list[str]
+    files: dict[str, bytes]
+    wall_seconds: float
+
+
+class LaneRefusal(Struct):
+    """Why a lane cannot start. One that can answers None."""
+
+    reason: str
+    unwatchable: dict[str, str] = {}

@@ -1,0 +1,182 @@
+"""Fork a confined worker whenever the judge asks, and see that it leaves nothing behind.
+
+The spawner never holds a test, a solution or a submission, so no worker inherits one.
+"""
+
+import errno
+import os
+import py_compile
+import shutil
+import signal
+import socket
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from mmap import mmap
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pengrade.grading.processes.setup import LaneSetup
+from pengrade.sandbox.confinement.policy import refusal
+from pengrade.sandbox.confinement.sandbox import Sandbox
+from pengrade.sandbox.confinement.usage import limit_far_exceeded
+from pengrade.sandbox.wire.messages import EXIT_CODES, StartWorker, StopWorker, WorkerEnd
+from pengrade.sandbox.worker.main import WorkerMain
+from pengrade.system.files import write_files
+from pengrade.system.forks import fork
+from pengrade.system.scratch import remove
+
+_POLL_SECONDS = 0.05
+# Larger handout files are linked, read-only, instead of being copied for every replay.
+_COPY_BYTES = 4 * 2**20
+_NEARLY_FULL_BYTES = 2**20
+_REQUESTS = msgspec.msgpack.Decoder(StartWorker | StopWorker)
+
+
+@dataclass
+class _Slot:
+    folder: Path
+    sandbox: Sandbox
+    pid: int = 0
+    progress: mmap | None = None
+    killed_for: str = ""
+
+
+class Spawner:
+    def __init__(self, setup: LaneSetup, folder: Path, namespace: dict[str, Any]) -> None:
+        self._setup, self._folder, self._handout = setup, folder, folder / "handout"
+        self._handout.mkdir()
+        write_files(self._handout, setup.files)
+        self._files = setup.files | _bytecode(self._handout, setup.files)
+        copied = sum(len(data) for data in setup.files.values() if len(data) <= _COPY_BYTES)
+        self._disk_bytes = setup.limits.disk_mb * 2**20 + copied + len(setup.files) * 2**15
+        self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
+        self._slots: list[_Slot] = []
+        if self._disk_is_full():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        self._prove_confinement(self._free_slot())
+
+    def serve(self, judge: Connection) -> None:
+        due = time.monotonic()
+        while True:
+            running = [slot for slot in self._slots if slot.pid]
+            if running and not judge.poll(max(0, due - time.monotonic())):
+                for slot in running:
+                    self._enforce_limits(slot)
+                due = time.monotonic() + _POLL_SECONDS
+                continue
+            request = _REQUESTS.decode(judge.recv_bytes())
+            if isinstance(request, StopWorker):
+                self._stop(next(slot for slot in running if slot.pid == request.pid), judge)
+            else:
+                self._start(judge)
+                due = time.monotonic() + _POLL_SECONDS
+
+    def _free_slot(self) -> _Slot:
+        # A second one is only needed to time the solution while a student's worker runs on.
+        if all(slot.pid for slot in self._slots):
+            folder = self._folder / f"scratch-{len(self._slots)}"
+            folder.mkdir(mode=0o700)
+            sandbox = Sandbox(self._setup.policy, self._setup.limits, folder, self._handout)
+            self._slots.append(_Slot(folder, sandbox))
+        return next(slot for slot in self._slots if not slot.pid)
+
+    def _start(self, judge: Connection) -> None:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            try:
+                slot = self._free_slot()
+                slot.progress = progress = mmap(-1, 4)
+                slot.killed_for = ""
+                slot.pid = fork(lambda: self._become_worker(slot, theirs.detach(), progress))
+            except OSError as error:
+                judge.send_bytes(msgspec.msgpack.encode(str(error)))
+                return
+            judge.send_bytes(msgspec.msgpack.encode(slot.pid))
+            send_handle(judge, ours.fileno(), 0)
+
+    def _become_worker(self, slot: _Slot, connection: int, progress: mmap) -> None:
+        highest = max(map(int, os.listdir("/dev/fd")))
+        slot.sandbox.enter()
+        _close_all_but(connection, highest)
+        notebook = slot.folder / "notebook"
+        notebook.mkdir()
+        for name, content in self._files.items():
+            if len(content) <= _COPY_BYTES:
+                write_files(notebook, {name: content})
+            else:
+                (notebook / name).parent.mkdir(parents=True, exist_ok=True)
+                (notebook / name).symlink_to(self._handout / name)
+        self._main.run(Connection(connection), notebook, progress)
+
+    def _enforce_limits(self, slot: _Slot) -> None:
+        if not slot.killed_for:
+            slot.killed_for = limit_far_exceeded(slot.pid, slot.folder, self._disk_bytes)
+            if slot.killed_for:
+                os.kill(slot.pid, signal.SIGKILL)
+
+    def _stop(self, slot: _Slot, judge: Connection) -> None:
+        os.kill(slot.pid, signal.SIGKILL)
+        _, status, usage = os.wait4(slot.pid, 0)
+        assert slot.progress is not None
+        with slot.progress:
+            progress = int.from_bytes(slot.progress[:4])
+        code = os.waitstatus_to_exitcode(status)
+        owned_up = next((name for name, number in EXIT_CODES.items() if number == code), "")
+        cause = slot.killed_for or owned_up or ("killed" if code == -signal.SIGKILL else "")
+        was_full = self._disk_is_full()
+        for entry in slot.folder.iterdir():
+            remove(entry)
+        if was_full and (cause != "disk" or self._disk_is_full()):
+            cause = "host disk full"
+        slot.pid = 0
+        end = WorkerEnd(usage.ru_utime + usage.ru_stime, progress, cause)
+        judge.send_bytes(msgspec.msgpack.encode(end))
+
+    def _disk_is_full(self) -> bool:
+        return shutil.disk_usage(self._folder).free < _NEARLY_FULL_BYTES
+
+    def _prove_confinement(self, slot: _Slot) -> None:
+        """Fail closed: try the sandbox on a dummy file and a socket before trusting it."""
+        if not slot.sandbox.confines:
+            return
+        canary = self._folder / "canary"
+        canary.touch(mode=0o600)
+
+        def probe() -> None:
+            slot.sandbox.enter()
+            Path(os.__file__).read_bytes()
+            (slot.folder / "probe").touch()
+            for forbidden in (canary.read_bytes, socket.socket):
+                with suppress(PermissionError):
+                    forbidden()
+                    os._exit(errno.EACCES)
+
+        if os.waitpid(fork(probe), 0)[1]:
+            raise refusal("a trial worker could not be set up, or was not held in")
+        (slot.folder / "probe").unlink()
+
+
+def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """Compile the handout's modules once. Python checks each against its source's hash."""
+    mode = py_compile.PycInvalidationMode.CHECKED_HASH
+    compiled = (
+        py_compile.compile(str(folder / name), invalidation_mode=mode, quiet=2)
+        for name in names
+        if name.endswith(".py")
+    )
+    paths = [Path(path) for path in compiled if path]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _close_all_but(kept: int, highest: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(null, standard)
+    os.closerange(3, kept)
+    os.closerange(kept + 1, highest + 1)

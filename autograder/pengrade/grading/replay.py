@@ -1,0 +1,91 @@
+"""A replay is a list of cells with check points, run in a fresh worker, and has an outcome."""
+
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from pengrade.records import Reach, Record
+
+
+class Run(Record, frozen=True, tag=True):
+    source: str
+    # "stand-in" is a solution's code in the place of a failed answer.
+    author: Literal["student", "handout", "stand-in", "grader"]
+    # Its index in the submission, where it has one.
+    cell: int | None = None
+    question: str = ""
+    # Its index in the handout, where it has one.
+    slot: int | None = None
+
+
+class Check(Record, frozen=True, tag=True):
+    question: str
+    cases: tuple[str, ...]
+
+
+Step: TypeAlias = Run | Check
+
+
+class Replay(Record, frozen=True, tag=True):
+    steps: tuple[Step, ...]
+    files: dict[str, bytes] = field(default_factory=dict)
+    # End after the first check that has a failed case, or at that very case.
+    stop_after: Literal["", "failed check", "failed case"] = ""
+    # The cells are the instructor's, so also note what a release needs to know about them.
+    survey: bool = False
+
+
+class CaseOutcome(Record, frozen=True):
+    passed: bool
+    message: str = ""
+    # The part of the message that is a fixed string of the release, if any is.
+    hint: str = ""
+    # The `by_hand` entries that the student's code called.
+    barred: tuple[str, ...] = ()
+    # What a doctest printed.
+    output: str = ""
+    reach: Reach = Reach.CALLS
+    # It failed on an exception, not on a wrong value.
+    raised: bool = False
+
+
+class RunError(Record, frozen=True):
+    step: int
+    # The step and line where it was raised, which may be a function defined earlier.
+    origin: int
+    line: int
+    message: str
+
+
+class BarredCall(Record, frozen=True):
+    step: int
+    statement: int
+    entry: str
+
+
+Cause: TypeAlias = Literal["time", "memory", "crash", "disk", "threads", "budget"]
+
+
+class Fatal(Record, frozen=True):
+    """The worker had to be given up, in a cell after `progress` statements or in a case."""
+
+    step: int
+    cause: Cause
+    case: str = ""
+    progress: int = 0
+
+
+class ReplayOutcome(Struct):
+    cases: dict[int, dict[str, CaseOutcome]] = {}
+    errors: list[RunError] = []
+    barred: list[BarredCall] = []
+    fatal: Fatal | None = None
+    # For a survey: CPU seconds by step and by case, and the modules loaded by the end.
+    seconds: dict[str, float] = {}
+    modules: list[str] = []
+    # By question, its trusted names whose values in the judge are not the notebook's.
+    unlike: dict[str, list[str]] = {}
+
+
+Perform: TypeAlias = Callable[[Replay], ReplayOutcome]

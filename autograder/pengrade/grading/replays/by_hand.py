@@ -1,0 +1,70 @@
+"""Decide whether a call to a barred function was part of an answer.
+
+With `numpy.std` barred, `spread = np.std(x)` is a breach. `print(spread, np.std(x))` is not.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pengrade.grading.homework import HandoutQuestion, Homework
+from pengrade.grading.replay import BarredCall, CaseOutcome, Check, Run, Step
+from pengrade.grading.replays.slicing import needed
+from pengrade.notebooks.names import Names
+from pengrade.notebooks.python import parse_cell
+
+
+def breach(
+    homework: Homework,
+    steps: Sequence[Step],
+    position: int,
+    cases: Mapping[str, CaseOutcome],
+    calls: Sequence[BarredCall],
+) -> CaseOutcome | None:
+    """The outcome that every case of the check at `position` gets instead, if there was one."""
+    check = steps[position]
+    assert isinstance(check, Check)
+    question = homework.questions[check.question]
+    barred = question.by_hand
+    entries = {entry for outcome in cases.values() for entry in outcome.barred}
+    if calls := [call for call in calls if call.entry in barred and call.step < position]:
+        feeding = _statements_feeding(homework, question, steps[:position])
+        entries |= {call.entry for call in calls if (call.step, call.statement) in feeding}
+    for entry in sorted(barred, key=len, reverse=True):
+        if entry in entries:
+            message = (
+                f"This question asks you to do the work by hand, but your answer calls {entry}, "
+                "which does it for you. It earns no points."
+            )
+            return CaseOutcome(passed=False, message=message, hint=message, barred=(entry,))
+    return None
+
+
+def _statements_feeding(
+    homework: Homework, question: HandoutQuestion, steps: Sequence[Step]
+) -> set[tuple[int, int]]:
+    """The student's statements that the tested names come from.
+
+    Comparing one's own result with the library's is good practice, and is not among them.
+    """
+    others = homework.asked_by.keys() - question.answer_names
+    statements = {
+        (position, number): statement.names
+        for position, step in enumerate(steps)
+        if isinstance(step, Run) and step.author == "student"
+        for number, statement in enumerate(parse_cell(step.source).statements)
+        if step.question == question.name or not statement.names.binds & others
+    }
+    unreadable = {
+        place
+        for place, names in statements.items()
+        if names.opaque and steps[place[0]].question == question.name
+    }
+    end = (len(steps), 0)
+    statements[end] = Names(reads=set(question.answer_names or question.tested))
+
+    def names_of(place: tuple[int, int]) -> Names:
+        # Guesses that are safe when choosing cells to run would accuse a student here.
+        names = statements[place]
+        return replace(names, opaque=False, draws=False, mutates=names.mutates - homework.imported)
+
+    return unreadable.union(needed(list(statements), names_of, end.__eq__))

@@ -1,0 +1,116 @@
+"""Grade one submission: the full report, and a public one that no hidden test has touched."""
+
+from collections.abc import Callable, Collection
+
+from msgspec.structs import replace
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.screening import suspicions, why_ungradable
+from pengrade.grading.locate.written_answers import written_answers
+from pengrade.grading.replay import CaseOutcome, Perform
+from pengrade.grading.replays.accidents import Accidents
+from pengrade.grading.replays.missing_library import missing_library
+from pengrade.grading.replays.scoring import score_check
+from pengrade.grading.replays.search import Search
+from pengrade.grading.replays.trials import TrialRunner
+from pengrade.notebooks.ipynb import MAX_CELLS
+from pengrade.records import Job, Report, Result, Submission
+
+_OUT_OF_BUDGET = (
+    "The notebook used up its total running time. It keeps the points that it had earned by then."
+)
+
+
+def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Result:
+    """`new_budget` gives a way to perform replays, with a submission's whole time to spend."""
+    submission = job.submission
+    if len(submission.cells) > MAX_CELLS:
+        return Result("ungradable", f"The notebook has more than {MAX_CELLS:,} cells.")
+    layout = Layout(homework, submission)
+    if cause := why_ungradable(layout, submission):
+        return Result("ungradable", cause)
+    grading = _Grading(_graded_layout(layout), job, new_budget)
+    if job.only:
+        return Result("graded", full=_report(grading.full_search(job.only)))
+    if job.public_first:
+        public = grading.public_report(homework.questions)
+        full = _report(grading.full_search(homework.questions))
+    else:
+        search = grading.full_search(homework.questions)
+        public = grading.public_report(grading.public_failures, search)
+        full = _report(search)
+    if homework.is_stock and (module := missing_library(layout, full)):
+        return Result(
+            "fault",
+            f"Points depend on the module {module}, which is neither installed here nor handed in. "
+            "Install it and grade again, or override the total.",
+        )
+    return Result(
+        "graded",
+        full=replace(full, errors=public.errors),
+        public=public,
+        written=written_answers(layout),
+        suspicions=suspicions(layout),
+    )
+
+
+def _graded_layout(layout: Layout) -> Layout:
+    """With no answer in it, a notebook earns just what the handout does, however it was edited."""
+    homework = layout.homework
+    answers = (layout.answers[q.name] for q in homework.questions.values() if q.is_open)
+    if not homework.blank_passes_something or any(answer.readings for answer in answers):
+        return layout
+    return Layout(homework, Submission(tuple(cell.handout for cell in homework.cells)))
+
+
+class _Grading:
+    def __init__(self, layout: Layout, job: Job, new_budget: Callable[[], Perform]) -> None:
+        self._layout, self._job, self._new_budget = layout, job, new_budget
+        self._questions = layout.homework.release.autograded
+        self._accidents = Accidents(layout.homework)
+        self.public_failures: list[str] = []
+
+    def full_search(self, names: Collection[str]) -> Search:
+        cases = {q.name: q.cases for q in self._questions if q.name in names}
+        search = Search(self._layout, self._runner(), cases)
+        search.run_as_written(find_errors=not self._job.only, until_failure=self._job.until_failure)
+        self.public_failures = [
+            name
+            for name, result in search.results.items()
+            if result.repairs or any(not (case.passed or case.hidden) for case in result.cases)
+        ]
+        if not self._job.until_failure:
+            search.repair()
+        return search
+
+    def public_report(self, names: Collection[str], full: Search | None = None) -> Report:
+        """Run these questions' public cases afresh. The others passed theirs in the full search."""
+        find_errors = full is None or bool(full.errors)
+        needs_every_cell = full is not None and full.needed_every_cell
+        cases = {q.name: [case for case in q.cases if not case.hidden] for q in self._questions}
+        passed = CaseOutcome(passed=True)
+        results = {
+            q.name: replace(
+                score_check(q, cases[q.name], {case.name: passed for case in cases[q.name]}),
+                answered=bool(self._layout.answers[q.name].readings),
+            )
+            for q in self._questions
+        }
+        if not names and not find_errors:
+            return Report(tuple(results.values()))
+        # A timeout is not worth a second wait. Any other accident must show itself again.
+        self._accidents = self._accidents.only_timeouts()
+        search = Search(self._layout, self._runner(), {n: cases[n] for n in cases if n in names})
+        search.run_as_written(find_errors=find_errors, skip_nothing=needs_every_cell)
+        search.repair(skip_nothing=full is None or needs_every_cell)
+        return replace(_report(search), questions=tuple((results | search.results).values()))
+
+    def _runner(self) -> TrialRunner:
+        files = self._job.submission.files
+        return TrialRunner(self._layout.homework, self._new_budget(), files, self._accidents)
+
+
+def _report(search: Search) -> Report:
+    notes = (_OUT_OF_BUDGET,) if search.out_of_budget else ()
+    return Report(tuple(search.results.values()), search.errors, notes)

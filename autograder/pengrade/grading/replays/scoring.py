@@ -1,0 +1,62 @@
+"""Turn one check's outcomes into a question's result, by the rules that keep replays honest."""
+
+from collections.abc import Mapping, Sequence
+
+from pengrade.grading.replay import CaseOutcome
+from pengrade.points import question_score
+from pengrade.records import Case, CaseResult, Question, QuestionResult
+
+_NOT_RUN = "This test was not reached within the submission's total time."
+_PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
+
+
+def score_check(
+    question: Question,
+    cases: Sequence[Case],
+    outcomes: Mapping[str, CaseOutcome],
+    *,
+    needs_proof: bool = False,
+    saw_solutions: bool = False,
+    repairs: tuple[str, ...] = (),
+) -> QuestionResult:
+    """With `needs_proof`, cases that a blank passes count only beside one that it does not."""
+    passed = [case for case in cases if case.name in outcomes and outcomes[case.name].passed]
+    discounted = needs_proof and all(case.passes_blank for case in passed)
+    results = []
+    for case in cases:
+        outcome = outcomes.get(case.name)
+        if outcome is None or (outcome.passed and discounted):
+            message = _NOT_RUN if outcome is None else _PROVES_NOTHING
+            results.append(CaseResult(case.name, case.hidden, False, message))
+        else:
+            results.append(_case_result(case, outcome, saw_solutions))
+    names = {result.name for result in results if result.passed}
+    if len(cases) == len(question.cases):
+        score, possible = question_score(question, names), question.points
+    else:
+        possible = round(sum(case.points for case in cases), 6)
+        score = round(sum(case.points for case in cases if case.name in names), 6)
+    return QuestionResult(question.name, score, possible, tuple(results), repairs=repairs)
+
+
+def is_full(result: QuestionResult) -> bool:
+    return all(case.passed for case in result.cases)
+
+
+def rank(result: QuestionResult) -> tuple[float, int, int]:
+    """Orders a question's results: by points, then cases passed, then how much they explain."""
+    return (
+        result.score,
+        sum(case.passed for case in result.cases),
+        sum(case.message != _NOT_RUN for case in result.cases),
+    )
+
+
+def _case_result(case: Case, outcome: CaseOutcome, saw_solutions: bool) -> CaseResult:
+    if outcome.passed:
+        return CaseResult(case.name, case.hidden, passed=True)
+    # Anything but a fixed string could carry a solution's text or values to the student.
+    message = outcome.hint if saw_solutions else outcome.message
+    parts = [part for part in (message, case.failure_message) if part]
+    is_hint = bool(parts) and message == outcome.hint
+    return CaseResult(case.name, case.hidden, False, "\n".join(parts), is_hint)

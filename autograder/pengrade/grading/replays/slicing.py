@@ -1,0 +1,86 @@
+"""Leave out of a replay the cells that its checks do not seem to need.
+
+Of `a = 1`, `plot(a)` and `b = a + 1`, a check that reads `b` needs the first and the last.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.replay import Check, Run, Step
+from pengrade.notebooks.names import Names
+from pengrade.notebooks.python import parse_cell
+
+T = TypeVar("T")
+
+
+def needed(
+    items: Sequence[T], names_of: Callable[[T], Names], wanted: Callable[[T], bool]
+) -> list[T]:
+    """The wanted items, and those before them that set what they read, in order."""
+    names = [names_of(item) for item in items]
+    mutators = {function for each in names for function in each.mutators}
+    changes = [each.touches if each.calls & mutators else each.changes for each in names]
+    setters: dict[str, list[int]] = {}
+    for number, changed in enumerate(changes):
+        for name in changed:
+            setters.setdefault(name, []).append(number)
+    kept = {number for number, item in enumerate(items) if wanted(item)}
+    while True:
+        live: set[str] = set()
+        everything = draws = False
+        for number, each in reversed([*enumerate(names)]):
+            bears = (draws and each.draws) or not live.isdisjoint(changes[number])
+            if everything or bears or number in kept:
+                kept.add(number)
+                live -= each.replaces
+                live |= each.reads
+                draws |= each.draws
+                everything |= each.opaque and "*" not in each.binds
+        # A function reads globals when it is called, which may be after later cells have set them.
+        known, functions = len(kept), [*kept]
+        while functions:
+            for name in names[functions.pop()].reads_later:
+                found = set(setters.pop(name, ())) - kept
+                kept |= found
+                functions += found
+        if len(kept) == known:
+            return [items[number] for number in sorted(kept)]
+
+
+def prune(homework: Homework, steps: Sequence[Step], keep_students: bool = False) -> list[Step]:
+    """Keep the checks and what they need. To find errors, also all that the student wrote."""
+    last_check = max((n for n, step in enumerate(steps) if isinstance(step, Check)), default=-1)
+    checked = {step.question for step in steps if isinstance(step, Check)}
+
+    def names_of(item: tuple[int, Step]) -> Names:
+        step = item[1]
+        if isinstance(step, Check):
+            return Names(reads=set(homework.questions[step.question].tested))
+        return parse_cell(step.source).names
+
+    def wanted(item: tuple[int, Step]) -> bool:
+        position, step = item
+        if isinstance(step, Check) or (keep_students and step.author == "student"):
+            return True
+        names = names_of(item)
+        own = step.question in checked and step.author != "stand-in"
+        return position < last_check and (own or names.opaque or names.uses_files)
+
+    return [step for _, step in needed(list(enumerate(steps)), names_of, wanted)]
+
+
+def runs_in(steps: Iterable[Step]) -> list[Run]:
+    return [step for step in steps if isinstance(step, Run)]
+
+
+def slice_for(homework: Homework, steps: Sequence[Step], position: int) -> list[Run]:
+    """The code that bears on one step. Where it is the same, so should the step's outcome be."""
+    step, earlier = steps[position], runs_in(steps[:position])
+    if isinstance(step, Check):
+        return runs_in(prune(homework, [*earlier, step]))
+    return needed([*earlier, step], lambda run: parse_cell(run.source).names, lambda r: r is step)
+
+
+def sources_of(steps: Iterable[Step]) -> tuple[str, ...]:
+    return tuple(source for run in runs_in(steps) if (source := run.source.strip()))

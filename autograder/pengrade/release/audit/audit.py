@@ -1,0 +1,136 @@
+"""Audit one release: grade every probe, and keep what each one shows."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+
+from pengrade.grading.grader import Grader
+from pengrade.records import Job, ProvedRelease, Question, Report, Result
+from pengrade.release.audit.catalogue import Catalogue, Equivalent
+from pengrade.release.audit.mutants import mutants_of
+from pengrade.release.audit.probes import Probe, Probes
+
+
+@dataclass(frozen=True)
+class Verdict:
+    probe: Probe
+    # Empty when the grader did as it should.
+    complaint: str = ""
+    # There was no grade, so nothing is known about the tests.
+    ungraded: bool = False
+    # The catalogue names this mutant as equivalent.
+    set_aside: bool = False
+
+
+@dataclass
+class Audit:
+    release: ProvedRelease
+    questions: list[Question]
+    verdicts: list[Verdict] = field(default_factory=list)
+    # (question, sentence) for faults that no probe stands for, such as a stale entry.
+    remarks: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def problem_count(self) -> int:
+        return len(self.remarks) + sum(bool(verdict.complaint) for verdict in self.verdicts)
+
+
+def audit_release(
+    release: ProvedRelease,
+    catalogue: Catalogue,
+    grader: Grader,
+    *,
+    files: Mapping[str, bytes],
+    only: Collection[str] = (),
+    solution_checks_only: bool = False,
+) -> Audit:
+    questions = [q for q in release.autograded if not only or q.name in only]
+    audit, probes = Audit(release, questions), Probes(release, files)
+    audit.remarks += [
+        (question.name, f"{case.name} passes with the question unanswered.")
+        for question in questions
+        for case in question.cases
+        if case.passes_blank
+    ]
+    batch = [probes.solution(), probes.blank_handout()]
+    batch += [probe for question in questions for probe in probes.blank_alone(question)]
+    if solution_checks_only:
+        audit.verdicts += _verdicts(grader, batch)
+        return audit
+    names = {question.name for question in questions}
+    batch += [
+        probes.catalogued(entry)
+        for entry in (*catalogue.wrong, *catalogue.right)
+        if entry.question in names
+    ]
+    audit.verdicts += _verdicts(grader, batch)
+
+    mutants = [probes.mutant(q.name, m) for q in questions for m in mutants_of(release, q.name)]
+    equivalents = [entry for entry in catalogue.equivalent if entry.question in names]
+    set_aside = {(entry.question, entry.name) for entry in equivalents}
+    for verdict in _mutant_verdicts(grader, mutants, questions, probes.solution().job):
+        if (verdict.probe.question, verdict.probe.name) in set_aside and not verdict.ungraded:
+            stale = "It is listed as equivalent, yet the tests reject it. Mend them, or the entry."
+            verdict = Verdict(verdict.probe, "" if verdict.complaint else stale, set_aside=True)
+        audit.verdicts.append(verdict)
+    audit.remarks += _vanished(equivalents, mutants)
+    return audit
+
+
+def _mutant_verdicts(
+    grader: Grader, mutants: Sequence[Probe], questions: Sequence[Question], solution: Job
+) -> Iterator[Verdict]:
+    """Stop each at its first failed case, and grade it in full where that proves too little."""
+    by_name = {question.name: question for question in questions}
+    controls = [replace(solution, only=(name,)) for name in by_name]
+    jobs = [replace(job, until_failure=True) for job in (*controls, *(m.job for m in mutants))]
+    results = _results(grader, jobs)
+    # A question whose very solution needs a repair would seem to catch every mutant.
+    sound = {
+        name
+        for name, result in zip(by_name, results, strict=False)
+        if result.status == "graded" and all(c.passed for c in result.full.questions[0].cases)
+    }
+    doubtful = []
+    for mutant, result in zip(mutants, results[len(controls) :], strict=True):
+        if result.status != "graded" or (
+            mutant.question in sound and _is_conclusive(by_name[mutant.question], result.full)
+        ):
+            yield _verdict(mutant, result)
+        else:
+            doubtful.append(mutant)
+    yield from _verdicts(grader, doubtful)
+
+
+def _is_conclusive(question: Question, report: Report) -> bool:
+    """Not if it stopped at a case that is worth nothing: the rest might all have passed."""
+    outcomes = zip(question.cases, report.questions[0].cases, strict=True)
+    failed = next((case for case, outcome in outcomes if not outcome.passed), None)
+    return failed is None or failed.points > 0 or question.all_or_nothing
+
+
+def _verdicts(grader: Grader, probes: Sequence[Probe]) -> list[Verdict]:
+    return list(map(_verdict, probes, _results(grader, [probe.job for probe in probes])))
+
+
+def _verdict(probe: Probe, result: Result) -> Verdict:
+    if result.status != "graded":
+        return Verdict(probe, f"It was not graded ({result.status}). {result.cause}", ungraded=True)
+    return Verdict(probe, probe.complaint(result.full))
+
+
+def _results(grader: Grader, jobs: Sequence[Job]) -> list[Result]:
+    keyed = (replace(job, key=str(number)) for number, job in enumerate(jobs))
+    results = dict(grader.grade(keyed))
+    return [results[str(number)] for number in range(len(jobs))]
+
+
+def _vanished(entries: Sequence[Equivalent], mutants: Sequence[Probe]) -> Iterator[tuple[str, str]]:
+    for entry in entries:
+        names = [mutant.name for mutant in mutants if mutant.question == entry.question]
+        if entry.name not in names:
+            close = get_close_matches(entry.name, names, n=1)
+            advice = f"Did you mean {close[0]!r}?" if close else "Remove the entry."
+            yield entry.question, f"Stale [[equivalent]]: no mutant is {entry.name!r}. {advice}"

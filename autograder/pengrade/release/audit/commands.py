@@ -1,0 +1,64 @@
+"""Audit masters from disk. Each is released in memory, so nothing is written."""
+
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from pengrade.backends.choose import make_grader, usable_cores
+from pengrade.backends.local import LocalGrader
+from pengrade.errors import PengradeError
+from pengrade.grading.grader import Grader
+from pengrade.records import ProvedRelease
+from pengrade.release.audit.audit import Audit, audit_release
+from pengrade.release.audit.catalogue import read_catalogue, unknown_question
+from pengrade.release.commands import build_master
+from pengrade.release.master.file import code_of
+from pengrade.release.prove.prover import Prover
+
+
+def audit_masters(
+    masters: Sequence[Path],
+    questions: Collection[str] = (),
+    *,
+    jobs: int | None = None,
+    container: bool = False,
+) -> Iterator[Audit | PengradeError]:
+    """Each master's audit or error, in order. With `questions`, only masters that have one."""
+    known: dict[str, None] = {}
+    with Prover(preload_from=code_of(*masters)) as prover, ThreadPoolExecutor(1) as builder:
+        builds = [builder.submit(build_master, master, prover) for master in masters]
+        try:
+            for master, build in zip(masters, builds, strict=True):
+                try:
+                    built = build.result()
+                    names = dict.fromkeys(question.name for question in built.release.autograded)
+                    known |= names
+                    if questions and names.keys().isdisjoint(questions):
+                        continue
+                    catalogue = read_catalogue(master, names)
+                    with _grader(built.release, prover, jobs, container) as grader:
+                        audit = audit_release(
+                            built.release,
+                            catalogue,
+                            grader,
+                            files={n: built.autograder[n] for n in built.release.student_files},
+                            only=questions,
+                            solution_checks_only=container,
+                        )
+                    yield audit
+                except PengradeError as error:
+                    yield error
+        finally:
+            builder.shutdown(cancel_futures=True)
+    if known:
+        yield from (PengradeError(unknown_question(q, known)) for q in questions if q not in known)
+
+
+def _grader(
+    release: ProvedRelease, prover: Prover, jobs: int | None, container: bool
+) -> AbstractContextManager[Grader]:
+    workers = jobs or usable_cores()
+    if container:
+        return make_grader(release, workers, container=True, scheduler=None)
+    return LocalGrader(release, workers, policy="if available", warm=prover.warm)

@@ -1,0 +1,131 @@
+"""Mutants of a solution: one slip each, in a line that the student writes, under a stable name."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import ProvedRelease
+from pengrade.release.audit.slips import slips_of
+
+_LONGEST_QUOTE = 60
+_SEED_LINE = re.compile(r"#\s*SEED\s*$")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    # The slip and the code around it. No line number, so that it outlasts edits elsewhere.
+    name: str
+    # Which of the release's cells is changed, and its text before and after.
+    cell: int
+    original: str
+    source: str
+
+
+def mutants_of(release: ProvedRelease, question: str) -> list[Mutant]:
+    mutants = []
+    names: Counter[str] = Counter()
+    for index, cell in enumerate(release.cells):
+        if (cell.role, cell.handout.kind, cell.question) == ("answer", "code", question):
+            original = parse_cell(cell.solution).source
+            for name, source in mutate(original, parse_cell(cell.handout.source).source):
+                names[name] += 1
+                suffix = f" #{names[name]}" if names[name] > 1 else ""
+                mutants.append(Mutant(name + suffix, index, original, source))
+    return mutants
+
+
+def mutate(solution: str, handout: str) -> Iterator[tuple[str, str]]:
+    """Each distinct mutant's name and source. Lines that the handout supplies are left alone."""
+    tree = _parsed(solution)
+    if tree is None:
+        return
+    written = _lines_written(solution, handout)
+    seen = {ast.dump(tree)}
+    for node, context in _nodes(tree, tree):
+        if getattr(node, "lineno", None) not in written:
+            continue
+        for label, replacement in slips_of(node):
+            source = _substituted(solution, node, replacement)
+            mutated = _parsed(source)
+            if mutated is not None and (shape := ast.dump(mutated)) not in seen:
+                seen.add(shape)
+                yield f"{label}: {_quote(context)}", source
+
+
+def _lines_written(solution: str, handout: str) -> set[int]:
+    lines = solution.split("\n")
+    matcher = SequenceMatcher(None, lines, handout.split("\n"), autojunk=False)
+    supplied = {
+        start + offset for start, _, size in matcher.get_matching_blocks() for offset in range(size)
+    }
+    # Otter also strips `# SEED` lines from the handout, though no student is asked for them.
+    supplied |= {index for index, line in enumerate(lines) if _SEED_LINE.search(line)}
+    return {index + 1 for index in range(len(lines)) if index not in supplied}
+
+
+def _nodes(node: ast.AST, around: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Each node that bears on a result, with the smallest piece of code that would identify it."""
+    if _is_incidental(node):
+        return
+    fragment = ast.Constant | ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp | ast.arguments
+    is_method = isinstance(around, ast.Call) and around.func is node
+    context = around if isinstance(node, fragment) or is_method else node
+    yield node, context
+    for field, value in ast.iter_fields(node):
+        is_axis = getattr(node, "arg", "") == "axis" and isinstance(value, ast.Constant)
+        if field not in ("annotation", "returns") and not is_axis:
+            for child in value if isinstance(value, list) else [value]:
+                if isinstance(child, ast.AST):
+                    yield from _nodes(child, context)
+
+
+def _is_incidental(node: ast.AST) -> bool:
+    """Wording, self-checks, and values that are only there to be looked at."""
+    match node:
+        case ast.JoinedStr() | ast.Assert() | ast.Raise():
+            return True
+        case ast.Expr(
+            ast.Call(ast.Name("print" | "display" | "get_ipython") | ast.Attribute(attr="show"))
+            | ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython"))))
+        ):
+            return True
+        case ast.Expr(value):
+            return not isinstance(value, ast.Call | ast.Yield | ast.YieldFrom | ast.Await)
+    return False
+
+
+def _substituted(source: str, node: ast.AST, replacement: ast.AST) -> str:
+    """The source with one node rewritten, keeping its comments and layout for the diff."""
+    assert isinstance(node, ast.expr | ast.stmt | ast.keyword) and node.end_lineno
+    lines = source.encode().split(b"\n")
+    before = b"\n".join([*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]])
+    after = b"\n".join(
+        [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
+    )
+    text = ast.unparse(replacement)
+    bare, bracketed = (before.decode() + new + after.decode() for new in (text, f"({text})"))
+    if not isinstance(node, ast.expr) or (meant := _parsed(bracketed)) is None:
+        return bare
+    plain = _parsed(bare)
+    return bare if plain is not None and ast.dump(plain) == ast.dump(meant) else bracketed
+
+
+def _parsed(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except SyntaxError:
+        return None
+
+
+def _quote(node: ast.AST) -> str:
+    text = ast.unparse(node).partition("\n")[0].removesuffix(":")
+    if len(text) <= _LONGEST_QUOTE:
+        return text
+    # In a chain of methods, it is the end that tells one link from another.
+    return f"{text[: _LONGEST_QUOTE // 3]}...{text[-2 * _LONGEST_QUOTE // 3 :]}"

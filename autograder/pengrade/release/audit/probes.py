@@ -1,0 +1,153 @@
+"""The notebooks that an audit hands in, each with what the grader must make of it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from difflib import unified_diff
+from functools import partial
+from typing import Literal
+
+from msgspec.structs import replace
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.master_notebooks import blank_submission, solved_submission
+from pengrade.records import Job, ProvedRelease, Question, QuestionResult, Report, Submission
+from pengrade.release.audit.catalogue import Right, Wrong
+from pengrade.release.audit.mutants import Mutant
+
+ProbeKind = Literal["solution", "blank", "wrong", "right", "mutant"]
+
+
+@dataclass(frozen=True)
+class Probe:
+    kind: ProbeKind
+    # Empty for a probe of the whole notebook.
+    question: str
+    name: str
+    job: Job
+    # What is amiss with the report, or an empty string.
+    complaint: Callable[[Report], str]
+    diff: str = ""
+    # It claims a specific hint.
+    hinted: bool = False
+
+
+class Probes:
+    """`files` are the instructor's copies of the files that students hand in with the notebook."""
+
+    def __init__(self, release: ProvedRelease, files: Mapping[str, bytes]) -> None:
+        self._release, self._files = release, dict(files)
+        self._questions = Homework(release).questions
+        self._everything = tuple(question.name for question in release.autograded)
+
+    def solution(self) -> Probe:
+        job = self._job(solved_submission(self._release), ())
+        return Probe("solution", "", "the solution", job, _losses)
+
+    def blank_handout(self) -> Probe:
+        job = Job("", blank_submission(self._release), self._everything)
+        return Probe("blank", "", "the blank handout", job, _gains)
+
+    def blank_alone(self, question: Question) -> Iterator[Probe]:
+        """Nothing for a question that is answered outside the notebook, or needs no answer."""
+        solved, name = solved_submission(self._release), question.name
+        cells = tuple(
+            cell.handout if cell.question == name else answered
+            for cell, answered in zip(self._release.cells, solved.cells, strict=True)
+        )
+        if cells != solved.cells:
+            job = self._job(replace(solved, cells=cells), self._everything)
+            # The files may hold part of this answer. The blank handout goes in without them.
+            complaint = partial(_unfair_blank, question, may_earn=bool(self._files))
+            yield Probe("blank", name, "left blank", job, complaint)
+
+    def catalogued(self, entry: Right) -> Probe:
+        name = entry.question
+        # An answer that passes is never replaced, so its users have to cope with it as it is.
+        only = (name,) if isinstance(entry, Wrong) else self._with_users(name)
+        job = self._job(solved_submission(self._release, {name: entry.code}), only)
+        solution = "\n".join(
+            cell.solution
+            for cell in self._release.cells
+            if (cell.role, cell.handout.kind, cell.question) == ("answer", "code", name)
+        )
+        diff = _diff(solution, entry.code)
+        if isinstance(entry, Wrong):
+            complaint = partial(_uncaught_answer, entry)
+            return Probe("wrong", name, entry.name, job, complaint, diff, bool(entry.hint))
+        return Probe("right", name, entry.name, job, _losses, diff)
+
+    def mutant(self, question: str, mutant: Mutant) -> Probe:
+        solved = solved_submission(self._release)
+        cells = list(solved.cells)
+        cells[mutant.cell] = replace(cells[mutant.cell], source=mutant.source)
+        job = self._job(replace(solved, cells=tuple(cells)), (question,))
+        return Probe(
+            "mutant", question, mutant.name, job, _survival, _diff(mutant.original, mutant.source)
+        )
+
+    def _with_users(self, question: str) -> tuple[str, ...]:
+        """The question, and those whose answers use its answer, directly or through each other."""
+        found: list[str] = []
+        defined: set[str] = set()
+        for name, other in self._questions.items():
+            if name == question or defined & other.solution.uses:
+                found.append(name)
+                defined |= other.solution.binds
+        return tuple(name for name in found if name in self._everything)
+
+    def _job(self, submission: Submission, only: tuple[str, ...]) -> Job:
+        return Job("", replace(submission, files=self._files), only)
+
+
+def _losses(report: Report) -> str:
+    return "\n".join(
+        f"{result.name} earns only {_score(result)}.\n{_feedback(result)}"
+        for result in report.questions
+        if not all(case.passed for case in result.cases)
+    )
+
+
+def _gains(report: Report) -> str:
+    return "\n".join(
+        f"{result.name} earns {_score(result)} with no answer."
+        for result in report.questions
+        if result.score
+    )
+
+
+def _unfair_blank(question: Question, report: Report, *, may_earn: bool) -> str:
+    own = tuple(result for result in report.questions if result.name == question.name)
+    others = tuple(result for result in report.questions if result.name != question.name)
+    return "\n".join(
+        filter(None, ["" if may_earn else _gains(Report(own)), _losses(Report(others))])
+    )
+
+
+def _survival(report: Report) -> str:
+    (result,) = report.questions
+    return "It survived, with full marks." if result.score >= result.possible else ""
+
+
+def _uncaught_answer(entry: Wrong, report: Report) -> str:
+    (result,) = report.questions
+    if survived := _survival(report):
+        return survived
+    hint = entry.hint.split()
+    if any(" ".join(hint) in " ".join(case.message.split()) for case in result.cases):
+        return ""
+    return f"It loses points, but without the hint {entry.hint!r}.\n{_feedback(result)}"
+
+
+def _score(result: QuestionResult) -> str:
+    return f"{result.score:g} of {result.possible:g}"
+
+
+def _feedback(result: QuestionResult) -> str:
+    return "\n".join(
+        f"{case.name}: {case.message.strip()}" for case in result.cases if not case.passed
+    )
+
+
+def _diff(before: str, after: str) -> str:
+    lines = unified_diff(before.strip().splitlines(), after.strip().splitlines(), n=1, lineterm="")
+    return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))

@@ -1,0 +1,90 @@
+"""An audit as text: a row for each question, then each problem with its diff."""
+
+import json
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from pengrade.release.audit.audit import Audit, Verdict
+from pengrade.release.audit.catalogue import FILE_NAME
+from pengrade.release.audit.probes import ProbeKind
+from pengrade.system.terminal import counted
+
+_COLUMNS: dict[ProbeKind, str] = {
+    "blank": "blank fair",
+    "wrong": "wrong caught",
+    "right": "right accepted",
+    "mutant": "mutants caught",
+}
+_TITLES: dict[ProbeKind, str] = {
+    "wrong": "wrong answer: ",
+    "right": "right answer: ",
+    "mutant": "mutant: ",
+}
+
+
+def report_text(audit: Audit) -> str:
+    sections = [_table(audit), *_problems(audit), _advice(audit), _conclusion(audit)]
+    return "\n\n".join(filter(None, sections))
+
+
+def _table(audit: Audit) -> str:
+    rows = [[audit.release.name, *_COLUMNS.values(), "set aside"]]
+    for question in audit.questions:
+        own = [verdict for verdict in audit.verdicts if verdict.probe.question == question.name]
+        rows.append([f"  {question.name}", *_tallies(own)])
+    rows.append(["  all", *_tallies([v for v in audit.verdicts if v.probe.question])])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, tallies, widths[1:])])
+        for label, *tallies in rows
+    )
+
+
+def _tallies(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    for kind in _COLUMNS:
+        tried = [v for v in verdicts if v.probe.kind == kind and not v.set_aside]
+        yield f"{sum(not v.complaint for v in tried)}/{len(tried)}" if tried else "-"
+    yield str(sum(verdict.set_aside for verdict in verdicts) or "-")
+
+
+def _problems(audit: Audit) -> Iterator[str]:
+    for name in ["", *(question.name for question in audit.questions)]:
+        prefix = f"{name}, " if name else ""
+        yield from (f"{name}: {remark}" for question, remark in audit.remarks if question == name)
+        for verdict in audit.verdicts:
+            probe = verdict.probe
+            if probe.question == name and verdict.complaint:
+                details = indent(f"{verdict.complaint}\n{indent(probe.diff, '  ')}".rstrip(), "  ")
+                yield f"{prefix}{_TITLES.get(probe.kind, '')}{probe.name}\n{details}"
+
+
+def _advice(audit: Audit) -> str:
+    for verdict in audit.verdicts:
+        probe = verdict.probe
+        if (
+            probe.kind == "mutant"
+            and verdict.complaint
+            and not verdict.ungraded | verdict.set_aside
+        ):
+            return (
+                "Add a test that catches each surviving mutant. If one is a right answer too, "
+                f"say so in {FILE_NAME}:\n"
+                "  [[equivalent]]\n"
+                f"  question = {json.dumps(probe.question, ensure_ascii=False)}\n"
+                f"  mutant = {json.dumps(probe.name, ensure_ascii=False)}\n"
+                '  reason = "..."'
+            )
+    return ""
+
+
+def _conclusion(audit: Audit) -> str:
+    name, problems = audit.release.name, audit.problem_count
+    if problems:
+        text = f"{name} fails the audit, with {counted(problems, 'problem')}."
+    else:
+        text = f"{name} passes: the solution earns every point, and the blank handout none."
+    if wrong := [verdict for verdict in audit.verdicts if verdict.probe.kind == "wrong"]:
+        hinted = sum(verdict.probe.hinted and not verdict.complaint for verdict in wrong)
+        share = 100 * hinted // len(wrong)
+        text += f"\nWrong answers with a specific hint: {hinted} of {len(wrong)} ({share}%)."
+    return text

@@ -1,0 +1,181 @@
+"""The last check: search the finished handout for solutions and hidden tests.
+
+One line proves little, as worked examples and helpers share lines with answers. A leak is all of an
+answer cell's withheld lines, a model answer or a hidden test, in one place. Nearly all is enough
+where the author would not have seen it.
+"""
+
+import ast
+import base64
+import binascii
+import gzip
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pengrade.release.master import otter_adapter
+from pengrade.release.master.markers import SOLUTION_MARKER
+from pengrade.release.master.parts import Master, Piece, QuestionBlock
+from pengrade.release.master.problems import Problems
+from pengrade.release.master.support_files import MAX_SUPPORT_BYTES
+
+# Without these, text reads the same when indented, requoted, escaped as JSON or saved as UTF-16.
+_NOISE = b" \t\r\n\"'\\\0" + bytes(range(128, 256))
+_SHARE = 0.8
+# Sizes in characters, noise aside.
+_SHORTEST_NAMED, _SHORTEST_LINE, _SHORTEST_PASSAGE = 12, 25, 40
+_ARCHIVE_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class _Secret:
+    piece: Piece
+    what: str
+    lines: list[bytes]
+    # Text that ties the lines to this very question: `def name(` or `name=`, for a tested name.
+    labels: list[bytes]
+
+
+@dataclass(frozen=True)
+class _Place:
+    name: str
+    text: bytes
+    # The author has seen "prose" and "code", and may repeat a line there on purpose.
+    kind: Literal["prose", "code", "unseen"] = "unseen"
+
+
+def check_handout(master: Master, handout: dict[str, bytes], problems: Problems) -> None:
+    secrets = [secret for question in master.questions for secret in _secrets(question)]
+    for name, content in handout.items():
+        marked = name.endswith(".py") and name in master.support.handout
+        if marked and SOLUTION_MARKER.search(content.decode(errors="replace")):
+            problems.error(
+                master.settings.piece,
+                f"{name} has solution markers, but Otter hands out support files as they are.",
+                "Hand out a copy without the answers, and list this one in `autograder_files`.",
+            )
+    for place in _places(master, handout):
+        for secret in secrets:
+            if _holds(place, secret):
+                _report(secret, place, problems)
+
+
+def _holds(place: _Place, secret: _Secret) -> bool:
+    # An answer often repeats a worked example with one line changed.
+    share = _SHARE if place.kind == "unseen" else 1
+    allowance = (1 - share) * sum(map(len, secret.lines))
+    for line in secret.lines:
+        if line not in place.text:
+            allowance -= len(line)
+            if allowance < 0:
+                return False
+    return True
+
+
+def _report(secret: _Secret, place: _Place, problems: Problems) -> None:
+    size = sum(map(len, secret.lines))
+    passage = size >= _SHORTEST_PASSAGE and (len(secret.lines) > 1 or secret.piece.kind != "code")
+    named = place.kind != "prose" and any(label in place.text for label in secret.labels)
+    cause = f"Students could read this {secret.what} in {place.name}."
+    if passage or named or (size >= _SHORTEST_LINE and place.kind == "unseen"):
+        problems.error(secret.piece, cause, "Remove or change that copy.")
+    elif size >= _SHORTEST_LINE:
+        problems.warn(secret.piece, cause, "If that is not meant, change that copy.")
+
+
+def _secrets(question: QuestionBlock) -> Iterator[_Secret]:
+    tested = question.tested_words
+    found = []
+    for piece in question.inside("solution", "code"):
+        source = otter_adapter.without_ignored_lines(piece.source)
+        shown = set(_code_lines(otter_adapter.without_solutions(source)))
+        lines = [line for line in _code_lines(source) if line not in shown]
+        labels = [f"def{name}(" for name in re.findall(r"def (\w+)\(", source) if name in tested]
+        assigned = (re.match(rb"(\w+)=", line) for line in lines)
+        labels += [name[0].decode() for name in assigned if name and name[1].decode() in tested]
+        found.append(_Secret(piece, "solution", lines, [_squeezed(label) for label in labels]))
+    for piece in question.inside("solution", "markdown"):
+        if otter_adapter.INCLUDE_TAG not in piece.tags:
+            lines = list(filter(None, map(_squeezed, piece.source.split("\n"))))
+            found.append(_Secret(piece, "model answer", lines, []))
+    # Hidden tests often share their set-up with public ones.
+    public = {line for case in question.cases if not case.hidden for line in _code_lines(case.code)}
+    for case in (case for case in question.cases if case.hidden):
+        tree = ast.parse(case.code)
+        if isinstance(tree.body[0], ast.FunctionDef) and len(tree.body) <= 2:
+            tree.body = tree.body[0].body
+        # As typed, and as Otter rewrites it.
+        for code in (case.code, ast.unparse(tree)):
+            lines = [line for line in _code_lines(code) if line not in public]
+            if not public or any(b"assert" in line or b"==" in line for line in lines):
+                found.append(_Secret(case.piece, "hidden test", lines, []))
+    return (secret for secret in found if sum(map(len, secret.lines)) >= _SHORTEST_NAMED)
+
+
+def _code_lines(source: str) -> list[bytes]:
+    code = re.sub(r"(?m)(^|\s)#.*|#\s?SOLUTION.*|^\s*(import|from) [\w.]+( .*|,.*)?$", "", source)
+    lines = {_squeezed(line) for line in code.split("\n")}
+    return sorted(lines - {b"", b"..."}, key=lambda line: (-len(line), line))
+
+
+def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:
+    numbers = {piece.node.id: piece.number for piece in master.pieces}
+    for name, content in handout.items():
+        if name == master.path.name:
+            yield from _notebook_places(json.loads(content), numbers)
+        elif name in master.support.handout:
+            yield from _file_places(name, content, _ARCHIVE_DEPTH)
+        else:
+            yield _Place(f"the public tests ({name})", _squeezed(content), "code")
+
+
+def _notebook_places(notebook: dict[str, Any], numbers: dict[str, int]) -> Iterator[_Place]:
+    tests = notebook["metadata"].get("otter", {}).pop("tests", {})
+    for name, test in tests.items():
+        yield _Place(f"the public tests of {name}", _squeezed(_json(test)), "code")
+    yield _Place("the notebook's metadata", _squeezed(_json(notebook["metadata"])))
+    for cell in notebook["cells"]:
+        name = f"cell {numbers[cell['id']]}" if cell["id"] in numbers else "a cell that Otter adds"
+        source = "".join(cell.pop("source"))
+        yield _Place(name, _squeezed(source), "code" if cell["cell_type"] == "code" else "prose")
+        yield _Place(f"an HTML comment in {name}", _squeezed(" ".join(_html_comments(source))))
+        yield _Place(f"the metadata, outputs or attachments of {name}", _squeezed(_json(cell)))
+        for file, bundle in cell.get("attachments", {}).items():
+            for data in bundle.values():
+                with suppress(binascii.Error, TypeError, ValueError):
+                    content = base64.b64decode("".join(data))
+                    yield from _file_places(f"{file}, attached to {name}", content, _ARCHIVE_DEPTH)
+
+
+def _file_places(name: str, content: bytes, depth: int) -> Iterator[_Place]:
+    yield _Place(name, _squeezed(content))
+    if not depth:
+        return
+    # An archive that cannot be opened here has been searched as it is, above.
+    with suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError):
+        if content.startswith(b"\x1f\x8b"):
+            unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_SUPPORT_BYTES)
+            yield from _file_places(name, unpacked, depth - 1)
+        elif content.startswith(b"PK\x03\x04"):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            for member in archive.namelist():
+                unpacked = archive.open(member).read(MAX_SUPPORT_BYTES)
+                yield from _file_places(f"{member} in {name}", unpacked, depth - 1)
+
+
+def _html_comments(source: str) -> list[str]:
+    return [text.partition("-->")[0] for text in source.split("<!--")[1:]]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _squeezed(text: str | bytes) -> bytes:
+    return (text.encode() if isinstance(text, str) else text).translate(None, _NOISE)

@@ -1,0 +1,1 @@
+"""Read a master notebook and report its slips. `read.py` lists the steps."""

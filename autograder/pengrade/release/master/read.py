@@ -1,0 +1,113 @@
+"""Read a master notebook, and report every slip that shows without running it."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import nbformat
+
+from pengrade.notebooks.ipynb import read_whole
+from pengrade.records import Cell
+from pengrade.release.master import otter_adapter
+from pengrade.release.master.blocks import read_blocks
+from pengrade.release.master.case_cells import read_cases
+from pengrade.release.master.cell_ids import name_pieces
+from pengrade.release.master.file import read_master_file
+from pengrade.release.master.markers import check_markers
+from pengrade.release.master.parts import Master, Piece
+from pengrade.release.master.problems import Problems
+from pengrade.release.master.question_config import check_points, read_question_configs
+from pengrade.release.master.settings import read_settings
+from pengrade.release.master.support_files import read_support_files
+
+# Left by running the master: widget state holds outputs, and the rest changes with every run.
+_NOTEBOOK_TRACES = {"widgets", "otter", "papermill", "signature", "orig_nbformat"}
+_CELL_TRACES = {
+    "ExecuteTime",
+    "colab",
+    "execution",
+    "executionInfo",
+    "outputId",
+    "papermill",
+    "trusted",
+}
+_PYTHON_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def read_master(path: Path, problems: Problems) -> Master:
+    data, cells = read_master_file(path)
+    saved = read_whole(data)
+    metadata = _notebook_metadata(saved, problems)
+    pieces, questions = read_blocks(_nodes(saved, cells, problems), problems)
+    settings = read_settings(path.parent, pieces, problems)
+    support = read_support_files(path.parent, settings, problems)
+    read_question_configs(questions, problems)
+    for question in questions:
+        read_cases(question, settings.doctests, problems)
+        check_points(question, problems)
+    check_markers(pieces, questions, settings, problems)
+    if not problems.blocked:
+        name_pieces(pieces)
+        for piece in pieces:
+            _drop_unused_attachments(piece)
+    return Master(path, metadata, pieces, questions, settings, support)
+
+
+def _notebook_metadata(saved: dict[str, Any], problems: Problems) -> dict[str, Any]:
+    metadata = _without(saved.get("metadata"), _NOTEBOOK_TRACES)
+    kernel = metadata["kernelspec"] = _PYTHON_KERNEL | _without(metadata.get("kernelspec"), set())
+    language = "R" if kernel["name"] == "ir" else str(kernel["language"])
+    if not language.lower().startswith("python"):
+        problems.error(
+            None,
+            f"The master's kernel is {language}, which is not honoured: pengrade grades Python.",
+            "Release it with `otter assign`.",
+        )
+        problems.raise_errors()
+    return metadata
+
+
+def _nodes(saved: dict[str, Any], cells: tuple[Cell, ...], problems: Problems) -> list[Any]:
+    """The cells in nbformat 4.5. Its own reader would make up random ids for those with none."""
+    # nbformat 3 keeps its cells elsewhere, with outputs in another shape.
+    originals = saved.get("cells") or [{} for _ in cells]
+    nodes = []
+    for number, (cell, original) in enumerate(zip(cells, originals, strict=True), start=1):
+        node: dict[str, Any] = {
+            "cell_type": cell.kind,
+            "id": "unnamed",
+            "metadata": _without(original.get("metadata"), _CELL_TRACES),
+            "source": cell.source,
+        }
+        if cell.kind == "code":
+            node |= {"execution_count": None, "outputs": original.get("outputs") or []}
+        elif original.get("attachments"):
+            node["attachments"] = original["attachments"]
+        try:
+            nbformat.validate(node, ref=f"{cell.kind}_cell", version=4, version_minor=5)
+        except nbformat.ValidationError as error:
+            problems.block(
+                Piece(number, nbformat.from_dict(node)),
+                f"The cell is damaged: {error.message[:200]}.",
+                "Clear its outputs and metadata, or copy its text to a new cell.",
+            )
+            node |= {"metadata": {}, "outputs": [], "attachments": {}}
+        nodes.append(node | {"id": cell.id})
+    return list(nbformat.v4.to_notebook_json({"cells": nodes, "metadata": {}}).cells)
+
+
+def _drop_unused_attachments(piece: Piece) -> None:
+    """An image that only an ignored line shows may well be an answer."""
+    if "attachments" in piece.node:
+        shown = otter_adapter.without_ignored_lines(piece.source)
+        piece.node.attachments = {
+            name: content
+            for name, content in piece.node.attachments.items()
+            if f"attachment:{name}" in shown or f"attachment:{quote(name)}" in shown
+        }
+
+
+def _without(metadata: Any, keys: set[str]) -> dict[str, Any]:
+    if not isinstance(metadata, dict):
+        return {}
+    return {key: value for key, value in metadata.items() if key not in keys}

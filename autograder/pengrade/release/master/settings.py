@@ -1,0 +1,206 @@
+"""Read a master's assignment config and its pengrade.toml, and name what is not honoured."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from pengrade.records import Limits
+from pengrade.release.master import otter_adapter
+from pengrade.release.master.parts import Piece, Settings
+from pengrade.release.master.problems import Problems, nearest
+from pengrade.release.master.yaml_config import fits, read_config
+
+SETTINGS_FILE = "pengrade.toml"
+
+_AS_TYPED = ("name", "python_version")
+_PATHS = (list[str], "a list of paths, such as [data.csv]")
+_INTEGER = (int, "a whole number")
+_TEXT = (str, "text")
+# The kinds that a setting's default does not show.
+_KINDS: dict[str, tuple[Any, str]] = {
+    "name": _TEXT,
+    "environment": _TEXT,
+    "requirements": (str | list[str], "a list of packages, or the path of a requirements file"),
+    "files": _PATHS,
+    "autograder_files": _PATHS,
+    "student_files": _PATHS,
+    "export_cell.files": _PATHS,
+    "export_cell.instructions": _TEXT,
+    "solutions_pdf": (bool | str, "true, false or filtered"),
+    "python_version": (Annotated[str, msgspec.Meta(pattern=r"^3\.([6-9]|\d\d)")], 'like "3.12"'),
+    "seed.variable": (Annotated[str, msgspec.Meta(pattern=r"^\w+$")], "a variable's name"),
+    "seed.autograder_value": _INTEGER,
+    "seed.student_value": _INTEGER,
+    "generate.seed": _INTEGER,
+    "generate.seed_variable": _TEXT,
+    "generate.points_possible": (Annotated[float, msgspec.Meta(gt=0)], "a number above 0"),
+    "generate.score_threshold": (Annotated[float, msgspec.Meta(ge=0, le=1)], "from 0 to 1"),
+}
+# Leaving one of these out could change grades.
+_REFUSED = {
+    "plugins": "pengrade runs no Otter plugins",
+    "generate.plugins": "pengrade runs no Otter plugins",
+    "generate.grade_from_log": "pengrade grades the notebook, and never opens Otter's log",
+}
+_NO_PDF = "pengrade makes no PDFs; written answers are marked in `pengrade review`"
+_NO_UPLOAD = "pengrade uploads no PDFs and never logs in; mark written answers in `pengrade review`"
+_OWN_REPORT = "pengrade shows public results at once, and hidden ones when they are published"
+_NOT_HONOURED = {
+    "solutions_pdf": _NO_PDF,
+    "template_pdf": _NO_PDF,
+    "generate.pdf": _NO_PDF,
+    "generate.filtering": _NO_PDF,
+    "generate.pagebreaks": _NO_PDF,
+    "generate.pdf_via_html": _NO_PDF,
+    "generate.warn_missing_pdf": _NO_PDF,
+    "generate.token": _NO_UPLOAD,
+    "generate.course_id": _NO_UPLOAD,
+    "generate.assignment_id": _NO_UPLOAD,
+    "generate.use_submission_pdf": _NO_UPLOAD,
+    "generate.submit_blank_pdf_on_export_failure": _NO_UPLOAD,
+    "generate.show_stdout": _OWN_REPORT,
+    "generate.show_all_public": _OWN_REPORT,
+    "generate.force_public_test_summary": _OWN_REPORT,
+    "generate.debug": "an error in one cell never stops pengrade's grading",
+    "generate.autograder_dir": "the zip is made for Gradescope's /autograder",
+    "generate.miniconda_path": "pengrade does not use conda",
+    "run_tests": "pengrade always proves that the solution earns every point",
+}
+# These stay in the zip's environment.yml, which only stock Otter reads.
+_OTTER_ONLY = {
+    "environment": "pengrade does not use conda, and installs only what `requirements` lists",
+    "python_version": "pengrade grades with the Python that it is installed in",
+}
+
+
+class _SettingsFile(msgspec.Struct, forbid_unknown_fields=True):
+    limits: Limits = msgspec.field(default_factory=Limits)
+
+
+def read_settings(folder: Path, pieces: list[Piece], problems: Problems) -> Settings:
+    config: dict[str, Any] = {}
+    piece = None
+    for piece in (piece for piece in pieces if piece.marker == "assignment config"):
+        own = read_config(piece.source, piece, problems, _AS_TYPED) or {}
+        if shared := own.pop("config_file", None):
+            _merge(config, _config_file(folder / str(shared), piece, problems))
+        _merge(config, own)
+    config = _checked(config, otter_adapter.setting_defaults(), "", piece, problems)
+    settings = Settings(piece, config, _limits(folder / SETTINGS_FILE, problems))
+    _check_together(settings, pieces, problems)
+    return settings
+
+
+def _config_file(path: Path, piece: Piece, problems: Problems) -> dict[str, Any]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        problems.block(
+            piece,
+            f"`config_file` cannot be read: {error}.",
+            "Name a UTF-8 YAML file, by its path from the master's folder.",
+        )
+        return {}
+    return read_config(text, piece, problems, _AS_TYPED) or {}
+
+
+def _merge(config: dict[str, Any], later: dict[str, Any]) -> None:
+    for key, value in later.items():
+        if isinstance(value, dict) and isinstance(config.get(key), dict):
+            _merge(config[key], value)
+        else:
+            config[key] = value
+
+
+def _checked(
+    config: dict[str, Any],
+    defaults: dict[str, Any],
+    prefix: str,
+    piece: Piece | None,
+    problems: Problems,
+) -> dict[str, Any]:
+    """The settings that are well formed and honoured."""
+    kept = {}
+    for key, value in config.items():
+        path = f"{prefix}{key}"
+        if key not in defaults:
+            meant = nearest(key, defaults, 0.6)
+            fix = f"Write `{meant}`." if meant else "Delete it."
+            problems.block(piece, f"Otter has no setting `{path}`.", fix)
+        elif isinstance(value, dict) and isinstance(defaults[key], dict):
+            kept[key] = _checked(value, defaults[key], f"{path}.", piece, problems)
+        elif value is not None and _accepted(path, value, defaults[key], piece, problems):
+            kept[key] = value
+    return kept
+
+
+def _accepted(path: str, value: Any, default: Any, piece: Piece | None, problems: Problems) -> bool:
+    if isinstance(default, bool | dict) or path in _KINDS:
+        group = ", or a group of settings" if isinstance(default, dict) else ""
+        kind, words = _KINDS.get(path, (bool, f"true or false{group}"))
+        if not fits(value, kind):
+            problems.block(piece, f"`{path}` cannot be {value!r}.", f"It must be {words}.")
+            return False
+    if value == default:
+        return True
+    if path in _REFUSED:
+        problems.error(
+            piece,
+            f"`{path}` is not honoured: {_REFUSED[path]}.",
+            "Delete the setting, or release this master with `otter assign`.",
+        )
+    elif reason := _NOT_HONOURED.get(path) or _OTTER_ONLY.get(path):
+        problems.warn(piece, f"`{path}` is not honoured: {reason}.")
+    return path not in _REFUSED and path not in _NOT_HONOURED
+
+
+def _check_together(settings: Settings, pieces: list[Piece], problems: Problems) -> None:
+    place = settings.piece
+    if settings.config.get("seed") in (True, False):
+        del settings.config["seed"]
+    try:
+        otter_adapter.check_settings(settings.config)
+    except ValueError as error:
+        problems.block(place, f"Otter rejects the config: {error}.", "Correct that setting.")
+    if settings.get("generate.lang", "python") != "python":
+        problems.block(place, "R (`generate.lang`) is not honoured.", "Use `otter assign`.")
+    if settings.get("runs_on") == "colab" and not settings.get("tests.files"):
+        problems.error(
+            place,
+            "Colab cannot read tests in a notebook's metadata.",
+            "Add `tests: {files: true}`.",
+        )
+    seed = settings.get("seed", {})
+    if seed and not {"variable", "autograder_value"} <= seed.keys():
+        problems.block(place, "`seed` is incomplete.", "Give its variable and autograder_value.")
+    unseeded = not seed and settings.get("generate.seed") is None
+    for piece in pieces:
+        if unseeded and piece.block != "tests" and otter_adapter.needs_seed(piece.node):
+            problems.error(
+                piece,
+                "This cell has a `# SEED` line, but grading sets no seed.",
+                "Add `generate: {seed: 42}`, with the same number, to the assignment config.",
+            )
+        if re.search(r"(?m)# (BEGIN|END) PLUGIN( EXPORT)?\s*$", piece.source):
+            problems.block(piece, "pengrade runs no Otter plugins.", "Delete the plugin block.")
+
+
+def _limits(path: Path, problems: Problems) -> Limits:
+    if not path.is_file():
+        return Limits()
+    keys = ", ".join(Limits.__struct_fields__)
+    fix = f"It may hold one table, `[limits]`, with numbers above 0 for {keys}."
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        limits = msgspec.convert(table, _SettingsFile).limits
+    except (ValueError, msgspec.ValidationError) as error:
+        problems.error(None, f"{path.name} cannot be read: {error}.", fix)
+        return Limits()
+    for key, value in msgspec.structs.asdict(limits).items():
+        if not 0 < value < float("inf"):
+            problems.error(None, f"{path.name} sets `{key}` to {value}.", fix)
+            return Limits()
+    return limits

@@ -1,0 +1,42 @@
+"""Choose the modules that the warm process imports, so that no fork has to."""
+
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+from pengrade.notebooks.cases import python_of
+from pengrade.notebooks.python import modules_imported_by, parse_cell
+from pengrade.records import MasterRelease
+
+# Stood in for by the worker, or unsafe to import before a fork.
+_NEVER = {"otter", "google", "pengrade", "tkinter", "turtle", "antigravity", "this", "__future__"}
+
+
+def imported_modules(sources: Iterable[str]) -> list[str]:
+    """Every module that these sources might import. Some are really functions or classes."""
+    return sorted(
+        {
+            module
+            for source in sources
+            for statement in parse_cell(source).readable_statements
+            for module in modules_imported_by(statement.node)
+            if _is_installed(module.partition(".")[0])
+        }
+    )
+
+
+def modules_of(release: MasterRelease) -> list[str]:
+    files = release.files | release.secret_files
+    local = {
+        name.partition("/")[0].removesuffix(".py") for name in [*files, *release.student_files]
+    }
+    sources = [
+        *(c.solved_source for c in release.cells if c.handout.kind == "code"),
+        *(source for q in release.questions for case in q.cases for source in python_of(case)),
+        *(text.decode(errors="replace") for name, text in files.items() if name.endswith(".py")),
+    ]
+    return [name for name in imported_modules(sources) if name.partition(".")[0] not in local]
+
+
+def _is_installed(package: str) -> bool:
+    return package not in _NEVER and (package in sys.modules or find_spec(package) is not None)

@@ -1,5 +1,0 @@
-"""Grade on a Dask cluster: client.py hands out the jobs, and worker.py runs on each worker."""
-
-from pengrade.remote.cluster.client import ClusterGrader
-
-__all__ = ["ClusterGrader"]

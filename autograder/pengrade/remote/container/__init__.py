@@ -1,5 +1,0 @@
-"""Grade in one Docker or Podman container. Nothing is mounted: all crosses its standard streams."""
-
-from pengrade.remote.container.host import ContainerGrader
-
-__all__ = ["ContainerGrader"]

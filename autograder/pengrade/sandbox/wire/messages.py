@@ -1,0 +1,88 @@
+"""The messages between a judge, its spawner and a worker.
+
+The judge is trusted and sends pickles. A worker is not, and sends only a `Reply`, as MessagePack.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from pengrade.sandbox.wire.codec import Tree
+
+MAX_REPLY_BYTES = 128 * 2**20
+MAX_PRINTED_BYTES = 2**20
+CELL_FILE_PREFIX = "<cell "
+
+# The tags of references in a tree.
+OBJECT = "object"
+CLASS = "class"
+# A reference says which of these its object has, since code tells objects apart by them.
+PROTOCOLS = ("__call__", "__len__", "__iter__", "__next__", "__getitem__", "__enter__")
+
+
+class Request(NamedTuple):
+    # A name in the worker's table of operations, or RETURN or RAISE in answer to a callback.
+    operation: str
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    # New contents for values that the test has changed, by reference number.
+    changes: dict[int, Any]
+    # The states of `random` and `numpy.random`, once a test has seeded them.
+    random_states: tuple[Any, Any] | None
+
+
+RETURN = "return"
+RAISE = "raise"
+
+
+class Raised(Struct, array_like=True):
+    cls: Tree
+    message: str
+    # The innermost line of the notebook in the traceback.
+    file: str = ""
+    line: int = 0
+
+
+class Reply(Struct, array_like=True):
+    value: Tree = None
+    raised: Raised | None = None
+    # The student's code is calling this function of the test's; `value` is (arguments, keywords).
+    callback: int | None = None
+    printed: str = ""
+    # `value` is a copy of the object with this reference number, to be kept in step with it.
+    shared: int | None = None
+    # The result is the very object that was passed at this position.
+    argument: int | None = None
+    changed_arguments: dict[int, Tree] = {}
+    changed_shared: dict[int, Tree] = {}
+    # The `by_hand` entries that were called, each with the number of the statement that did it.
+    barred: list[tuple[int, str]] = []
+
+
+# A worker fills this in. Pickled handles and callbacks name `resolve`, which looks here.
+RESOLVERS: dict[str, Callable[..., object]] = {}
+
+
+def resolve(kind: str, *details: object) -> object:
+    return RESOLVERS[kind](*details)
+
+
+# How a worker says that it has passed a limit. Exiting needs no memory, as a reply would.
+EXIT_CODES = {"memory": 101, "disk": 102, "threads": 103}
+
+
+class StartWorker(Struct, tag=True):
+    pass
+
+
+class StopWorker(Struct, tag=True):
+    pid: int
+
+
+class WorkerEnd(Struct):
+    cpu_seconds: float
+    # How many of the last cell's statements had finished.
+    progress: int
+    # A key of EXIT_CODES, "killed" from outside the grader, "host disk full", or nothing.
+    cause: str

@@ -1,0 +1,217 @@
+"""Carry out the judge's requests: run a cell, fetch a name, or use an object on a test's behalf."""
+
+import copy
+import errno
+import operator
+import os
+import pickle
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from importlib import import_module
+from inspect import getsource
+from mmap import mmap
+from multiprocessing.connection import Connection
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from pengrade.sandbox.confinement.usage import MAX_THREADS, holds_more_than
+from pengrade.sandbox.wire import messages
+from pengrade.sandbox.wire.changes import fingerprint, is_mutable_data, overwrite, state_of
+from pengrade.sandbox.wire.messages import (
+    CELL_FILE_PREFIX,
+    EXIT_CODES,
+    MAX_REPLY_BYTES,
+    Raised,
+    Reply,
+    Request,
+)
+from pengrade.sandbox.worker import barred
+from pengrade.sandbox.worker.cells import run_cell, seed_generators
+from pengrade.sandbox.worker.output import CapturedOutput
+from pengrade.sandbox.worker.references import References
+from pengrade.system.files import write_files
+
+_MAX_MESSAGE_CHARACTERS = 2000
+_LONG_ENOUGH_TO_EXCEED = 0.003
+_BUILTIN_OPERATIONS = (
+    *(getattr, setattr, delattr, len, iter, next, reversed, dir, hash, isinstance, issubclass),
+    *(
+        str,
+        repr,
+        format,
+        bool,
+        int,
+        float,
+        round,
+        divmod,
+        copy.copy,
+        copy.deepcopy,
+        import_module,
+        getsource,
+    ),
+)
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in operator.__all__},
+    **{function.__name__: function for function in _BUILTIN_OPERATIONS},
+    "enter": operator.methodcaller("__enter__"),
+    "exit": lambda manager, kind, error: manager.__exit__(kind, error, None),
+}
+# What these return belongs to the notebook, so a test that changes it changes the original.
+_SHARING_OPERATIONS = {"get_name", "getattr"}
+
+
+class Server:
+    def __init__(
+        self, judge: Connection, namespace: dict[str, Any], progress: mmap, disk_bytes: int
+    ) -> None:
+        self._disk_bytes = disk_bytes
+        self._judge, self._namespace, self._progress = judge, namespace, progress
+        self._folder = Path.cwd()
+        self._output = CapturedOutput()
+        self._references = References()
+        self._statement = 0
+        self._barred: list[tuple[int, str]] = []
+        self._operations: dict[str, Callable[..., Any]] = {
+            **_OPERATIONS,
+            "write_files": lambda files: write_files(self._folder, files),
+            "read_file": lambda name: (self._folder / name).read_bytes(),
+            "run_cell": self._run_cell,
+            "begin_case": self._begin_case,
+            "names": lambda: [name for name in namespace if isinstance(name, str)],
+            "get_name": namespace.__getitem__,
+            "set_name": namespace.__setitem__,
+            "delete_name": namespace.__delitem__,
+            "modules": lambda: list(sys.modules),
+        }
+        messages.RESOLVERS.update(
+            handle=lambda number: self._references.objects[number], callback=self._callback
+        )
+
+    def serve(self) -> Any:
+        """Answer requests until the judge answers a callback of ours, or hangs up."""
+        while True:
+            data = self._judge.recv_bytes()
+            try:
+                request: Request = pickle.loads(data)
+            except Exception as error:
+                self._send(Reply(raised=self._describe(error)))
+                continue
+            self._catch_up(request)
+            if request.operation == messages.RETURN:
+                return request.arguments[0]
+            if request.operation == messages.RAISE:
+                raise request.arguments[0]
+            self._send(self._perform(request))
+
+    def _catch_up(self, request: Request) -> None:
+        self._output.attach()
+        for number, value in request.changes.items():
+            overwrite(self._references.objects[number], value)
+            self._references.share(self._references.objects[number])
+        if request.random_states:
+            random.setstate(request.random_states[0])
+            np.random.set_state(request.random_states[1])
+
+    def _perform(self, request: Request) -> Reply:
+        is_call = request.operation == "call"
+        given = [*request.arguments, *request.keywords.values()] if is_call else []
+        states = {
+            position: (state, fingerprint(state))
+            for position, argument in enumerate(given)
+            if not self._references.holds(argument) and (state := state_of(argument)) is not None
+        }
+        reply, started = Reply(), monotonic()
+        try:
+            try:
+                value = self._operations[request.operation](*request.arguments, **request.keywords)
+            finally:
+                reply.changed_arguments = {
+                    position: self._references.encode(state)
+                    for position, (state, before) in states.items()
+                    if fingerprint(state) != before
+                }
+            reply.argument = next((p for p, passed in enumerate(given) if passed is value), None)
+            if reply.argument is None:
+                reply.value = self._references.encode(value)
+            if request.operation in _SHARING_OPERATIONS and is_mutable_data(value):
+                reply.shared = self._references.share(value)
+        except BaseException as error:
+            if isinstance(error, MemoryError) and request.operation == "run_cell":
+                os._exit(EXIT_CODES["memory"])
+            if isinstance(error, OSError) and error.errno == errno.EFBIG:
+                os._exit(EXIT_CODES["disk"])
+            reply.raised = self._describe(error)
+        # The spawner enforces these limits, but only here can the right cell be blamed.
+        if monotonic() - started > _LONG_ENOUGH_TO_EXCEED:
+            if len(sys._current_frames()) > MAX_THREADS:
+                os._exit(EXIT_CODES["threads"])
+            if holds_more_than(self._folder, self._disk_bytes):
+                os._exit(EXIT_CODES["disk"])
+        return reply
+
+    def _send(self, reply: Reply) -> None:
+        self._note_barred()
+        reply.printed = self._output.take()
+        reply.changed_shared = self._references.changed_shared()
+        reply.barred, self._barred = self._barred, []
+        data = msgspec.msgpack.encode(reply)
+        if len(data) > MAX_REPLY_BYTES:
+            error = ValueError(f"the value is over the limit of {MAX_REPLY_BYTES >> 20} MB")
+            data = msgspec.msgpack.encode(Reply(raised=self._describe(error)))
+        self._judge.send_bytes(data)
+
+    def _describe(self, error: BaseException) -> Raised:
+        try:
+            message = str(error)[:_MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode()
+        except Exception:
+            message = ""
+        raised = Raised(self._references.encode(type(error)), message)
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_filename.startswith(CELL_FILE_PREFIX):
+                raised.file, raised.line = frame.f_code.co_filename, line or 0
+        return raised
+
+    def _callback(self, number: int, name: str) -> Callable[..., Any]:
+        def callback(*arguments: Any, **keywords: Any) -> Any:
+            self._send(Reply(self._references.encode((arguments, keywords)), callback=number))
+            return self.serve()
+
+        callback.__name__ = callback.__qualname__ = name
+        return callback
+
+    def _run_cell(self, file: str, source: str, code: bytes, seed: tuple[str, int] | None) -> None:
+        self._begin_case()
+        if seed and seed[0]:
+            self._namespace[seed[0]] = seed[1]
+        elif seed:
+            seed_generators(seed[1])
+        try:
+            run_cell(self._namespace, file, source, code, self._finish_statement)
+        finally:
+            self._output.take()
+            # As Jupyter does after each cell, or one answer's plot would run into the next.
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")
+
+    def _finish_statement(self) -> None:
+        self._note_barred()
+        self._count_statements(self._statement + 1)
+
+    def _count_statements(self, finished: int) -> None:
+        # In shared memory, so that the spawner can still read it if the next one ends the process.
+        self._statement = finished
+        self._progress[:4] = finished.to_bytes(4)
+
+    def _note_barred(self) -> None:
+        while barred.called:
+            self._barred.append((self._statement, barred.called.pop()))
+
+    def _begin_case(self) -> None:
+        self._references = References()
+        self._count_statements(0)

@@ -1,0 +1,48 @@
+"""Do once, before forking, the work that every notebook would otherwise repeat."""
+
+import io
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+
+from pengrade.sandbox.wire.codec import LIBRARIES, kinds_in
+
+
+def preload(modules: Iterable[str]) -> None:
+    for name in modules:
+        if name not in sys.modules:
+            # The judge reports a library that the master needs and this machine lacks.
+            with suppress(Exception):
+                import_module(name)
+    for library in ("python", *(name for name in LIBRARIES if name in sys.modules)):
+        kinds_in(library)
+
+
+def exercise() -> None:
+    """Libraries fill caches and import more on first use. Use each once, on made-up numbers."""
+    import numpy as np
+
+    points = np.arange(24.0).reshape(12, 2) ** 2
+    labels = np.array(["a", "b"] * 6)
+    np.unique(np.argsort(points @ points.T), return_counts=True)
+    if "pandas" in sys.modules:
+        import pandas as pd
+
+        # As in Jupyter. Doctests compare tables as they print there.
+        pd.set_option("display.max_columns", 20)
+        table = pd.read_csv(io.StringIO("x,y,kind\n1,2.5,a\n2,,b\n3,1.5,a\n")).dropna()
+        table.groupby("kind")[["x", "y"]].mean().to_numpy()
+    if "sklearn.neighbors" in sys.modules:
+        from sklearn.neighbors import KNeighborsClassifier
+
+        for algorithm in ("kd_tree", "brute"):
+            KNeighborsClassifier(3, algorithm=algorithm).fit(points, labels).score(points, labels)
+    if "sklearn.cluster" in sys.modules:
+        from sklearn.cluster import KMeans
+
+        KMeans(2, n_init=1, random_state=0).fit(points)
+    if "plotly.express" in sys.modules:
+        import plotly.express as px
+
+        px.scatter(x=points[:, 0], y=points[:, 1], color=labels)

@@ -1,0 +1,54 @@
+"""The Flask application, put together from its views."""
+
+import mimetypes
+from pathlib import Path
+
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from pengrade.classroom.feedback import text
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.marks import ConflictError
+from pengrade.errors import PengradeError
+from pengrade.records import handout_cells
+from pengrade.system.terminal import counted
+from pengrade.web import class_view, figure_view, marking_view, markup, student_view
+from pengrade.web.groups import answer_groups
+from pengrade.web.guard import guard
+from pengrade.web.overview import display_name
+from pengrade.web.visit import close_gradebook
+
+
+def create_app(grades: Path, token: str) -> Flask:
+    # The Windows registry can call scripts text/plain, which a browser refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__)
+    app.config["GRADES"] = grades
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(text=text, markup=markup)
+    app.jinja_env.filters.update(points=text.points_text, name=display_name, counted=counted)
+    app.extensions["readers"] = {}
+    guard(app, token)
+    for view in (class_view, marking_view, student_view, figure_view):
+        app.register_blueprint(view.routes)
+    app.teardown_request(close_gradebook)
+    app.register_error_handler(PengradeError, _explain)
+    app.register_error_handler(HTTPException, _explain)
+    for template in app.jinja_env.list_templates():
+        app.jinja_env.get_template(template)
+    return app
+
+
+def warm_up(book: Gradebook) -> None:
+    """Fill the caches with what all students share, so the first page is as quick as the rest."""
+    for cell in handout_cells(book.release):
+        markup.cell_html(cell.handout)
+    for question in book.release.written:
+        answer_groups(book, question)
+
+
+def _explain(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return Response(error.description, error.code, mimetype="text/plain")
+    status = 409 if isinstance(error, ConflictError) else 400
+    return Response(str(error), status, mimetype="text/plain")

@@ -1,0 +1,50 @@
+"""Serving the review page on loopback."""
+
+import gc
+import logging
+import secrets
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+
+import waitress
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.errors import PengradeError
+from pengrade.web.app import create_app, warm_up
+
+HOST = "127.0.0.1"
+MAX_REQUEST_BYTES = 2**20
+
+
+def serve(grades: Path, port: int, *, open_browser: bool) -> None:
+    """Print the page's address, and serve it until Ctrl-C."""
+    # Held open throughout, or SQLite would rebuild its log for every request.
+    with Gradebook.open(grades) as book, _listen(port) as listener:
+        token = secrets.token_urlsafe(24)
+        app = create_app(book.folder.resolve(), token)
+        warm_up(book)
+        # Otherwise a large class's pages often wait for a scan of every loaded module.
+        gc.freeze()
+        # A browser's burst of requests is no cause for a warning.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        server = waitress.create_server(
+            app, sockets=[listener], max_request_body_size=MAX_REQUEST_BYTES
+        )
+        url = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
+        print(f"Reviewing {book.release.name} at\n\n    {url}\n")
+        print("Marks are saved as you make them. Press Ctrl-C to stop.", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        server.run()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise PengradeError(
+            f"Cannot listen on port {port}: {error.strerror}. "
+            "Choose another with --port, or leave it out to get a free one."
+        ) from error

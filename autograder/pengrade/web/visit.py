@@ -1,0 +1,61 @@
+"""What every view needs of the current request: the gradebook, the marker and what was sent."""
+
+import getpass
+from contextlib import ExitStack
+from typing import Annotated, TypeVar
+from urllib.parse import unquote
+
+import msgspec
+from flask import abort, current_app, g, render_template, request
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.errors import PengradeError
+
+SignedPoints = Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)]
+Words = Annotated[str, msgspec.Meta(max_length=10_000)]
+Id = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Sent = TypeVar("Sent")
+
+
+def gradebook() -> Gradebook:
+    """Opened anew for each request, so a regrade shows at once."""
+    if "book" not in g:
+        g.opened = ExitStack()
+        g.book = g.opened.enter_context(Gradebook.open(current_app.config["GRADES"]))
+    book: Gradebook = g.book
+    return book
+
+
+def close_gradebook(_: BaseException | None) -> None:
+    if "opened" in g:
+        g.opened.close()
+
+
+def marker() -> str:
+    """The name typed in the page's corner, or else the login name."""
+    if typed := unquote(request.cookies.get("pengrade-marker", "")).strip()[:60]:
+        return typed
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        # A container's user may have no name.
+        return "TA"
+
+
+def sent(shape: type[Sent]) -> Sent:
+    try:
+        return msgspec.json.decode(request.get_data(), type=shape, strict=False)
+    except msgspec.DecodeError as error:
+        raise PengradeError(f"That could not be saved: {error}.") from error
+
+
+def entry_id(number: int) -> int:
+    if number >= 2**31 or not gradebook().entries(number):
+        abort(404, "There is no such submission.")
+    return number
+
+
+def page(template: str, **values: object) -> bytes:
+    html = render_template(template, release=gradebook().release, marker=marker(), **values)
+    # A saved output can hold half of an emoji.
+    return html.encode(errors="replace")

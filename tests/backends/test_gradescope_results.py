@@ -1,0 +1,65 @@
+import pytest
+from msgspec.structs import replace
+
+from pengrade.backends.gradescope.results import results_json, staff_text
+from pengrade.records import Case, CaseResult, Question, QuestionResult, Release, Report, Result
+from tests.backends.results_schema import read_results
+
+RELEASE = Release("hw", (Question("q1", 4, (Case("a", "function", "", 4, False),)),))
+PUBLIC = CaseResult("a", hidden=False, passed=True)
+HINTED = CaseResult("b", hidden=True, passed=False, message="Mind the ties.", is_hint=True)
+TELLING = CaseResult("c", hidden=True, passed=False, message="Expected 4711")
+RESULT = Result(
+    "graded",
+    full=Report((QuestionResult("q1", 3, 4, (PUBLIC, HINTED, TELLING)),)),
+    public=Report((QuestionResult("q1", 1, 1, (PUBLIC,)),)),
+    suspicions=("It patches numpy.",),
+)
+
+
+def results(result=RESULT, **settings):
+    return read_results(results_json(replace(RELEASE, **settings), result))
+
+
+def test_what_shows_at_once_does_not_depend_on_hidden_results():
+    ours = results(show_hidden=True)
+    other = results(replace(RESULT, full=Report(notes=("Out of time.",))))
+    assert (ours.output, ours.shown("visible")) == (other.output, other.shown("visible"))
+    assert [(e.status, e.score) for e in ours.shown("visible")] == [("passed", None)]
+    assert ours.stdout_visibility == "hidden"
+
+
+def test_scores_show_once_published():
+    entry = results().shown("after_published")[0]
+    assert (entry.name, entry.score, entry.max_score) == ("q1", 3, 4)
+
+
+def test_only_show_hidden_publishes_more_than_hints():
+    assert "Mind the ties." in results().text("after_published")
+    assert "4711" not in results().text("after_published")
+    assert "4711" in results(show_hidden=True).text("after_published")
+
+
+def test_staff_alone_see_everything():
+    assert "4711" in staff_text(RESULT) and "patches numpy" in staff_text(RESULT)
+    assert b"patches numpy" not in results_json(RELEASE, RESULT)
+
+
+@pytest.mark.parametrize(
+    ("settings", "score"),
+    [
+        ({}, 3),
+        ({"points_possible": 100}, 75),
+        ({"score_threshold": 0.75}, 4),
+        ({"score_threshold": 0.8, "points_possible": 2}, 0),
+    ],
+)
+def test_otters_scoring_settings(settings, score):
+    assert results(**settings).score == score
+
+
+def test_a_fault_is_ours_and_its_cause_is_for_staff():
+    fault = Result("fault", "hidden input 4711")
+    assert "our fault" in results(fault).text("visible")
+    assert b"4711" not in results_json(RELEASE, fault)
+    assert "4711" in staff_text(fault)

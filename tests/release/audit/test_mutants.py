@@ -1,0 +1,95 @@
+import ast
+
+import pytest
+
+from pengrade.records import Cell, MasterCell, ProvedRelease
+from pengrade.release.audit.mutants import mutants_of, mutate
+
+
+def sources(solution, handout="..."):
+    return [source for _, source in mutate(solution, handout)]
+
+
+def release_of(*solutions):
+    cells = (MasterCell(Cell("code", "..."), "answer", "q1", code) for code in solutions)
+    return ProvedRelease("hw", (), cells=tuple(cells))
+
+
+@pytest.mark.parametrize(
+    ("solution", "mutant"),
+    [
+        ("y = a + b", "y = a - b"),
+        ("y = a - b", "y = b - a"),
+        ("y = a ** 2 / n", "y = a * 2 / n"),
+        ("y = c / a ** 2", "y = c / (a * 2)"),
+        ("y += a", "y -= a"),
+        ("y = a < b", "y = a <= b"),
+        ("y = a and b", "y = a or b"),
+        ("y = ~a", "y = a"),
+        ("y = a[1]", "y = a[0]"),
+        ("y = a[:k]", "y = a[:]"),
+        ("y = a * 0.5", "y = a * 1.0"),
+        ("y = f(a, flag=True)", "y = f(a, flag=False)"),
+        ("y = a.sum(axis=0)", "y = a.sum(axis=1)"),
+        ("y = a.sum(axis=2)", "y = a.sum(axis=1)"),
+        ("y = a.sum(axis=-1)", "y = a.sum(axis=1)"),
+        ("y = a.sum(axis=0)", "y = a.sum()"),
+        ("y = a.argmin()", "y = a.argmax()"),
+        ("y = min(a)", "y = max(a)"),
+        ("y = np.sqrt(a + b) * 3", "y = (a + b) * 3"),
+        ("y = a.dropna().size", "y = a.size"),
+        ("y = a.T", "y = a"),
+        ("y = f(a, b)", "y = f(b, a)"),
+        ("y = a if c else b", "y = b if c else a"),
+        ("y = a.merge(b, how='left')", "y = a.merge(b, how='right')"),
+        ("y = t[['a', 'b']]", "y = t[['a']]"),
+        ("a.sort()\ny = a", "pass\ny = a"),
+        ("def f():\n    return a, b", "def f():\n    return (b, a)"),
+        ("y = ('é', a + b)  # kept", "y = ('é', a - b)  # kept"),
+        ("y = (a\n     + b)\nz", "y = (a - b)\nz"),
+    ],
+)
+def test_each_kind_of_slip_is_made(solution, mutant):
+    assert mutant in sources(solution)
+
+
+def test_otters_seed_lines_are_left_alone():
+    assert sources("np.random.seed(7) # SEED") == []
+
+
+def test_supplied_lines_are_left_alone():
+    handout = "def f(a, k=3):\n    b = a + 1\n    ..."
+    solution = "def f(a, k=3):\n    b = a + 1\n    return b * k"
+    assert sources(solution, handout) == [solution.replace("b * k", "b / k")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["'A docstring.'", "print(a + 1)", "assert a > 0", "a + 1", "fig.show()", "raise E(a + 1)"],
+)
+def test_lines_that_bear_on_no_result_are_left_alone(line):
+    assert sources(line) == []
+
+
+def test_mutants_parse_and_differ_from_the_solution_and_each_other():
+    solution = "for i in range(1, n):\n    if f(a, a, *b, **c) > -1:\n        t[i, 1:] = f'{a + 1}'"
+    shapes = [ast.dump(ast.parse(source)) for source in [solution, *sources(solution)]]
+    assert len(shapes) == len(set(shapes)) > 10
+
+
+def test_names_outlast_comments_layout_and_other_lines():
+    before = mutants_of(release_of("y = a.sum(axis=0) + 1"), "q1")
+    after = mutants_of(release_of("# Note.\nz = b * 2\n\ny = a.sum( axis = 0 )+1"), "q1")
+    assert "axis 0 to 1: a.sum(axis=0)" in {mutant.name for mutant in before}
+    assert {mutant.name for mutant in before} < {mutant.name for mutant in after}
+
+
+def test_repeated_code_gets_distinct_names_across_a_questions_cells():
+    mutants = mutants_of(release_of("y = a + b", "z = a + b"), "q1")
+    swaps = [(mutant.name, mutant.cell) for mutant in mutants if mutant.name.startswith("+")]
+    assert swaps == [("+ to -: a + b", 0), ("+ to -: a + b #2", 1)]
+
+
+def test_a_cell_with_magics_is_mutated_and_the_magics_are_not():
+    mutants = mutants_of(release_of("%matplotlib inline\ny = a + b"), "q1")
+    assert [mutant.name for mutant in mutants] == ["drop the statement: y = a + b", "+ to -: a + b"]

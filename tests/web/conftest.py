@@ -1,0 +1,66 @@
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.web.app import create_app
+from tests.helpers.gradebooks import RELEASE
+
+
+@pytest.fixture
+def book(tmp_path):
+    with Gradebook.for_grading(tmp_path, RELEASE) as book:
+        yield book
+
+
+@pytest.fixture
+def app(book):
+    return create_app(book.folder, "the-token")
+
+
+@pytest.fixture
+def visitor(app):
+    """Make a client that has come in by the printed address, under a marker's name."""
+
+    def admit(name):
+        client = app.test_client()
+        client.set_cookie("pengrade-marker", name)
+        html = client.get("/?token=the-token", follow_redirects=True).text
+        client.environ_base["HTTP_X_PAGE_KEY"] = re.search('page-key" content="(.+)"', html)[1]
+        return client
+
+    return admit
+
+
+@pytest.fixture
+def client(visitor):
+    return visitor("ta1")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # The default five seconds are too few on a busy machine.
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open an address in a browser profile of its own. A script's error fails the test."""
+    pages, errors = [], []
+
+    def at(url, marker="ta1"):
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        pages.append(page)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url)
+        page.get_by_label("Marking as").fill(marker)
+        return page
+
+    yield at
+    for page in pages:
+        page.close()
+    assert errors == []
