@@ -231,12 +231,27 @@ class QuestionResult(Record, frozen=True):
     repairs: tuple[str, ...] = ()
 
 
+class Hold(Record, frozen=True):
+    """Lost points that may be our doing, and not the student's. A person has to settle them."""
+
+    kind: Literal["environment", "boundary", "several answers", "unclaimed prose"]
+    # Follows "Held: ", and is the same for everyone with this cause: "needs tqdm".
+    reason: str
+    # What a TA can do about it: "Install tqdm and grade again."
+    remedy: str
+    questions: tuple[str, ...]
+    # A sentence on this submission alone, such as the cell and its error.
+    detail: str = ""
+
+
 class Report(Record, frozen=True):
     questions: tuple[QuestionResult, ...] = ()
     # In notebook order, so the root cause comes first.
     errors: tuple[CellError, ...] = ()
     # Sentences about the submission as a whole, such as a spent time budget.
     notes: tuple[str, ...] = ()
+    # With any of these, the scores are provisional.
+    holds: tuple[Hold, ...] = ()
 
 
 class WrittenAnswer(Record, frozen=True):

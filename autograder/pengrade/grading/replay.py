@@ -48,6 +48,8 @@ class CaseOutcome(Record, frozen=True):
     reach: Reach = Reach.CALLS
     # It failed on an exception, not on a wrong value.
     raised: bool = False
+    # It failed across the boundary, and passes beside the notebook's own variables.
+    passes_in_process: bool = False
 
 
 class RunError(Record, frozen=True):
