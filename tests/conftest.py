@@ -1,12 +1,12 @@
 """Releases and graders that the whole run shares, since each costs seconds to make."""
 
-import fcntl
 import os
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from pengrade.backends.local import LocalGrader
@@ -30,8 +30,7 @@ def release_folder(tmp_path_factory):
         if isinstance(master, str):
             master = ROOT / "solutions" / master / f"{master}.ipynb"
         folder = shared / f"released-{master.stem}"
-        with open(f"{folder}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(f"{folder}.lock"):
             if not folder.exists():
                 release_master(master, folder)
         return folder

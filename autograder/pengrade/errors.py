@@ -8,6 +8,11 @@ class PengradeError(Exception):
 class UngradableError(PengradeError):
     """One submission cannot be graded. It gets a row with this cause, and the batch goes on."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}" if advice else cause)
+        # Without the advice, which is meant for a student.
+        self.cause = cause
+
 
 class UnwatchableError(PengradeError):
     """Some `by_hand` entries name nothing whose calls can be watched. `reasons` is by entry."""

@@ -166,8 +166,12 @@ class Student(Record, frozen=True):
         """What tells this student from the others. Empty if nothing does."""
         return self.id or self.email
 
+    @property
+    def display_name(self) -> str:
+        return self.name or self.key
+
     def __str__(self) -> str:
-        return f"{self.name} ({self.key})" if self.name and self.key else self.name or self.key
+        return f"{self.name} ({self.key})" if self.name and self.key else self.display_name
 
 
 class Handin(Record, frozen=True):
@@ -188,6 +192,11 @@ class Handin(Record, frozen=True):
         """Hand-ins with the same students, or else the same file name, are one submission."""
         keys = sorted(student.key for student in self.students if student.key)
         return json.encode([self.lms, *keys] if keys else self.file).decode()
+
+    @property
+    def display_name(self) -> str:
+        names = ", ".join(student.display_name for student in self.students)
+        return self.roster_name or names or self.file
 
 
 class Submission(Record, frozen=True):

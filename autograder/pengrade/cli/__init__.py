@@ -6,13 +6,8 @@ from typing import Annotated
 import typer
 
 from pengrade import __version__
-from pengrade.cli.audit import audit
-from pengrade.cli.demo import demo
-from pengrade.cli.export import export
-from pengrade.cli.grade import grade
-from pengrade.cli.init import init
-from pengrade.cli.release import release
-from pengrade.cli.review import review
+from pengrade.cli.classroom import export, grade, review
+from pengrade.cli.course import audit, demo, init, release
 from pengrade.errors import PengradeError
 
 app = typer.Typer(

@@ -26,6 +26,8 @@ _SIGNATURES = {
     rb"\{\\rtf": "rich text",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text",
 }
+# The start of a word or a number, such as `tru` or `1e`, or a string that is never closed.
+_PART_OF_A_VALUE = re.compile(r'(?s)[\w.+\\-]{0,6}|"(?:[^"\\]++|\\.)*+\\?')
 
 
 class EmptyNotebookError(UngradableError):
@@ -64,7 +66,7 @@ def read_submission(data: bytes) -> Submission:
     """Parse a notebook file, or raise an `UngradableError` that says what it is instead."""
     notebook = _decode(data)
     if notebook.cells is None and not notebook.worksheets:
-        raise UngradableError(f"The file is JSON, but not a notebook: it has no cells. {_HAND_IN}")
+        raise UngradableError("The file is JSON, but not a notebook: it has no cells.", _HAND_IN)
     saved = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
     if not saved:
         raise EmptyNotebookError("The notebook is empty: it has no cells.")
@@ -86,8 +88,8 @@ def read_whole(data: bytes) -> Any:
 def refuse_if_too_large(size: int) -> None:
     if size > MAX_NOTEBOOK_BYTES:
         raise UngradableError(
-            f"The notebook is over the limit of {MAX_NOTEBOOK_BYTES // 2**20} MB. "
-            "Clear its outputs and hand it in again."
+            f"The notebook is over the limit of {MAX_NOTEBOOK_BYTES // 2**20} MB.",
+            "Clear its outputs and hand it in again.",
         )
 
 
@@ -98,9 +100,9 @@ def refuse_other_formats(head: bytes) -> None:
         raise UngradableError("The file is empty.")
     for signature, kind in _SIGNATURES.items():
         if re.match(signature, head):
-            raise UngradableError(f"The file is {kind}, not a notebook. {_HAND_IN}")
+            raise UngradableError(f"The file is {kind}, not a notebook.", _HAND_IN)
     if not head.startswith(b"{"):
-        raise UngradableError(f"The file is not a notebook. {_HAND_IN}")
+        raise UngradableError("The file is not a notebook.", _HAND_IN)
 
 
 def _decode(data: bytes) -> _Notebook:
@@ -114,19 +116,19 @@ def _decode(data: bytes) -> _Notebook:
     except RecursionError:
         raise UngradableError("The notebook's JSON is nested too deeply to read.") from None
     except json.JSONDecodeError as error:
-        raise UngradableError(_damage(error)) from None
+        raise _damage(error) from None
     except (msgspec.ValidationError, ValueError) as error:
         raise UngradableError(f"The file is not a valid notebook: {error}.") from None
 
 
-def _damage(error: json.JSONDecodeError) -> str:
-    # What is left is at most part of one value, such as `tru` or `1e`.
-    rest = error.doc[error.pos :].rstrip("\x00 \r\n")
-    if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]{0,6}", rest):
-        return "The notebook is cut off: the file ends part-way through. Hand it in again."
-    if "\n<<<<<<< " in error.doc:
-        return f"The notebook has an unresolved git merge conflict at line {error.lineno}."
-    return f"The notebook is damaged: its JSON is invalid at line {error.lineno}."
+def _damage(error: json.JSONDecodeError) -> UngradableError:
+    if _PART_OF_A_VALUE.fullmatch(error.doc[error.pos :].rstrip("\x00 \r\n")):
+        return UngradableError(
+            "The notebook is cut off: the file ends part-way through.", "Hand it in again."
+        )
+    conflict = "\n<<<<<<< " in error.doc
+    what = "has an unresolved git merge conflict" if conflict else "is damaged: its JSON is invalid"
+    return UngradableError(f"The notebook {what} at line {error.lineno}.")
 
 
 def _cell(saved: _Cell) -> Cell:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pengrade.errors import PengradeError
+from pengrade.points import autograded_possible
+from pengrade.records import Release
 from pengrade.release.folders import check_replaceable, replace_folders
 from pengrade.release.master.file import code_of, read_master_file
 from pengrade.release.prove.prover import Prover
@@ -81,3 +83,19 @@ def build_master(master: Path, prover: Prover) -> "BuiltRelease":
     from pengrade.release.pack import build_release
 
     return build_release(master, prover)
+
+
+def summary(destination: Destination, release: Release) -> str:
+    cases = [case for question in release.autograded for case in question.cases]
+    lines = [
+        f"Released {release.name}: the solution earns all "
+        f"{autograded_possible(release):g} autograded points.",
+        f"  Autograded questions: {len(release.autograded)}. "
+        f"Tests: {len(cases)}, {sum(case.hidden for case in cases)} of them hidden.",
+    ]
+    if release.written:
+        points = sum(question.manual_points for question in release.written)
+        lines.append(f"  Written questions: {len(release.written)}. Their points: {points:g}.")
+    lines.append(f"  Hand out:  {destination.handout or destination.output / 'student'}")
+    lines.append(f"  Grade with: pengrade grade {destination.output} SUBMISSIONS -o GRADES")
+    return "\n".join(lines)

@@ -15,7 +15,6 @@ from pengrade.system.terminal import counted
 from pengrade.web import class_view, figure_view, marking_view, markup, student_view
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
-from pengrade.web.overview import display_name
 from pengrade.web.visit import close_gradebook
 
 
@@ -26,7 +25,7 @@ def create_app(grades: Path, token: str) -> Flask:
     app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(text=text, markup=markup)
-    app.jinja_env.filters.update(points=text.points_text, name=display_name, counted=counted)
+    app.jinja_env.filters.update(points=text.points_text, counted=counted)
     app.extensions["readers"] = {}
     guard(app, token)
     for view in (class_view, marking_view, student_view, figure_view):

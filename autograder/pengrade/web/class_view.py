@@ -14,7 +14,7 @@ routes = Blueprint("class", __name__)
 
 PAGE_ROWS = 100
 _ORDERS: dict[str, Callable[[Standing], Any]] = {
-    "name": lambda row: overview.display_name(row.entry.handin).casefold(),
+    "name": lambda row: row.entry.handin.display_name.casefold(),
     "total": lambda row: -1 if row.total is None else row.total,
 }
 

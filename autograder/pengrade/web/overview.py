@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pengrade.classroom.gradebook.standing import Standing, total_possible
 from pengrade.points import autograded_possible
-from pengrade.records import Handin, Release
+from pengrade.records import Release
 
 _MOST_BARS = 26
 
@@ -80,11 +80,6 @@ class Mistake(NamedTuple):
     question: str
     hints: list[str]
     students: int
-
-
-def display_name(handin: Handin) -> str:
-    names = ", ".join(student.name or student.id for student in handin.students)
-    return handin.roster_name or names or handin.file
 
 
 def distribution(release: Release, rows: Sequence[Standing]) -> Distribution | None:

@@ -25,7 +25,7 @@ with Gradebook.for_grading(pathlib.Path(sys.argv[1]), RELEASE) as book:
 
 
 def test_what_is_stored_comes_back(book, tmp_path):
-    assert book.store(handin(1), "digest", result(), notebook()) is None
+    book.store(handin(1), "digest", result(), notebook())
     book.set_roster_gaps([Student("002")], ["stray.ipynb"])
     with Gradebook.open(tmp_path) as reopened:
         [entry] = reopened.entries()
@@ -37,7 +37,8 @@ def test_what_is_stored_comes_back(book, tmp_path):
 
 def test_a_resubmission_under_another_name_replaces_the_first_and_tells_its_scores(book):
     hand_in(book, 1, vote=1)
-    before = book.store(handin(1, attempt=2), "new", result())
+    before = book.find(handin(1)).summary
+    book.store(handin(1, attempt=2), "new", result())
     assert before.scores == {"vote": 1, "distance": 2}
     assert [entry.handin for entry in book.entries()] == [handin(1, attempt=2)]
 

@@ -2,7 +2,7 @@
 
     with Gradebook.for_grading(grades, release) as book:       # book.py
         if not book.keep(handin, digest):
-            moved_from = book.store(handin, digest, result, notebook)
+            book.store(handin, digest, result, notebook)
         write_final_grades(book)                               # final_grades.py
 
     with Gradebook.open(grades) as book:

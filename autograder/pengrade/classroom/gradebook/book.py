@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import filelock
 import msgspec
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.answers import store_answers
 from pengrade.classroom.gradebook.database import FILE_NAME, Database, now
 from pengrade.classroom.gradebook.entries import Entry, RosterGaps, Summary
-from pengrade.classroom.gradebook.lock import grading_lock
 from pengrade.classroom.gradebook.packing import pack_notebook, unpack_notebook
 from pengrade.classroom.gradebook.rubric import follow_master
 from pengrade.errors import PengradeError
@@ -40,7 +40,14 @@ class Gradebook:
         Raises PengradeError if another run has it, or if it holds another homework.
         """
         folder.mkdir(parents=True, exist_ok=True)
-        with grading_lock(folder), closing(Database(folder / FILE_NAME)) as database:
+        try:
+            lock = filelock.FileLock(folder / ".grading.lock").acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise PengradeError(
+                f"Another `pengrade grade` is already running on {folder}. "
+                "Wait for it to finish, or stop it, then run this one again."
+            ) from error
+        with lock, closing(Database(folder / FILE_NAME)) as database:
             _adopt(database, release)
             # No wait for the disk per result: a power cut then costs the last few a regrade.
             database.run("PRAGMA synchronous = NORMAL")
@@ -77,10 +84,8 @@ class Gradebook:
         )
         return True
 
-    def store(
-        self, handin: Handin, digest: str, result: Result, notebook: bytes = b""
-    ) -> Summary | None:
-        """Save a result, and return the one that it replaces (see `Summary.scores`), if any.
+    def store(self, handin: Handin, digest: str, result: Result, notebook: bytes = b"") -> None:
+        """Save a result, in place of any earlier one.
 
         `notebook` is the .ipynb file's bytes, or empty if there is none. Marks and overrides stay.
         """
@@ -98,7 +103,6 @@ class Gradebook:
             self.database.run("REPLACE INTO work VALUES (?, ?, ?)", entry_id, _json(result), packed)
             if result.status == "graded":
                 store_answers(self.database, entry_id, self.release, result, digest)
-        return before.summary if before else None
 
     def withdraw(self, entry_ids: Iterable[int]) -> None:
         """Leave these out of every list. Handed in again, one comes back with its marks."""

@@ -95,7 +95,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with explained(path):
+        with _explained(path):
             self._connection = sqlite3.connect(
                 path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -110,7 +110,7 @@ class Database:
 
     def run(self, statement: str, *values: object) -> Sequence[Any]:
         """Run one statement and return its rows."""
-        with explained(self.path):
+        with _explained(self.path):
             return self._connection.execute(statement, values).fetchall()
 
     def insert(self, table: str, **columns: object) -> int:
@@ -173,7 +173,7 @@ _ADVICE = {
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def _explained(path: Path) -> Iterator[None]:
     """Turn the SQLite errors that a user can mend into advice."""
     try:
         yield

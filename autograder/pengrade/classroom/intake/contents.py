@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 import msgspec
 from msgspec.structs import replace
 
+from pengrade.classroom.intake import zips
 from pengrade.classroom.intake.own_files import own_files
 from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
-from pengrade.classroom.intake.zips import DamagedZipError, is_zip, read, unzip_in_memory
 from pengrade.errors import UngradableError
 from pengrade.notebooks.ipynb import (
     HEAD_BYTES,
@@ -107,8 +107,8 @@ class _Search:
             raise UngradableError(f"Unpacked, the submission is over the limit of {limit} MB.")
 
     def _look_at(self, path: PurePosixPath, file: File, depth: int) -> None:
-        head = read(file, HEAD_BYTES)
-        if is_zip(file.name, head):
+        head = zips.read(file, HEAD_BYTES)
+        if zips.is_zip(file.name, head):
             self._look_in_zip(path, file, depth)
             return
         named_notebook = path.suffix.lower() == ".ipynb"
@@ -130,8 +130,8 @@ class _Search:
             raise UngradableError(f"Zips are nested past the limit of {MAX_ZIP_DEPTH}.")
         copies_before = len(self.homes)
         try:
-            members = unzip_in_memory(file)
-        except DamagedZipError as error:
+            members = zips.unzip_in_memory(file)
+        except zips.DamagedZipError as error:
             self.suspects.append(str(error))
             return
         self._count_bytes(0 if depth else file.size)
@@ -142,10 +142,12 @@ class _Search:
     def _read_notebook(self, path: PurePosixPath, file: File, *, certain: bool) -> None:
         try:
             refuse_if_too_large(file.size)
-            data = read(file)
+            data = zips.read(file)
             found = _Notebook(path, data, read_submission(data))
         except UngradableError as error:
-            cause = str(error) if file.name in str(error) else f"{file.name}: {error}"
+            cause = (
+                str(error) if isinstance(error, zips.UnreadableError) else f"{file.name}: {error}"
+            )
             # A damaged notebook may be the real work, and the readable one a blank handout.
             if certain and not isinstance(error, EmptyNotebookError):
                 raise UngradableError(cause) from error

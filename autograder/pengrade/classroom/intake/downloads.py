@@ -191,8 +191,9 @@ def _parcel(node: Node, named: LmsName | None) -> Parcel:
 def _one_per_student(parcels: list[Parcel]) -> list[Parcel]:
     groups: dict[object, list[Parcel]] = {}
     for index, parcel in enumerate(parcels):
-        ids = frozenset(each.key for each in parcel.handin.students) - {""}
-        groups.setdefault((parcel.handin.lms, ids) if ids else index, []).append(parcel)
+        # Two files of one name from unknown students are still two submissions.
+        known = any(student.key for student in parcel.handin.students)
+        groups.setdefault(parcel.handin.identity if known else index, []).append(parcel)
     return [_merged(group) for group in groups.values()]
 
 

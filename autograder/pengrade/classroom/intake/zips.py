@@ -27,7 +27,11 @@ _UTF8_NAME = 0x800
 _DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".pages", ".npz", ".whl")
 
 
-class DamagedZipError(UngradableError):
+class UnreadableError(UngradableError):
+    """A file's bytes cannot be had. The message names the file."""
+
+
+class DamagedZipError(UnreadableError):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} is a damaged or cut-off zip. Hand in the .ipynb file.")
 
@@ -124,4 +128,4 @@ def _explained(name: str) -> Iterator[None]:
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise DamagedZipError(name) from error
     except OSError as error:
-        raise UngradableError(f"{name} cannot be read: {error.strerror or error}.") from error
+        raise UnreadableError(f"{name} cannot be read: {error.strerror or error}.") from error

@@ -183,7 +183,7 @@ def _keys(grade: Grade) -> set[str]:
 
 
 def _person_keys(person: Person) -> set[str]:
-    return _key_set([person.lms_id, *person.ids, person.email, person.file])
+    return _key_set([*person.keys, person.file])
 
 
 def _key_set(keys: Iterable[str]) -> set[str]:

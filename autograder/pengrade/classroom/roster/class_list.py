@@ -46,6 +46,11 @@ class Person:
     def student(self) -> Student:
         return Student(self.lms_id or next(iter(self.ids), ""), self.name, self.email)
 
+    @property
+    def keys(self) -> list[str]:
+        """Everything that another list may know this person by."""
+        return [self.lms_id, *self.ids, self.email]
+
 
 @dataclass(frozen=True)
 class Roster:

@@ -79,7 +79,7 @@ class _Finder:
         self._by_file = _Index(roster, lambda person: [person.file])
         self._by_lms_id = _Index(roster, lambda person: [person.lms_id])
         self._by_id = _Index(roster, lambda person: [*person.ids, person.email])
-        self._by_any = _Index(roster, lambda person: [person.lms_id, *person.ids, person.email])
+        self._by_any = _Index(roster, lambda person: person.keys)
         self._groups: dict[str, list[Person]] = defaultdict(list)
         for person in roster.people:
             if _name_key(person.group):

@@ -22,8 +22,7 @@ def read_master_file(path: Path) -> tuple[bytes, tuple[Cell, ...]]:
     try:
         return data, read_submission(data).cells
     except UngradableError as error:
-        cause = str(error).partition(". ")[0].removesuffix(".")
-        raise PengradeError(f"{path} cannot be read as a master. {cause}.") from error
+        raise PengradeError(f"{path} cannot be read as a master. {error.cause}") from error
 
 
 def without_markers(solution: str) -> str:

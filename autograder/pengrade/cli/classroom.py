@@ -1,0 +1,120 @@
+"""The TA's commands, which take a class from its submissions to its grades."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pengrade.errors import PengradeError
+
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", min=1, help="How many to grade at once. Default: one a core."),
+]
+Grades = Annotated[
+    Path, typer.Argument(metavar="GRADES", help="The folder that `pengrade grade` wrote.")
+]
+
+
+def grade(
+    release: Annotated[
+        Path, typer.Argument(help="A folder from `pengrade release`, or an Otter autograder zip.")
+    ],
+    submissions: Annotated[
+        Path, typer.Argument(help="A folder, a Canvas, Moodle or Gradescope zip, or one file.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="GRADES", help="The folder for the grades.")
+    ],
+    jobs: Jobs = None,
+    container: Annotated[
+        bool, typer.Option("--container", help="Grade in Docker or Podman (macOS and Windows).")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A class list, to show who is missing or unknown."),
+    ] = None,
+) -> None:
+    """Grade a class. Run it again to go on, or to regrade what has changed."""
+    from pengrade.backends.choose import make_grader, usable_cores
+    from pengrade.classroom.batch.run import run_batch
+    from pengrade.classroom.batch.summary import summary_text
+    from pengrade.release_files import load_release
+
+    if container and scheduler:
+        raise PengradeError("Choose --container or --scheduler, not both.")
+    try:
+        loaded, cores = load_release(release), jobs or usable_cores()
+        outcome = run_batch(
+            loaded,
+            submissions,
+            output,
+            lambda most: make_grader(
+                loaded, min(cores, most), container=container, scheduler=scheduler
+            ),
+            roster=roster,
+            inputs=(release,),
+        )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Finished work is saved: run the same command to go on.", err=True)
+        raise typer.Exit(130) from None
+    print(summary_text(outcome))
+
+
+def review(
+    grades: Grades,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 picks a free one.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Open the TA's page: see the class, mark written answers, override scores."""
+    from pengrade.web.server import serve
+
+    serve(grades, port, open_browser=browser)
+
+
+def export(
+    grades: Grades,
+    to: Annotated[
+        Literal["canvas", "moodle", "csv"],
+        typer.Option(case_sensitive=False, help="The format to write."),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The CSV file to write.")
+    ],
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Canvas's gradebook export, Moodle's worksheet, or a class list."
+        ),
+    ] = None,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
+    ] = None,
+    late: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The late policy. Default: GRADES/late.toml, if any."),
+    ] = None,
+    allow_unmarked: Annotated[
+        bool, typer.Option("--allow-unmarked", help="Count unmarked written answers as 0.")
+    ] = False,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(metavar="ZIP", help="Also write feedback, zipped as the LMS takes it back."),
+    ] = None,
+    show_hidden: Annotated[
+        bool,
+        typer.Option("--show-hidden", help="Publish hidden tests, marks and totals in feedback."),
+    ] = False,
+) -> None:
+    """Write grades and feedback to upload."""
+    from pengrade.classroom.lms.export import ExportOptions, export_grades
+
+    options = ExportOptions(
+        to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden
+    )
+    print(export_grades(grades, options))
