@@ -258,6 +258,34 @@ class WrittenAnswer(Record, frozen=True):
     context: tuple[int, ...] = ()
 
 
+class ToldStep(Record, frozen=True):
+    """A cell or a check, as `pengrade explain` shows it."""
+
+    # Such as "cell 7", "stand-in" or "check".
+    label: str
+    question: str
+    # The checked questions that it matters to.
+    bears_on: tuple[str, ...]
+    source: str = ""
+    errors: tuple[str, ...] = ()
+    cases: tuple[CaseResult, ...] = ()
+    # This check gave its question's final result.
+    counted: bool = False
+
+
+class ToldReplay(Record, frozen=True):
+    title: str
+    steps: tuple[ToldStep, ...]
+    # The submission's code cells that did not run, counted from 1.
+    skipped: tuple[int, ...]
+
+
+class Explanation(Record, frozen=True):
+    # By question: each reading of its answer, as cells counted from 1.
+    readings: dict[str, list[list[int]]]
+    replays: tuple[ToldReplay, ...]
+
+
 class Result(Record, frozen=True):
     # "ungradable" is the submission's doing and "fault" is ours. Neither has a score.
     status: Literal["graded", "ungradable", "fault"]
@@ -269,6 +297,8 @@ class Result(Record, frozen=True):
     written: tuple[WrittenAnswer, ...] = ()
     # Why a TA should look: signs of tampering. Staff only, and never part of the score.
     suspicions: tuple[str, ...] = ()
+    # Only where the job asked for one. Staff only.
+    explanation: Explanation | None = None
 
 
 class Job(Record, frozen=True, tag=True):
@@ -282,3 +312,4 @@ class Job(Record, frozen=True, tag=True):
     until_failure: bool = False
     # Build the public report before any hidden case runs, for students who can resubmit at will.
     public_first: bool = False
+    explain: bool = False

@@ -74,7 +74,7 @@ class Rehearsal:
         self.replays.append(replay)
         outcome, names = ReplayOutcome(), {"hang": hang}
         for position, step in enumerate(replay.steps):
-            case = ""
+            case, outcome.reached = "", position + 1
             try:
                 if isinstance(step, Run):
                     exec(step.source, names)

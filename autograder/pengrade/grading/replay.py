@@ -81,6 +81,8 @@ class ReplayOutcome(Struct):
     errors: list[RunError] = []
     barred: list[BarredCall] = []
     fatal: Fatal | None = None
+    # How many of the steps were begun.
+    reached: int = 0
     # For a survey: CPU seconds by step and by case, and the modules loaded by the end.
     seconds: dict[str, float] = {}
     modules: list[str] = []

@@ -87,7 +87,7 @@ class _Session:
             with suppress(OSError):
                 self._link().ask("write_files", files)
         for self.position, step in enumerate(self._replay.steps):  # noqa: B020
-            self.case = ""
+            self.case, self.outcome.reached = "", self.position + 1
             if isinstance(step, Run):
                 self._run_cell(step)
             elif not self._check(step) and self._replay.stop_after:

@@ -86,6 +86,12 @@ class Layout:
             cell.slot,
         )
 
+    def is_otters(self, cell: LocatedCell) -> bool:
+        """Otter's own set-up, checks and export, and empty cells, are never run."""
+        if cell.unchanged and cell.slot is not None:
+            return self.homework.cells[cell.slot].role == "otter"
+        return not cell.cell.source.strip()
+
     def _is_code(self, cell: LocatedCell) -> bool:
         """Code cells, and answers whose cell was turned into text."""
         if cell.cell.kind == "code":

@@ -38,7 +38,7 @@ def as_written(
             after[answer.checkpoint].append(checks[name])
     steps = list(after[-1])
     for cell in layout.cells:
-        if cell.cell.kind == "code" and not _is_otters(homework, cell):
+        if cell.cell.kind == "code" and not layout.is_otters(cell):
             owner = layout.owners.get(cell.index, "")
             helpers = _helpers_in(cell, homework.questions[owner]) if owner in replaced else None
             steps.append(layout.run_of(cell, helpers))
@@ -70,12 +70,6 @@ def _reused_names(
     cells = [parse_cell(run.source).names for run in runs_in(written)]
     shared = question.tested & frozenset().union(*others)
     return frozenset(name for name in shared if sum(name in cell.changes for cell in cells) > 1)
-
-
-def _is_otters(homework: Homework, cell: LocatedCell) -> bool:
-    if cell.unchanged and cell.slot is not None:
-        return homework.cells[cell.slot].role == "otter"
-    return not cell.cell.source.strip()
 
 
 def _index_before_answer(layout: Layout, question: HandoutQuestion, slot: int) -> int:

@@ -10,6 +10,7 @@ from pengrade.grading.locate.screening import suspicions, why_ungradable
 from pengrade.grading.locate.written_answers import written_answers
 from pengrade.grading.replay import CaseOutcome, Perform
 from pengrade.grading.replays.accidents import Accidents
+from pengrade.grading.replays.explanation import explain
 from pengrade.grading.replays.missing_library import missing_library
 from pengrade.grading.replays.scoring import score_check
 from pengrade.grading.replays.search import Search
@@ -35,11 +36,11 @@ def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Re
         return Result("graded", full=_report(grading.full_search(job.only)))
     if job.public_first:
         public = grading.public_report(homework.questions)
-        full = _report(grading.full_search(homework.questions))
+        search = grading.full_search(homework.questions)
     else:
         search = grading.full_search(homework.questions)
         public = grading.public_report(grading.public_failures, search)
-        full = _report(search)
+    full = _report(search)
     if homework.is_stock and (module := missing_library(layout, full)):
         return Result(
             "fault",
@@ -52,6 +53,7 @@ def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Re
         public=public,
         written=written_answers(layout),
         suspicions=suspicions(layout),
+        explanation=explain(layout, search) if job.explain else None,
     )
 
 

@@ -30,18 +30,16 @@ class Search:
     def __init__(
         self, layout: Layout, runner: TrialRunner, cases: Mapping[str, Sequence[Case]]
     ) -> None:
-        self._layout, self._homework, self._runner, self._cases = (
-            layout,
-            layout.homework,
-            runner,
-            cases,
-        )
+        self._layout, self._homework = layout, layout.homework
+        self._runner, self._cases = runner, cases
         self._checks = {name: Check(name, (*(c.name for c in cases[name]),)) for name in cases}
         self._notebook = Notebook(layout, self._checks)
         self.results = {name: self._unchecked(name) for name in cases}
         self.errors: tuple[CellError, ...] = ()
         self.out_of_budget = False
+        # Each trial under its plan's title, and by question the one that gave its result.
         self.trials: list[tuple[str, Trial]] = []
+        self.best: dict[str, Trial] = {}
         # Some point was only earned once the cells that seemed unneeded had run.
         self.needed_every_cell = False
         self._choices: dict[str, Reading | None] = {
@@ -62,7 +60,9 @@ class Search:
         self.errors = self._cell_errors(trial)
         for position, found in trial.checks.items():
             name = trial.check_at(position).question
-            self._offer(score_check(self._homework.questions[name], self._cases[name], found))
+            self._offer(
+                score_check(self._homework.questions[name], self._cases[name], found), trial
+            )
             if not until_failure:
                 self._note_tried(plan, trial, position)
 
@@ -149,7 +149,9 @@ class Search:
         )
         # With an earlier mistake out of the way, a hint is about this answer and no other.
         truer = any(run.author == "stand-in" for run in used) and not self.results[name].repairs
-        if self._offer(result, wins_ties=truer and any(case.is_hint for case in result.cases)):
+        if self._offer(
+            result, trial, wins_ties=truer and any(case.is_hint for case in result.cases)
+        ):
             self._choices[name] = plan.choices[name]
             self.needed_every_cell |= plan.skip_nothing
         self._note_tried(plan, trial, position)
@@ -169,11 +171,12 @@ class Search:
             for name in statement.names.binds
         }
 
-    def _offer(self, result: QuestionResult, wins_ties: bool = False) -> bool:
+    def _offer(self, result: QuestionResult, trial: Trial, wins_ties: bool = False) -> bool:
         best = self.results[result.name]
         better = rank(result) > rank(best) or (wins_ties and rank(result) == rank(best))
         if better:
             self.results[result.name] = replace(result, answered=best.answered)
+            self.best[result.name] = trial
         return better
 
     def _unchecked(self, name: str) -> QuestionResult:

@@ -37,6 +37,8 @@ class Trial:
     errors: list[RunError] = field(default_factory=list)
     # The cells that were cut short.
     cut: list[RunError] = field(default_factory=list)
+    # How many of the steps were begun.
+    reached: int = 0
     finished: bool = False
     out_of_budget: bool = False
 
@@ -73,7 +75,7 @@ class TrialRunner:
             if not patient and (timeouts >= _PATIENCE or restarts >= _MAX_RESTARTS):
                 return trial
             outcome = self.perform(Replay(tuple(remaining), self.files, stop_after))
-            trial.errors = outcome.errors
+            trial.errors, trial.reached = outcome.errors, max(trial.reached, outcome.reached)
             for position, cases in outcome.cases.items():
                 found = trial.checks.setdefault(position, {})
                 found |= cases

@@ -1,0 +1,78 @@
+"""An explanation as text for a TA. It quotes hidden tests and solutions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pengrade.classroom.feedback.text import NO_ANSWER, points_text
+from pengrade.records import Explanation, QuestionResult, Result, ToldReplay, ToldStep
+from pengrade.system.terminal import printable
+
+_MARGIN = " " * 16
+
+
+def explanation_text(result: Result, explanation: Explanation, only: str = "") -> str:
+    """With `only`, just what bears on that question, and its code in full."""
+    lines: list[str] = []
+    counted_in: dict[str, int] = {}
+    for number, replay in enumerate(explanation.replays, start=1):
+        counted_in |= {step.question: number for step in replay.steps if step.counted}
+        lines += _replay(number, replay, only)
+    earned = points_text(sum(question.score for question in result.full.questions))
+    possible = points_text(sum(question.possible for question in result.full.questions))
+    lines.append(f"Result: {earned} of {possible} autograded points")
+    for question in result.full.questions:
+        if only in ("", question.name):
+            readings = explanation.readings[question.name]
+            lines += _result(question, readings, counted_in.get(question.name))
+    return "\n".join(map(printable, [*lines, *result.full.notes]))
+
+
+def _replay(number: int, replay: ToldReplay, only: str) -> Iterator[str]:
+    steps = [step for step in replay.steps if not only or only in step.bears_on]
+    if steps:
+        yield f"Replay {number}: {replay.title}"
+        for step in steps:
+            yield from _check(step) if step.cases else _cell(step, in_full=bool(only))
+        if replay.skipped:
+            yield f"  Cells left out: {_numbers(replay.skipped)}"
+        yield ""
+
+
+def _cell(step: ToldStep, in_full: bool) -> Iterator[str]:
+    first, *rest = step.source.strip().splitlines() or [""]
+    if step.question:
+        yield f"  {step.label:<13} [{step.question}]"
+        yield _MARGIN + first
+    else:
+        yield f"  {step.label:<13} {first}"
+    if in_full and step.question:
+        yield from (_MARGIN + line for line in rest)
+    yield from (f"{_MARGIN}! {line}" for error in step.errors for line in error.splitlines())
+
+
+def _check(step: ToldStep) -> Iterator[str]:
+    passed = sum(case.passed for case in step.cases)
+    yield f"  {step.label:<13} [{step.question}] passes {passed} of {len(step.cases)}"
+    failures = defaultdict(list)
+    for case in step.cases:
+        if not case.passed:
+            failures[case.message].append(case.name + " (hidden)" * case.hidden)
+    for message, cases in failures.items():
+        yield f"{_MARGIN}Failed: {', '.join(cases)}"
+        yield from (f"{_MARGIN}    {line}" for line in message.splitlines())
+
+
+def _result(
+    question: QuestionResult, readings: list[list[int]], replay: int | None
+) -> Iterator[str]:
+    score = f"{points_text(question.score)} of {points_text(question.possible)}"
+    yield f"  {question.name}: {score}" + (f", from replay {replay}" if replay else "")
+    if not readings:
+        yield f"      {NO_ANSWER}"
+    elif any(readings):
+        yield f"      Cells read as its answer: {'; or '.join(map(_numbers, readings))}"
+    yield from (f"      {sentence}" for sentence in question.repairs)
+
+
+def _numbers(cells: list[int] | tuple[int, ...]) -> str:
+    return ", ".join(map(str, cells))
