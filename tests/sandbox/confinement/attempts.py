@@ -50,9 +50,8 @@ FORBIDDEN = {
     "trace": LIBC + "assert libc.ptrace(0, 0, 0, 0) == 0",
     "limit a process": "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, {pid}, 5)",
-    "fork": "os.fork() or os._exit(0)",
-    "run a program": "subprocess.run([sys.executable, '-c', ''], check=True)",
-    "leave the process group": "os.setsid()",
+    "leave the process group": "pid = os.fork() or os.setsid() or "
+    "os._exit(os.getpgrp() == os.getpid())\nassert os.waitpid(pid, 0)[1]",
     "lift the memory limit": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
     "make uncounted memory": "os.memfd_create('x')",
     "reserve disk at once": LIBC
@@ -65,6 +64,8 @@ ALLOWED = {
     "use temporary files": "tempfile.TemporaryFile().write(b'x')",
     "import a library": "import jinja2, sqlite3",
     "use threads": "t = threading.Thread(target=print); t.start(); t.join()",
+    "fork": "os.fork() or os._exit(0)",
+    "run a program": "subprocess.run([sys.executable, '-c', ''], check=True)",
     "use asyncio": "import asyncio\nawait asyncio.sleep(0)",
     "start afresh": "assert sorted(os.listdir()) == ['data'] and os.listdir('..') == ['notebook']",
 }

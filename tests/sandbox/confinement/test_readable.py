@@ -46,5 +46,5 @@ def test_the_checkout_around_an_environment_is_left_out(tmp_path, monkeypatch, e
 def test_without_landlock_grading_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "has_landlock", lambda: False)
     with pytest.raises(PengradeError, match=r"no Landlock.*--container"):
-        Sandbox("required", Limits(), tmp_path, tmp_path)
-    assert not Sandbox("if available", Limits(), tmp_path, tmp_path).confines
+        Sandbox("required", Limits(), tmp_path)
+    assert not Sandbox("if available", Limits(), tmp_path).confines

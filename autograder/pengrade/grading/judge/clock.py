@@ -70,9 +70,10 @@ class Budget:
         if step is None or worker is None:
             return
         self._step = None
+        idle = worker.is_idle()
         # A main thread also sleeps while it waits for threads that are working.
         before, self._worker_seconds = self._worker_seconds, worker.cpu_seconds()
-        if self._worker_seconds - before < _TICK / 20 and worker.is_idle():
+        if self._worker_seconds - before < _TICK / 20 and idle:
             self._spent += _TICK
         used = self._used() - (self._step_start or 0)
         if self._over(used, self._limits.step_seconds, lambda: self._step_allowance(step)):

@@ -1,15 +1,12 @@
 """The judge's end of a worker: started and stopped by the spawner, and spoken to over a socket."""
 
-import sys
-import time
-from functools import cached_property
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 
 import msgspec
-import psutil
 
 from pengrade.grading.replay import Cause
+from pengrade.sandbox.confinement.family import Family
 from pengrade.sandbox.wire.messages import (
     MAX_REPLY_BYTES,
     Reply,
@@ -37,6 +34,7 @@ class Worker:
         if isinstance(answer, str):
             raise GraderFaultError(f"no worker could be started: {answer}")
         self.pid = answer
+        self._family = Family(answer)
         self._connection = Connection(recv_handle(spawner))
         self.lost: Cause | None = None
         self.awaited = self.hung_up = False
@@ -69,28 +67,19 @@ class Worker:
         return WorkerLost()
 
     def stop(self) -> WorkerEnd:
+        counted = self.cpu_seconds()
         self._spawner.send_bytes(msgspec.msgpack.encode(StopWorker(self.pid)))
         end = msgspec.msgpack.decode(self._spawner.recv_bytes(), type=WorkerEnd)
         self._connection.close()
+        # The kernel does not add up the time of children whose parent ignores their end.
+        end.cpu_seconds = max(end.cpu_seconds, counted)
         return end
 
     def cpu_seconds(self) -> float:
-        try:
-            if sys.platform == "linux":
-                # What clock_getcpuclockid(3) returns. /proc only counts hundredths of a second.
-                return time.clock_gettime((~self.pid << 3) | 2)
-            return float(sum(self._process.cpu_times()[:2]))
-        except (OSError, psutil.Error):
-            return 0.0
+        """Its own until now, and its descendants' as of the last `is_idle`."""
+        return self._family.cpu_seconds()
 
     def is_idle(self) -> bool:
-        """It owes a reply and is asleep by choice, not waiting for a core or the disk."""
-        try:
-            asleep = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
-            return self.awaited and asleep and not self._connection.poll()
-        except (OSError, psutil.Error):
-            return False
-
-    @cached_property
-    def _process(self) -> psutil.Process:
-        return psutil.Process(self.pid)
+        """It owes a reply, and all its processes are asleep, not waiting for a core or the disk."""
+        members = self._family.look()
+        return self.awaited and all(each.asleep for each in members) and not self._connection.poll()

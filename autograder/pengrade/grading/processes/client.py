@@ -33,7 +33,12 @@ _SETTINGS = {
     **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
     "VECLIB_MAXIMUM_THREADS": "1",
     "LOKY_MAX_CPU_COUNT": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
+    "POLARS_MAX_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    # Or each download would be tried again for half a minute.
+    "HF_HUB_OFFLINE": "1",
+    "USER": "student",
+    "LANG": "C.UTF-8",
     # Address space is what is limited, so allocators must not reserve it by the gigabyte.
     "MALLOC_ARENA_MAX": "1",
     "ARROW_DEFAULT_MEMORY_POOL": "system",

@@ -13,20 +13,25 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from mmap import mmap
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import psutil
 
 from pengrade.grading.processes.setup import LaneSetup
+from pengrade.sandbox.confinement.family import Family
+from pengrade.sandbox.confinement.leash import Leash
 from pengrade.sandbox.confinement.policy import refusal
 from pengrade.sandbox.confinement.sandbox import Sandbox
-from pengrade.sandbox.confinement.usage import limit_far_exceeded
+from pengrade.sandbox.confinement.usage import limit_exceeded
 from pengrade.sandbox.wire.messages import EXIT_CODES, StartWorker, StopWorker, WorkerEnd
 from pengrade.sandbox.worker.main import WorkerMain
+from pengrade.sandbox.worker.programs import install_programs
 from pengrade.system.files import write_files
 from pengrade.system.forks import fork
 from pengrade.system.scratch import remove
@@ -42,6 +47,7 @@ _REQUESTS = msgspec.msgpack.Decoder(StartWorker | StopWorker)
 class _Slot:
     folder: Path
     sandbox: Sandbox
+    leash: Leash
     pid: int = 0
     progress: mmap | None = None
     killed_for: str = ""
@@ -55,6 +61,9 @@ class Spawner:
         self._files = setup.files | _bytecode(self._handout, setup.files)
         copied = sum(len(data) for data in setup.files.values() if len(data) <= _COPY_BYTES)
         self._disk_bytes = setup.limits.disk_mb * 2**20 + copied + len(setup.files) * 2**15
+        self._memory_bytes = setup.limits.memory_mb * 2**20 + psutil.Process().memory_info().rss
+        self._programs = folder / "programs"
+        install_programs(self._programs)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
         self._slots: list[_Slot] = []
         if self._disk_is_full():
@@ -65,9 +74,7 @@ class Spawner:
         due = time.monotonic()
         while True:
             running = [slot for slot in self._slots if slot.pid]
-            if running and not judge.poll(max(0, due - time.monotonic())):
-                for slot in running:
-                    self._enforce_limits(slot)
+            if running and not self._watch(running, judge, due):
                 due = time.monotonic() + _POLL_SECONDS
                 continue
             request = _REQUESTS.decode(judge.recv_bytes())
@@ -77,13 +84,28 @@ class Spawner:
                 self._start(judge)
                 due = time.monotonic() + _POLL_SECONDS
 
+    def _watch(self, running: list[_Slot], judge: Connection, due: float) -> bool:
+        """Whether the judge spoke before the limits were due to be enforced."""
+        leashes = {slot.leash.requests: slot.leash for slot in running}
+        while (left := due - time.monotonic()) > 0:
+            for ready in wait([judge, *leashes], left):
+                if not isinstance(ready, int):
+                    return True
+                leashes[ready].pass_on_signals()
+        for slot in running:
+            self._enforce_limits(slot)
+        return False
+
     def _free_slot(self) -> _Slot:
         # A second one is only needed to time the solution while a student's worker runs on.
         if all(slot.pid for slot in self._slots):
             folder = self._folder / f"scratch-{len(self._slots)}"
             folder.mkdir(mode=0o700)
-            sandbox = Sandbox(self._setup.policy, self._setup.limits, folder, self._handout)
-            self._slots.append(_Slot(folder, sandbox))
+            leash = Leash(folder.with_suffix(".signals"))
+            readable = [self._handout, self._programs]
+            policy, limits = self._setup.policy, self._setup.limits
+            sandbox = Sandbox(policy, limits, folder, readable, [leash.path], len(self._slots))
+            self._slots.append(_Slot(folder, sandbox, leash))
         return next(slot for slot in self._slots if not slot.pid)
 
     def _start(self, judge: Connection) -> None:
@@ -97,13 +119,13 @@ class Spawner:
             except OSError as error:
                 judge.send_bytes(msgspec.msgpack.encode(str(error)))
                 return
+            slot.leash.hold(slot.pid)
             judge.send_bytes(msgspec.msgpack.encode(slot.pid))
             send_handle(judge, ours.fileno(), 0)
 
     def _become_worker(self, slot: _Slot, connection: int, progress: mmap) -> None:
         highest = max(map(int, os.listdir("/dev/fd")))
-        slot.sandbox.enter()
-        _close_all_but(connection, highest)
+        _close_all_but([connection, *slot.sandbox.enter()], highest)
         notebook = slot.folder / "notebook"
         notebook.mkdir()
         for name, content in self._files.items():
@@ -112,21 +134,24 @@ class Spawner:
             else:
                 (notebook / name).parent.mkdir(parents=True, exist_ok=True)
                 (notebook / name).symlink_to(self._handout / name)
-        self._main.run(Connection(connection), notebook, progress)
+        self._main.run(Connection(connection), notebook, slot.leash.path, progress)
 
     def _enforce_limits(self, slot: _Slot) -> None:
         if not slot.killed_for:
-            slot.killed_for = limit_far_exceeded(slot.pid, slot.folder, self._disk_bytes)
-            if slot.killed_for:
-                os.kill(slot.pid, signal.SIGKILL)
+            family = Family(slot.pid)
+            with slot.sandbox.inspecting():
+                slot.killed_for = limit_exceeded(
+                    family, slot.folder, self._disk_bytes, self._memory_bytes
+                )
+            # Its children hold its end of the socket, so the judge would not hear it die.
+            if slot.killed_for or family.has_lost_its_leader():
+                slot.leash.kill()
 
     def _stop(self, slot: _Slot, judge: Connection) -> None:
-        os.kill(slot.pid, signal.SIGKILL)
-        _, status, usage = os.wait4(slot.pid, 0)
+        code, cpu_seconds = slot.leash.end()
         assert slot.progress is not None
         with slot.progress:
             progress = int.from_bytes(slot.progress[:4])
-        code = os.waitstatus_to_exitcode(status)
         owned_up = next((name for name, number in EXIT_CODES.items() if number == code), "")
         cause = slot.killed_for or owned_up or ("killed" if code == -signal.SIGKILL else "")
         was_full = self._disk_is_full()
@@ -135,7 +160,7 @@ class Spawner:
         if was_full and (cause != "disk" or self._disk_is_full()):
             cause = "host disk full"
         slot.pid = 0
-        end = WorkerEnd(usage.ru_utime + usage.ru_stime, progress, cause)
+        end = WorkerEnd(cpu_seconds, progress, cause)
         judge.send_bytes(msgspec.msgpack.encode(end))
 
     def _disk_is_full(self) -> bool:
@@ -174,9 +199,9 @@ def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def _close_all_but(kept: int, highest: int) -> None:
+def _close_all_but(kept: list[int], highest: int) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for standard in range(3):
         os.dup2(null, standard)
-    os.closerange(3, kept)
-    os.closerange(kept + 1, highest + 1)
+    for below, above in pairwise([2, *sorted(kept), max(highest, null, *kept) + 1]):
+        os.closerange(below + 1, above)

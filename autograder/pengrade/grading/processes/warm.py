@@ -86,6 +86,7 @@ def _run_lane(warm: Connection, client: Connection, root: Path, namespace: dict[
     warm.close()
     os.setpgid(0, 0)
     die_with_parent()
+    adopt_orphans()
     folder = Path(tempfile.mkdtemp(dir=root))
     folder.chmod(0o711)
     os.umask(0o022)

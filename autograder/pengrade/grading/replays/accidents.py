@@ -18,7 +18,7 @@ EXPLANATIONS: dict[Cause, str] = {
     "memory": "ran out of memory",
     "crash": "ended the Python process",
     "disk": "wrote more to disk than the limit",
-    "threads": "started more threads than the limit",
+    "threads": "started more threads or processes than the limit",
     "budget": "was not reached within the submission's total time",
 }
 

@@ -6,17 +6,23 @@ import resource
 import signal
 import struct
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
+_PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
+_PR_SET_SECUREBITS = 28
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
+_PR_CAP_AMBIENT = 47
+_PR_CAP_AMBIENT_RAISE = 2
+_SECBIT_NO_SETUID_FIXUP = 1 << 2
 _SECCOMP_MODE_FILTER = 2
 _BPF_INSTRUCTION_BYTES = 8
 _CAPABILITY_VERSION_3 = 0x20080522
-CAP_DAC_READ_SEARCH = 1 << 2
 
 
 def die_with_parent() -> None:
@@ -26,7 +32,9 @@ def die_with_parent() -> None:
 
 def adopt_orphans() -> None:
     if sys.platform == "linux":
-        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        # gVisor lacks this. Orphans are ended by their group, so they only go unreaped.
+        with suppress(OSError):
+            _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
 def lower_limit(which: int, limit: int) -> None:
@@ -42,19 +50,58 @@ def limit_memory_growth(megabytes: int) -> None:
         lower_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + megabytes * 2**20)
 
 
-def keep_only_capabilities(wanted: int) -> None:
-    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
+def capabilities() -> int:
     held = ctypes.create_string_buffer(struct.calcsize("6I"))
-    _check(_libc.capget(header, held))
-    kept = struct.unpack("6I", held.raw)[0] & wanted
-    _check(_libc.capset(header, struct.pack("6I", kept, kept, 0, 0, 0, 0)))
+    _check(_libc.capget(_capability_header(), held))
+    return int(struct.unpack("6I", held.raw)[0])
+
+
+def keep_only_capability(kept: int | None) -> None:
+    """Programs that this process runs get the same, and `forbid_new_privileges` bars any more."""
+    mask = 0 if kept is None else 1 << kept
+    _check(_libc.capset(_capability_header(), struct.pack("6I", mask, mask, mask, 0, 0, 0)))
+    if kept is not None:
+        _prctl(_PR_CAP_AMBIENT, _PR_CAP_AMBIENT_RAISE, kept)
+
+
+def keep_capabilities_as_another_user() -> None:
+    _prctl(_PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
+
+
+def forbid_new_privileges() -> None:
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+
+
+def become_user(user: int) -> None:
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    # A change of user closes the process's entry in /proc, even to the new user.
+    _prctl(_PR_SET_DUMPABLE, 1)
+
+
+@contextmanager
+def opening_files_as(user: int) -> Iterator[None]:
+    group, own = _libc.setfsgid(user), _libc.setfsuid(user)
+    try:
+        yield
+    finally:
+        _libc.setfsuid(own)
+        _libc.setfsgid(group)
+        # Any change of user cancels this.
+        die_with_parent()
+
+
+def syscall(number: int, *arguments: int | bytes | None) -> int:
+    wide = (ctypes.c_long(item) if isinstance(item, int) else item for item in (number, *arguments))
+    return _check(_libc.syscall(*wide))
 
 
 def load_syscall_filter(program: bytes) -> None:
     instructions = ctypes.create_string_buffer(program)
     count = len(program) // _BPF_INSTRUCTION_BYTES
     header = ctypes.create_string_buffer(struct.pack("HP", count, ctypes.addressof(instructions)))
-    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    forbid_new_privileges()
     _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
 
 
@@ -62,6 +109,11 @@ def _prctl(option: int, first: int, second: int = 0) -> None:
     _check(_libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))))
 
 
-def _check(status: int) -> None:
-    if status != 0:
+def _capability_header() -> ctypes.Array[ctypes.c_char]:
+    return ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
+
+
+def _check(status: int) -> int:
+    if status < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return status

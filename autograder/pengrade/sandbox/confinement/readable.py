@@ -1,5 +1,6 @@
-"""Which files make up "the Python installation" that student code may read."""
+"""Which files make up "the Python installation" that student code may read and run."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,10 +8,14 @@ from pathlib import Path
 import pengrade
 
 _SYSTEM = (
+    "/bin",
     "/lib",
     "/lib64",
+    "/usr/bin",
+    "/usr/include",
     "/usr/lib",
     "/usr/lib64",
+    "/usr/libexec",
     "/usr/local/lib",
     "/usr/share/fonts",
     "/usr/share/zoneinfo",
@@ -18,15 +23,28 @@ _SYSTEM = (
     "/etc/ld.so.cache",
     "/etc/localtime",
     "/etc/mime.types",
+    "/dev/random",
     "/dev/urandom",
+    "/dev/zero",
     # Libraries size their thread pools from these, and fail if one exists but will not open.
     "/proc/cpuinfo",
     "/proc/meminfo",
+    "/proc/stat",
+    "/proc/sys/vm/overcommit_memory",
     "/sys/devices/system/cpu",
-    "/sys/fs/cgroup/cpu.max",
-    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
-    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+    "/sys/devices/system/node",
+    "/sys/kernel/mm/transparent_hugepage",
 )
+_CONTROL_GROUP_LIMITS = (
+    *("cgroup.controllers", "cpu.max", "cpu.cfs_period_us", "cpu.cfs_quota_us", "cpu.shares"),
+    *("cpuset.cpus", "memory.high", "memory.max", "memory.limit_in_bytes"),
+)
+# Not the whole folder, whose `net` lists the machine's connections.
+OWN_PROC_FILES = [
+    path
+    for name in ("cgroup", "maps", "mountinfo", "mounts", "stat", "statm", "status")
+    if os.path.exists(path := f"/proc/self/{name}")
+]
 _PACKAGE = Path(pengrade.__file__).resolve().parent
 
 
@@ -35,7 +53,9 @@ def installation_roots() -> list[Path]:
     prefixes = {sys.prefix, sys.base_prefix}
     roots = [
         *map(Path, _SYSTEM),
-        *(Path(prefix, folder) for prefix in prefixes for folder in ("lib", "lib64")),
+        *(Path(prefix, folder) for prefix in prefixes for folder in ("bin", "lib", "lib64")),
+        Path(sys.prefix, "pyvenv.cfg"),
+        *_control_group_limits(),
         *_environment_data(),
         *(Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))),
         *_imported_packages(),
@@ -50,6 +70,18 @@ def readable_files(roots: Iterable[Path]) -> Iterator[Path]:
         copies = {_PACKAGE, *root.glob("pengrade"), *root.glob("python3*/*-packages/pengrade")}
         yield from _around(root, {copy.resolve() for copy in copies})
     yield _PACKAGE / "sandbox" / "wire"
+
+
+def _control_group_limits() -> Iterator[Path]:
+    """Those of our own groups and of the groups above them."""
+    listing = Path("/proc/self/cgroup")
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controller, group = line.split(":", 2)
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            for name in _CONTROL_GROUP_LIMITS:
+                if os.access(path := Path("/sys/fs/cgroup", controller, folder, name), os.R_OK):
+                    yield path
 
 
 def _environment_data() -> Iterator[Path]:

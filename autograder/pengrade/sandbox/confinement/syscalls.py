@@ -1,7 +1,7 @@
-"""A seccomp filter that allows computing and file access, and refuses everything else.
+"""A seccomp filter that allows computing, files and new processes, and refuses everything else.
 
-So there are no sockets, new processes, signals, tracing, mounts or changes of identity, and
-nothing that a later kernel adds.
+So there are no sockets, signals, tracing, mounts or changes of identity, and nothing that a later
+kernel adds. Every child inherits it, whatever program it runs.
 """
 
 import errno
@@ -25,13 +25,25 @@ _ALLOWED = """
     restart_syscall pause alarm setitimer getitimer
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-    sendto recvfrom getsockname
-    getpid getppid gettid getpgrp getuid geteuid getgid getegid getgroups getrlimit
+    epoll_create epoll_pwait2 timerfd_create timerfd_settime creat copy_file_range
+    sendto recvfrom sendmsg recvmsg shutdown getsockname getsockopt
+    fork vfork execve execveat wait4 waitid arch_prctl
+    getpid getppid gettid getpgrp getpgid getsid getrlimit getpriority
+    getuid geteuid getresuid getgid getegid getresgid getgroups
+    sched_getparam sched_getscheduler sched_get_priority_max sched_get_priority_min get_mempolicy
     uname sysinfo getrandom exit exit_group
 """
-# Landlock does not cover these. They report success, as `shutil.copy` and its like expect.
-_IGNORED = "chmod fchmod fchmodat"
-_CLONE_THREAD = 0x10000
+# These do nothing and report success, as `shutil.copy`, `tar` and their like expect. Landlock does
+# not cover modes and owners, and the process group is how a worker's children are found and ended.
+_IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat setsid setpgid"
+# Programs go on without these if the file system is said to lack them.
+_UNSUPPORTED = """
+    fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+"""
+# CLONE_PTRACE, CLONE_PARENT, CLONE_UNTRACED and each new namespace.
+_FORBIDDEN_CLONE_FLAGS = 0x2000 | 0x8000 | 0x800000 | 0x7E020000
+_PR_SET_NAME = 15
 _SOCKET_TYPE_MASK = 0xF
 # Not F_SETOWN or FIOSETOWN, which aim SIGIO at another process.
 _FILE_CONTROLS = (
@@ -43,8 +55,15 @@ _FILE_CONTROLS = (
     fcntl.F_SETFL,
     fcntl.F_GETLK,
     fcntl.F_SETLK,
+    fcntl.F_SETLKW,
 )
-_DEVICE_CONTROLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
+_DEVICE_CONTROLS = (
+    termios.FIOCLEX,
+    termios.FIONCLEX,
+    termios.FIONBIO,
+    termios.FIONREAD,
+    termios.TCGETS,
+)
 
 
 def syscall_filter() -> bytes:
@@ -62,9 +81,11 @@ def syscall_filter() -> bytes:
         allow(name)
     for name in _IGNORED.split():
         allow(name, action=seccomp.ERRNO(0))
-    # Likewise, except with no times given: `Path.touch` would take that for the file existing.
+    # Likewise, except by name with no times: `Path.touch` would take that for the file existing.
     allow("utimensat", seccomp.Arg(2, seccomp.NE, 0), action=seccomp.ERRNO(0))
-    allow("listxattr", action=seccomp.ERRNO(errno.ENOTSUP))
+    allow("utimensat", seccomp.Arg(1, seccomp.EQ, 0), action=seccomp.ERRNO(0))
+    for name in _UNSUPPORTED.split():
+        allow(name, action=seccomp.ERRNO(errno.ENOTSUP))
     # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
     for name, flags in (("open", 1), ("openat", 2)):
         allow(name, masked(flags, os.O_TRUNC, 0))
@@ -75,10 +96,11 @@ def syscall_filter() -> bytes:
     for command in _DEVICE_CONTROLS:
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
-    allow("clone", masked(0, _CLONE_THREAD, _CLONE_THREAD))
+    allow("clone", masked(0, _FORBIDDEN_CLONE_FLAGS, 0))
+    allow("prctl", seccomp.Arg(0, seccomp.EQ, _PR_SET_NAME))
     # A filter cannot read clone3's flags. On ENOSYS, libc falls back to clone.
     allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))
-    # asyncio wakes itself through a stream pair, which cannot be pointed at any address.
+    # asyncio and multiprocessing use a stream pair, which cannot be pointed at any address.
     allow(
         "socketpair",
         seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX),

@@ -1,12 +1,12 @@
-"""Measure what no kernel limit bounds: a folder's size, and one process's threads and writes."""
+"""Measure what no kernel limit bounds: a folder's size, and all that a worker's processes use."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from pengrade.sandbox.confinement.family import Family, hold_more_than, written_by
 
 MAX_THREADS = 64
+MAX_PROCESSES = 64
 # Charging this much for each entry also bounds their number, and so the time to count them.
 _ENTRY_BYTES = 2**15
 # Files that are deleted but held open fill a disk unseen, so total writing has a limit too.
@@ -32,15 +32,14 @@ def holds_more_than(folder: Path, limit: int) -> bool:
     return limit < 0
 
 
-def limit_far_exceeded(pid: int, folder: Path, disk_bytes: int) -> str:
-    """A worker owns up at the limit itself. This is for one that does not, or is still writing."""
-    if holds_more_than(folder, 2 * disk_bytes):
+def limit_exceeded(family: Family, folder: Path, disk_bytes: int, memory_bytes: int) -> str:
+    """A worker owns up at its limits of disk and threads. One that does not gets twice as much."""
+    members = family.look()
+    if len(members) > MAX_PROCESSES or sum(each.threads for each in members) > 2 * MAX_THREADS:
+        return "threads"
+    # The kernel limits each process on its own.
+    if len(members) > 1 and hold_more_than(members, memory_bytes):
+        return "memory"
+    if holds_more_than(folder, 2 * disk_bytes) or written_by(members) > _REWRITES * disk_bytes:
         return "disk"
-    with suppress(psutil.Error, AttributeError):
-        process = psutil.Process(pid)
-        if process.num_threads() > 2 * MAX_THREADS:
-            return "threads"
-        written = process.io_counters()
-        if max(written.write_bytes, written.write_chars) > _REWRITES * disk_bytes:
-            return "disk"
     return ""

@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from pengrade.sandbox.worker import barred
+from pengrade.sandbox.worker import barred, inherited
 from pengrade.sandbox.worker.cells import make_repeatable
 from pengrade.sandbox.worker.paths import HandoutPaths
 from pengrade.sandbox.worker.server import Server
@@ -25,11 +25,12 @@ class WorkerMain:
         self._paths = HandoutPaths(files)
         barred.watch(by_hand)
 
-    def run(self, judge: Connection, folder: Path, progress: mmap) -> None:
+    def run(self, judge: Connection, folder: Path, signals: Path, progress: mmap) -> None:
         os.chdir(folder)
         sys.path.insert(0, str(folder))
         sys.dont_write_bytecode = True
         use_temporary_folder(folder)
+        inherited.serve_worker(folder.parent, signals)
         self._paths.install(folder)
         make_repeatable()
         barred.called.clear()

@@ -9,8 +9,12 @@ from pengrade.sandbox.wire.messages import MAX_PRINTED_BYTES
 
 
 class _Head(io.RawIOBase):
-    def __init__(self) -> None:
-        self.kept = bytearray()
+    def __init__(self, descriptor: int) -> None:
+        self.kept, self._descriptor = bytearray(), descriptor
+
+    def fileno(self) -> int:
+        """For code that hands the stream to a child process. What is written there is dropped."""
+        return self._descriptor
 
     def writable(self) -> bool:
         return True
@@ -25,9 +29,9 @@ class _Head(io.RawIOBase):
 
 class CapturedOutput:
     def __init__(self) -> None:
-        self._head = _Head()
+        self._head = _Head(1)
         self._stdout = _text_stream(self._head)
-        self._stderr = _text_stream(_Head())
+        self._stderr = _text_stream(_Head(2))
 
     def attach(self) -> None:
         """Undo whatever an earlier cell did to the streams."""

@@ -14,14 +14,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
-_OWN_MAPS = "/proc/self/maps"
-
 
 class HandoutPaths:
     def __init__(self, names: Iterable[str]) -> None:
         self.folder = Path()
-        # threadpoolctl, and so scikit-learn, reads this list of libraries. /proc will be closed.
-        self._own_maps = Path(_OWN_MAPS).read_bytes() if os.path.exists(_OWN_MAPS) else b""
         self._by_base_name: dict[str, list[str]] = {}
         for name in names:
             if not name.endswith(".py"):
@@ -54,9 +50,6 @@ class HandoutPaths:
                 return original(*arguments, **keywords)
             except OSError:
                 mode = keywords.get("mode", arguments[1] if arguments[1:] else "r")
-                if arguments and str(arguments[0]) == _OWN_MAPS:
-                    maps = io.BytesIO(self._own_maps)
-                    return maps if "b" in mode else io.TextIOWrapper(maps)
                 writing = isinstance(mode, str) and re.fullmatch("[bt]?[wax][bt+]*|r.?[+].?", mode)
                 ours = self.find(arguments[0]) if arguments and not writing else None
                 if ours is None:

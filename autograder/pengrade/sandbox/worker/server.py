@@ -107,7 +107,12 @@ class Server:
                 return request.arguments[0]
             if request.operation == messages.RAISE:
                 raise request.arguments[0]
-            self._send(self._perform(request))
+            asked = os.getpid()
+            reply = self._perform(request)
+            # A fork that student code made, and let run on, must not answer as well.
+            if os.getpid() != asked:
+                os._exit(0)
+            self._send(reply)
 
     def _catch_up(self, request: Request) -> None:
         self._output.attach()

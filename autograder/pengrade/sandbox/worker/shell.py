@@ -1,6 +1,8 @@
-"""An IPython shell that runs the Python in a cell, and lets notebook habits pass without effect."""
+"""An IPython shell that runs a cell's Python and shell lines, and lets other habits pass."""
 
 import builtins
+import os
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,11 +10,16 @@ from types import ModuleType
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.text import SList
 from traitlets.config import Config
 
-# These change what later cells compute. The rest install, time, display or need a subprocess.
-_WORKING_MAGICS = {"run", "env", "set_env", "writefile", "file"}
+# These change what later cells compute. The rest install, time or display.
+_WORKING_MAGICS = {
+    *("run", "env", "set_env", "writefile", "file", "cd", "pwd"),
+    *("bash", "sh", "script", "python", "python3", "sx", "system", "!"),
+    *("cat", "cp", "ls", "mkdir", "mv", "rm", "rmdir"),
+}
+# A grade must not depend on the machine, and a pool of one process a core could pass the limit.
+_CORES = 2
 
 
 def _nothing(*_arguments: object, **_keywords: object) -> None:
@@ -41,13 +48,21 @@ class _QuietShell(InteractiveShell):
             return super().run_cell_magic(magic_name, line, cell)
         return None
 
-    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
-        return SList()
+    def system(self, cmd: str) -> None:
+        """IPython's own needs a terminal."""
+        command = self.var_expand(cmd, depth=1)
+        output = subprocess.DEVNULL if command.rstrip().endswith("&") else subprocess.PIPE
+        with subprocess.Popen(
+            ["bash", "-c", command], stdout=output, stderr=subprocess.STDOUT, errors="replace"
+        ) as shell:
+            while shell.stdout and (text := shell.stdout.read(2**16)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = shell.returncode
 
     def init_virtualenv(self) -> None:
         pass
 
-    system = enable_gui = _nothing
+    enable_gui = _nothing
 
 
 class _Idle:
@@ -77,24 +92,38 @@ def start_shell() -> dict[str, Any]:
 
 
 def quieten_libraries() -> None:
-    """Replace what needs a screen, a service or a second process."""
-    import concurrent.futures
+    """Replace what needs a screen or a service, and have pools start their processes by forking."""
     import getpass
     import multiprocessing
-    from multiprocessing.pool import ThreadPool
 
     for name in ("otter", "google.colab"):
         _install_idle_module(name)
     replacements: list[tuple[object, str, Callable[..., object]]] = [
         (getpass, "getpass", lambda *_arguments, **_keywords: ""),
-        (multiprocessing, "Pool", ThreadPool),
-        (concurrent.futures, "ProcessPoolExecutor", concurrent.futures.ThreadPoolExecutor),
+        (os, "cpu_count", lambda: _CORES),
+        (os, "process_cpu_count", lambda: _CORES),
     ]
+    # Only a fork knows the notebook's functions, and it need not import the libraries again.
+    vars(multiprocessing.context._default_context)["_default_context"] = (
+        multiprocessing.get_context("fork")
+    )
+    if loky := sys.modules.get("joblib.externals.loky.backend.context"):
+        loky.set_start_method("fork", force=True)
+    if loaders := sys.modules.get("torch.utils.data.dataloader"):
+        # PyTorch's loading processes return their batches through sockets and /dev/shm.
+        replacements.append(
+            (loaders.DataLoader, "_get_iterator", lambda self: _in_one_process(loaders, self))
+        )
     if plotly := sys.modules.get("plotly.basedatatypes"):
         # Writing an image starts a browser.
         replacements += [(plotly.BaseFigure, name, _nothing) for name in ("show", "write_image")]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+
+
+def _in_one_process(loaders: ModuleType, loader: Any) -> object:
+    loader.num_workers = loader.timeout = 0
+    return loaders._SingleProcessDataLoaderIter(loader)
 
 
 def _install_idle_module(name: str) -> None:
