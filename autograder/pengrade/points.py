@@ -1,8 +1,16 @@
 """Otter's rules for turning passed cases into points."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from pengrade.records import Question, Release, Report
+
+# Scores are kept to six decimals, so many thirds of a point can fall this far short of their sum.
+_ROUNDING = 1e-4
+
+
+def add_points(points: Iterable[float]) -> float:
+    """The sum as a person would give it: 0.1 and 0.7 make 0.8, where floats make 0.79999."""
+    return round(sum(points, 0.0), 6)
 
 
 def share_points(total: float | None, stated: Sequence[float | None]) -> list[float]:
@@ -20,7 +28,7 @@ def question_score(question: Question, passed: Collection[str]) -> float:
         return question.points
     if question.all_or_nothing:
         return 0.0
-    return round(sum(case.points for case in question.cases if case.name in passed), 6)
+    return add_points(case.points for case in question.cases if case.name in passed)
 
 
 def autograded_possible(release: Release) -> float:
@@ -30,12 +38,17 @@ def autograded_possible(release: Release) -> float:
 
 def autograded_total(release: Release, report: Report) -> float:
     """The autograded score, after `score_threshold` and `points_possible`."""
-    earned = sum(question.score for question in report.questions)
-    share = earned / (_raw_possible(release) or 1)
+    return scaled_points(release, add_points(question.score for question in report.questions))
+
+
+def scaled_points(release: Release, earned: float) -> float:
+    """What the questions' points come to, after `score_threshold` and `points_possible`."""
+    possible = _raw_possible(release) or 1
+    share = earned / possible
     if release.score_threshold is not None:
-        share = float(share >= release.score_threshold)
+        share = float(earned + _ROUNDING >= release.score_threshold * possible)
     return round(share * autograded_possible(release), 6)
 
 
 def _raw_possible(release: Release) -> float:
-    return round(sum(question.points for question in release.autograded), 6)
+    return add_points(question.points for question in release.autograded)

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from pengrade import __version__
 from pengrade.errors import PengradeError
 from pengrade.notebooks.otter_zip import read_otter_zip
 from pengrade.records import RELEASE_FORMAT, ProvedRelease, Release, StockRelease
@@ -56,8 +56,17 @@ def decode_release(
 
 def release_digest(release: Release) -> str:
     """Changes whenever the same submission might get another result."""
-    encoded = msgspec.msgpack.encode((__version__, release), order="deterministic")
+    encoded = msgspec.msgpack.encode((_code_digest(), release), order="deterministic")
     return hashlib.sha256(encoded).hexdigest()
+
+
+@cache
+def _code_digest() -> bytes:
+    """Of pengrade's own source, which can change while its version number does not."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.digest()
 
 
 def _read_folder(folder: Path) -> ProvedRelease:

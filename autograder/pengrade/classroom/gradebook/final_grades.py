@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.sheets import Cells, write_csv
+from pengrade.points import add_points
 from pengrade.system.files import replacing
 
 FILE_NAME = "final_grades.csv"
@@ -24,7 +25,7 @@ def write_final_grades(book: Gradebook) -> Path:
 def _rows(book: Gradebook) -> Iterator[Cells]:
     worth = {question.name: float(question.points) for question in book.release.autograded}
     names = sorted(worth)
-    possible = round(sum(worth.values()), 6)
+    possible = add_points(worth.values())
     yield ["file", *names, "total_points_earned", "percent_correct", "grading_status"]
     yield ["points-per-question", *(worth[name] for name in names), possible, 1.0, "--"]
     for entry in book.entries():
@@ -33,5 +34,5 @@ def _rows(book: Gradebook) -> Iterator[Cells]:
             yield [file, *[""] * (len(names) + 2), summary.cause or "Not graded"]
             continue
         scores = [summary.scores.get(name) for name in names]
-        total = round(sum((score or 0.0 for score in scores), 0.0), 6)
+        total = add_points(score or 0 for score in scores)
         yield [file, *scores, total, round(total / (possible or 1), 4), "Completed"]

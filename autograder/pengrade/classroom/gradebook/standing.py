@@ -10,8 +10,8 @@ from pengrade.classroom.gradebook.entries import Entry, Item, Mark, Override
 from pengrade.classroom.gradebook.marks import decode_items
 from pengrade.classroom.gradebook.overrides import override_history
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.points import autograded_possible, autograded_total
-from pengrade.records import Question, QuestionResult, Record, Release, Report
+from pengrade.points import add_points, autograded_possible, scaled_points
+from pengrade.records import Question, Record, Release
 
 
 class WrittenStanding(Record, frozen=True, gc=False):
@@ -52,7 +52,7 @@ class Standing(Record, frozen=True, gc=False):
 
     @property
     def written_points(self) -> float:
-        return round(sum(answer.points or 0 for answer in self.written), 6)
+        return add_points(answer.points or 0 for answer in self.written)
 
     @property
     def unmarked(self) -> list[str]:
@@ -74,8 +74,8 @@ def stale_lines(rows: Iterable[Standing]) -> list[str]:
 
 
 def total_possible(release: Release) -> float:
-    written = sum(question.manual_points for question in release.written)
-    return round(autograded_possible(release) + written, 6)
+    written = (question.manual_points for question in release.written)
+    return add_points([autograded_possible(release), *written])
 
 
 def standings(book: Gradebook, only: int | None = None) -> list[Standing]:
@@ -95,7 +95,7 @@ def standings(book: Gradebook, only: int | None = None) -> list[Standing]:
 
     @cache
     def scaled(earned: float) -> float:
-        return autograded_total(book.release, Report((QuestionResult("", earned, 0),)))
+        return scaled_points(book.release, earned)
 
     names = {question.name for question in book.release.autograded}
     rows = []
@@ -108,8 +108,8 @@ def standings(book: Gradebook, only: int | None = None) -> list[Standing]:
         answers = tuple(written[entry.id])
         autograded = total = None
         if entry.summary.status == "graded":
-            autograded = scaled(sum(scores.values()))
-            total = round(autograded + sum(answer.points or 0 for answer in answers), 6)
+            autograded = scaled(add_points(scores.values()))
+            total = add_points([autograded, *(answer.points or 0 for answer in answers)])
         overrides = {name: latest[name] for name in points if not name or name in scores}
         rows.append(Standing(entry, scores, autograded, answers, overrides, points.get("", total)))
     return rows
@@ -135,8 +135,8 @@ def written_standings(
     def worth(encoded: str, adjustment: float) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
         ids = decode_items(encoded)
         given = tuple(item for item in items if item.id in ids)
-        earned = sum(item.points for item in given) + adjustment
-        return ids, given, round(min(max(earned, 0.0), question.manual_points), 6)
+        earned = add_points([adjustment, *(item.points for item in given)])
+        return ids, given, min(max(earned, 0.0), question.manual_points)
 
     name = question.name
     for entry_id, state, digest, marked_digest, key, encoded, adjustment, comment, who, at in rows:
