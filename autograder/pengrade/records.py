@@ -252,6 +252,11 @@ class Hold(Record, frozen=True):
     # A sentence on this submission alone, such as the cell and its error.
     detail: str = ""
 
+    @property
+    def is_prose(self) -> bool:
+        """It holds its questions' written points. Any other holds their tests' points."""
+        return self.kind == "unclaimed prose"
+
 
 class Report(Record, frozen=True):
     questions: tuple[QuestionResult, ...] = ()

@@ -2,7 +2,16 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.backends.gradescope.results import results_json, staff_text
-from pengrade.records import Case, CaseResult, Question, QuestionResult, Release, Report, Result
+from pengrade.records import (
+    Case,
+    CaseResult,
+    Hold,
+    Question,
+    QuestionResult,
+    Release,
+    Report,
+    Result,
+)
 from tests.backends.results_schema import read_results
 
 RELEASE = Release("hw", (Question("q1", 4, (Case("a", "function", "", 4, False),)),))
@@ -63,3 +72,27 @@ def test_a_fault_is_ours_and_its_cause_is_for_staff():
     assert "our fault" in results(fault).text("visible")
     assert b"4711" not in results_json(RELEASE, fault)
     assert "4711" in staff_text(fault)
+
+
+HOLD = Hold("environment", "needs the file 4712.csv", "Ask for it.", ("q1",), "It opens 4712.csv.")
+HELD = replace(RESULT, full=replace(RESULT.full, holds=(HOLD,)))
+
+
+def test_a_hold_that_hidden_tests_found_shows_to_staff_and_after_publishing():
+    held = results(HELD)
+    assert (held.output, held.shown("visible")) == (results().output, results().shown("visible"))
+    assert (held.score, held.extra_data) == (3, {"status": "graded", "held": ["q1"]})
+    assert "q1 are provisional" in held.text("after_published")
+    assert b"4712" not in results_json(RELEASE, HELD)
+    assert "4712" in results(HELD, show_hidden=True).text("after_published")
+    assert staff_text(HELD).startswith("HELD (q1): needs the file 4712.csv. Ask for it.")
+
+
+def test_a_public_hold_shows_at_once():
+    held = results(replace(HELD, public=replace(RESULT.public, holds=(HOLD,))))
+    assert "this work needs the file 4712.csv" in held.text("visible")
+
+
+def test_unclaimed_prose_holds_no_points_here():
+    prose = replace(RESULT.full, holds=(replace(HOLD, kind="unclaimed prose"),))
+    assert results(replace(RESULT, full=prose)) == results()

@@ -9,7 +9,9 @@ from tests.helpers.gradebooks import RELEASE, result
 
 
 class EchoGrader:
-    def __init__(self, before_each=lambda count: None):
+    def __init__(self, before_each=lambda count: None, holds=()):
+        # For every submission that loses a point.
+        self._holds = holds
         self.started = False
         self.sources = []
         self._before_each = before_each
@@ -24,10 +26,11 @@ class EchoGrader:
             self._before_each(len(self.sources))
             source = job.submission.cells[0].source
             self.sources.append(source)
-            yield (
-                job.key,
-                Result("fault", "Oops") if source == "fault" else result(vote=float(source)),
-            )
+            if source == "fault":
+                yield job.key, Result("fault", "Oops")
+            else:
+                holds = self._holds if float(source) < 2 else ()
+                yield job.key, result(vote=float(source), holds=holds)
 
 
 def grade(submissions, grades, release=RELEASE, grader=None, **options):

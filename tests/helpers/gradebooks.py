@@ -4,11 +4,13 @@ import json
 
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.gradebook.settlements import save_settlement
 from pengrade.classroom.gradebook.standing import standings
 from pengrade.records import (
     Case,
     CaseResult,
     Handin,
+    Hold,
     Question,
     QuestionResult,
     Report,
@@ -32,6 +34,9 @@ WHY = Question(
 RELEASE = StockRelease(
     "hw", (Question("vote", 2, CASES), Question("distance", 2, CASES), WHY), files={"a.csv": b"1"}
 )
+TQDM = Hold("environment", "needs tqdm", "Install it and grade again.", ("vote",), "Cell 1 fails.")
+SEVERAL = Hold("several answers", "gives several different answers", "Pick one.", ("vote",))
+PROSE = Hold("unclaimed prose", "has text that no question claims", "Mark it.", ("why",))
 
 
 def handin(number, attempt=1):
@@ -39,7 +44,7 @@ def handin(number, attempt=1):
     return Handin(f"student{number:03}_{number}_{attempt}_hw.ipynb", "canvas", (student,))
 
 
-def result(answer="Mass dominates.", vote=2.0, state="answered", **changes):
+def result(answer="Mass dominates.", vote=2.0, state="answered", holds=(), **changes):
     hint = "" if vote == 2 else "Ties go to the nearest neighbour."
     public, hidden = CaseResult("shape", False, True), CaseResult("ties", True, True)
     ties = CaseResult("ties", True, vote == 2, hint, bool(hint))
@@ -49,7 +54,7 @@ def result(answer="Mass dominates.", vote=2.0, state="answered", **changes):
     )
     return Result(
         "graded",
-        full=Report(full),
+        full=Report(full, holds=holds),
         public=Report(tuple(QuestionResult(each.name, 1, 1, (public,)) for each in full)),
         written=(WrittenAnswer("why", state, answer, cells=(1,), context=(0,)),),
         **changes,
@@ -77,3 +82,11 @@ def mark(book, entry_id, *positions, who="ta1", **details):
     items = [rubric(book.database, "why")[position].id for position in positions]
     seen = {entry_id: answer.mark and answer.mark.id}
     save_mark(book.database, "why", seen, answer.digest, who=who, items=items, **details)
+
+
+def settle(book, entry_id, decision, who="ta1"):
+    """Decide on a submission's first hold."""
+    [row] = standings(book, entry_id)
+    first = row.holds[0]
+    seen = first.settlement and first.settlement.id
+    save_settlement(book.database, row.entry, first.digest, decision, seen=seen, who=who)

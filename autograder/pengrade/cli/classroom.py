@@ -100,7 +100,10 @@ def export(
         typer.Option(metavar="FILE", help="The late policy. Default: GRADES/late.toml, if any."),
     ] = None,
     allow_unmarked: Annotated[
-        bool, typer.Option("--allow-unmarked", help="Count unmarked written answers as 0.")
+        bool,
+        typer.Option(
+            "--allow-unmarked", help="Count unmarked answers as 0, and held work as it stands."
+        ),
     ] = False,
     feedback: Annotated[
         Path | None,

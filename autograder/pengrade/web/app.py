@@ -8,11 +8,12 @@ from werkzeug.exceptions import HTTPException
 
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.causes import counted_reason
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.errors import PengradeError
 from pengrade.records import handout_cells
 from pengrade.system.terminal import counted
-from pengrade.web import class_view, figure_view, marking_view, markup, student_view
+from pengrade.web import class_view, figure_view, held_view, marking_view, markup, student_view
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
 from pengrade.web.visit import close_gradebook
@@ -25,10 +26,12 @@ def create_app(grades: Path, token: str) -> Flask:
     app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(text=text, markup=markup)
-    app.jinja_env.filters.update(points=text.points_text, counted=counted)
+    app.jinja_env.filters.update(
+        points=text.points_text, counted=counted, counted_reason=counted_reason
+    )
     app.extensions["readers"] = {}
     guard(app, token)
-    for view in (class_view, marking_view, student_view, figure_view):
+    for view in (class_view, held_view, marking_view, student_view, figure_view):
         app.register_blueprint(view.routes)
     app.teardown_request(close_gradebook)
     app.register_error_handler(PengradeError, _explain)

@@ -33,6 +33,7 @@ def summary() -> bytes:
         count=len(rows),
         graded=len(graded),
         waiting=waiting,
+        held=any(row.held for row in rows),
         distribution=overview.distribution(book.release, rows),
         difficulties=overview.difficulties(book.release, rows),
         mistakes=overview.common_mistakes(rows),

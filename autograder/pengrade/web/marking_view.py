@@ -7,6 +7,7 @@ from dataclasses import replace
 from flask import Blueprint, abort, current_app, request
 
 from pengrade.classroom.feedback.text import points_text
+from pengrade.classroom.gradebook.final_grades import refresh_if_held
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import add_item, edit_item, rubric
 from pengrade.classroom.gradebook.standing import written_standings
@@ -101,6 +102,7 @@ def save(name: str) -> dict[str, object]:
         }
         if not saved:
             abort(409, "This submission was replaced while you were reading it.")
+        refresh_if_held(book, saved)
     return {
         "seen": {entry: answer.mark and answer.mark.id for entry, answer in saved.items()},
         "points": points_text(next(iter(saved.values())).points or 0),

@@ -47,11 +47,12 @@ def _blank(standing: Standing) -> str:
 CONCERNS = {
     "fault": Concern("The grader failed", _cause("fault")),
     "ungradable": Concern("Could not be graded", _cause("ungradable")),
+    "held": Concern("Held", lambda each: "; ".join(hold.reason for hold in each.held)),
     "blank": Concern("Nothing answered", _blank),
     "suspicious": Concern("Suspicious", lambda each: " ".join(each.entry.summary.suspicions)),
     "changed": Concern("Changed since marked", lambda each: _listed("Check", each.stale)),
     "unlocated": Concern("Written answer not found", _unlocated),
-    "outdated": Concern("Graded with an earlier release", _outdated),
+    "outdated": Concern("Graded with an earlier release or pengrade", _outdated),
     "repaired": Concern("Repaired", lambda each: " ".join(each.entry.summary.repairs)),
 }
 

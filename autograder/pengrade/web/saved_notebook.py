@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from pengrade.errors import UngradableError
 from pengrade.notebooks.ipynb import JUPYTER_JSON, read_submission, read_whole
-from pengrade.records import Cell
+from pengrade.records import Cell, Release, handout_cells
 
 MAX_OUTPUTS = 50
 MAX_TEXT = 10_000
@@ -34,6 +34,12 @@ class SavedNotebook:
         except (UngradableError, ValueError, RecursionError):
             return
         self._saved = notebook.get("cells") or []
+
+    def labels(self, release: Release) -> dict[str, str]:
+        """The question that each of its answer cells belongs to, by the cell's id."""
+        ids = {cell.id for cell in self.cells if cell.id}
+        answers = (cell for cell in handout_cells(release) if cell.role == "answer")
+        return {cell.handout.id: cell.question for cell in answers if cell.handout.id in ids}
 
     def outputs(self, cell: int) -> list[Output]:
         match self._saved[cell : cell + 1]:

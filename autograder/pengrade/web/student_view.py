@@ -4,11 +4,13 @@ from flask import Blueprint, Response, request
 
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.feedback.text import points_text
+from pengrade.classroom.gradebook.final_grades import refresh_if_held
 from pengrade.classroom.gradebook.marks import ConflictError, mark_history
 from pengrade.classroom.gradebook.overrides import override_history, save_override
+from pengrade.classroom.gradebook.settlements import settlement_history
 from pengrade.classroom.gradebook.standing import standings, total_possible
 from pengrade.errors import PengradeError
-from pengrade.records import Record, handout_cells
+from pengrade.records import Record
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.visit import SignedPoints, Words, entry_id, gradebook, marker, page, sent
 
@@ -30,19 +32,14 @@ def show(number: int) -> bytes:
         [standing] = standings(book, entry_id(number))
         result = book.result(number)
         notebook = SavedNotebook(book.notebook(number))
-        ids = {cell.id for cell in notebook.cells if cell.id}
         return page(
             "student.html",
             standing=standing,
             result=result,
             possible=total_possible(book.release),
             notebook=notebook,
-            errors={error.cell - 1: error for error in reversed(result.full.errors)},
-            labels={
-                cell.handout.id: cell.question
-                for cell in handout_cells(book.release)
-                if cell.role == "answer" and cell.handout.id in ids
-            },
+            labels=notebook.labels(book.release),
+            settlements=settlement_history(book.database, number)[number],
             marks=mark_history(book.database, number),
             overrides=override_history(book.database, number).get(number, []),
         )
@@ -84,4 +81,5 @@ def override(number: int) -> dict[str, object]:
             who=marker(),
             question=wanted.question,
         )
+        refresh_if_held(book, [number])
     return {}

@@ -12,7 +12,7 @@ from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.gradebook.standing import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Student
-from tests.helpers.gradebooks import RELEASE, hand_in, handin, notebook, result
+from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, notebook, result, settle
 
 
 @pytest.fixture
@@ -37,6 +37,15 @@ def test_version_1_opens_whole(version_1):
         assert book.roster_gaps().unmatched == ("essay.pdf",)
     with Gradebook.for_grading(version_1, RELEASE) as book:
         hand_in(book, 1, attempt=2)
+        assert [row.total for row in standings(book)] == [5, 6.25, 4.5]
+
+
+def test_version_1_is_upgraded_to_keep_decisions_on_held_work(version_1):
+    with Gradebook.open(version_1) as book:
+        assert book.database.run("PRAGMA user_version") == [(2,)]
+        assert [row.holds for row in standings(book)] == [(), (), ()]
+    with Gradebook.for_grading(version_1, RELEASE) as book:
+        settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), "award")
         assert [row.total for row in standings(book)] == [5, 6.25, 4.5]
 
 

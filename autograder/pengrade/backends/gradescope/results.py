@@ -6,7 +6,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pengrade.classroom.feedback.text import errors_text, points_text, question_text, ungraded_text
+from pengrade.classroom.feedback.text import (
+    errors_text,
+    hold_text,
+    points_text,
+    question_text,
+    ungraded_text,
+)
 from pengrade.points import autograded_possible, autograded_total
 from pengrade.records import QuestionResult, Release, Report, Result
 
@@ -16,10 +22,17 @@ _NOT_THE_GRADE = (
     "These are the public tests. Your score and the results of any other tests follow when your "
     "instructor publishes them."
 )
+_STAFF_DECIDE = (
+    "The lost points may be no mistake of yours. Ask the course staff if they have not looked."
+)
 _NEEDS_A_NUMBER = "Gradescope needs a number, so ignore the 0 that it shows."
 
 
 def results_json(release: Release, result: Result) -> bytes:
+    result = _without_prose_holds(result)
+    extra_data: dict[str, object] = {"status": result.status}
+    if held := _held_questions(result.full):
+        extra_data["held"] = held
     if result.status == "graded":
         score = autograded_total(release, result.full)
         output = _introduction(release)
@@ -36,7 +49,7 @@ def results_json(release: Release, result: Result) -> bytes:
         "test_name_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status},
+        "extra_data": extra_data,
         "tests": tests,
     }
     return msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n"
@@ -52,7 +65,11 @@ def staff_text(result: Result) -> str:
         for question in result.full.questions
     ]
     warnings = [f"Sign of tampering: {suspicion}" for suspicion in result.suspicions]
-    return "\n\n".join([*warnings, *result.full.notes, *questions])
+    holds = [
+        f"HELD ({', '.join(hold.questions)}): {hold.reason}. {hold.remedy} {hold.detail}".strip()
+        for hold in result.full.holds
+    ]
+    return "\n\n".join([*holds, *warnings, *result.full.notes, *questions])
 
 
 def _introduction(release: Release) -> str:
@@ -61,6 +78,9 @@ def _introduction(release: Release) -> str:
 
 
 def _public_entries(report: Report) -> Iterator[_TestEntry]:
+    if report.holds:
+        text = "\n".join(map(hold_text, report.holds))
+        yield _entry("Held", "visible", text, status="failed")
     if text := errors_text(report):
         yield _entry("Your notebook", "visible", text, status=_status(not report.errors))
     for question in report.questions:
@@ -72,6 +92,11 @@ def _public_entries(report: Report) -> Iterator[_TestEntry]:
 
 def _published_entries(release: Release, report: Report) -> Iterator[_TestEntry]:
     """Gradescope keeps the total from students for as long as any entry is out of their sight."""
+    if held := _held_questions(report):
+        text = f"The tests' scores for {', '.join(held)} are provisional. {_STAFF_DECIDE}"
+        # A hold's own words may quote a hidden test's input.
+        told = [text, *map(hold_text, report.holds if release.show_hidden else ())]
+        yield _entry("Held: provisional score", "after_published", "\n".join(told), status="failed")
     for question in report.questions:
         shown = question if release.show_hidden else _hints_only(question)
         text, score, possible = question_text(shown), question.score, question.possible
@@ -86,6 +111,19 @@ def _published_entries(release: Release, report: Report) -> Iterator[_TestEntry]
     elif release.points_possible:
         lines.append("That is the questions' points, scaled.")
     yield _entry("Total", "after_published", "\n".join(lines))
+
+
+def _without_prose_holds(result: Result) -> Result:
+    """Written answers get no score here, and whoever marks them reads the whole notebook."""
+    full, public = (
+        replace(report, holds=tuple(hold for hold in report.holds if not hold.is_prose))
+        for report in (result.full, result.public)
+    )
+    return replace(result, full=full, public=public)
+
+
+def _held_questions(report: Report) -> list[str]:
+    return [*dict.fromkeys(name for hold in report.holds for name in hold.questions)]
 
 
 def _hints_only(question: QuestionResult) -> QuestionResult:

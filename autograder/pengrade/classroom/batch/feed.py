@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from pengrade.classroom.batch.ledger import Ledger
 from pengrade.classroom.batch.pages import remove_page, write_page
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.entries import Entry
+from pengrade.classroom.gradebook.standing import standings
 from pengrade.classroom.intake.contents import Contents
 from pengrade.classroom.intake.downloads import Parcel
 from pengrade.errors import UngradableError
@@ -22,6 +24,7 @@ class Feed:
     ledger: Ledger
     stored: int = 0
     unchanged: int = 0
+    retried: int = 0
     # Handed to the grader and not yet back, by job key.
     in_flight: dict[str, tuple[Handin, str, Contents]] = field(default_factory=dict)
     # A grader may pull jobs on a thread of its own, and the gradebook takes one at a time.
@@ -29,7 +32,7 @@ class Feed:
 
     @property
     def done(self) -> int:
-        return self.stored + self.unchanged
+        return self.stored + self.unchanged + self.retried
 
     def jobs(self, parcels: Iterable[Parcel]) -> Iterator[Job]:
         """Read each parcel when its turn comes. One that needs no grader is settled on the spot."""
@@ -79,13 +82,22 @@ class Feed:
             if entry and entry.handin != handin:
                 # The page names the file. A missing one is written again when the run ends.
                 remove_page(self.book, entry.handin)
-            kept = self.book.keep(handin, digest)
+            kept = self.book.keep(handin, digest) and not (entry and self._may_be_mended(entry))
             self.unchanged += kept
         return kept
+
+    def _may_be_mended(self, entry: Entry) -> bool:
+        """Whether it is held for something that this machine lacked, and may have by now."""
+        rows = standings(self.book, entry.id) if entry.summary.holds else []
+        return any(hold.kind == "environment" for row in rows for hold in row.held)
 
     def _store(self, handin: Handin, digest: str, result: Result, notebook: bytes) -> None:
         with self._lock:
             # The page goes first: after a kill between the two, the next run writes both again.
             write_page(self.book, handin, result)
+            before = self.book.find(handin)
             self.book.store(handin, digest, result, notebook)
-            self.stored += 1
+            if before and before.digest == digest and not before.outdated:
+                self.retried += 1
+            else:
+                self.stored += 1

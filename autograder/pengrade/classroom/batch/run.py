@@ -34,9 +34,11 @@ class BatchReport:
     grades: Path
     # The whole gradebook, not this run's part alone.
     standings: list[Standing]
-    # How many of this run's submissions got a new result, and how many kept theirs.
+    # How many of this run's submissions were new or changed, and how many kept their results.
     stored: int
     unchanged: int
+    # Unchanged, but graded again in case the cause of a fault or a hold has been mended.
+    retried: int
     moves: list[Move]
     # File names that have left SUBMISSIONS since it was last graded.
     withdrawn: list[str]
@@ -91,6 +93,7 @@ def run_batch(
             standings(book),
             feed.stored,
             feed.unchanged,
+            feed.retried,
             moves,
             [entry.handin.file for entry in gone],
             gaps,

@@ -8,6 +8,7 @@ from pengrade.classroom.batch import moves, pages
 from pengrade.classroom.batch.run import BatchReport
 from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.gradebook import final_grades
+from pengrade.classroom.gradebook.causes import held_listing
 from pengrade.classroom.gradebook.standing import Standing, stale_lines
 from pengrade.points import autograded_possible
 from pengrade.system.terminal import counted, listing
@@ -28,8 +29,9 @@ def summary_text(outcome: BatchReport) -> str:
 def _headline(outcome: BatchReport) -> str:
     rows = outcome.standings
     scores = [row.autograded for row in rows if row.autograded is not None]
-    earlier = len(rows) - outcome.stored - outcome.unchanged
+    earlier = len(rows) - outcome.stored - outcome.unchanged - outcome.retried
     parts = {"new or changed": outcome.stored, "unchanged": outcome.unchanged}
+    parts["tried again"] = outcome.retried
     parts["kept from other downloads"] = earlier
     detail = ", ".join(f"{count} {what}" for what, count in parts.items() if count)
     lines = [
@@ -66,11 +68,13 @@ def _needs_a_person(rows: Sequence[Standing]) -> list[str]:
     return [
         listing("Could not be graded, so no score", ungradable),
         listing("pengrade itself failed, so no score; the next run tries again", faults),
+        held_listing(rows, "whose lost points may be our doing"),
         listing("Nothing answered; perhaps the wrong copy", blank),
         listing("Signs of tampering", suspicious),
         listing("Changed since it was marked", stale_lines(rows)),
         listing(
-            "Graded with an earlier release, from another download; grade that again", outdated
+            "Graded with an earlier release or pengrade, from another download; grade that again",
+            outdated,
         ),
     ]
 
@@ -108,7 +112,12 @@ def _roster_gaps(outcome: BatchReport) -> list[str]:
 def _where_to_look(outcome: BatchReport) -> str:
     grades = outcome.grades
     unmarked = sum(len(row.unmarked) for row in outcome.standings)
-    purpose = f"to mark {counted(unmarked, 'written answer')}" if unmarked else "to see the class"
+    held = sum(bool(row.held) for row in outcome.standings)
+    tasks = {
+        f"to settle {counted(held, 'held submission')}": held,
+        f"to mark {counted(unmarked, 'written answer')}": unmarked,
+    }
+    purpose = " and ".join(task for task, count in tasks.items() if count) or "to see the class"
     places = {
         "Scores": grades / final_grades.FILE_NAME,
         "Changes": grades / moves.FILE_NAME if outcome.moves else None,

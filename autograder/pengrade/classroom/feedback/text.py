@@ -1,6 +1,6 @@
 """Results in plain words. Pass a result's public report until hidden results are published."""
 
-from pengrade.records import CaseResult, CellError, QuestionResult, Report, Result
+from pengrade.records import CaseResult, CellError, Hold, QuestionResult, Report, Result
 
 NO_ANSWER = "No answer to this question was found."
 OUR_FAULT = (
@@ -20,6 +20,14 @@ def ungraded_text(result: Result) -> str:
         return OUR_FAULT
     cause = result.cause.rstrip(". ")
     return f"This submission could not be graded: {cause}. It has no score yet, not a zero."
+
+
+def hold_text(hold: Hold) -> str:
+    """True before a person has settled it and after, so it never tells which."""
+    return (
+        f"Held for the course staff: this work {hold.reason}. That may be no mistake of yours, so "
+        f"a person has the last word on {', '.join(hold.questions)}. {hold.detail}"
+    ).strip()
 
 
 def error_place(error: CellError) -> str:

@@ -9,5 +9,5 @@
         for standing in standings(book):                       # standing.py
             ...
 
-What people decide is in marks.py, rubric.py and overrides.py.
+What people decide is in marks.py, rubric.py, overrides.py and settlements.py.
 """

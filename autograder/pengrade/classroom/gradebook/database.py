@@ -86,6 +86,18 @@ _MIGRATIONS = (
     );
     CREATE INDEX overrides_by_submission ON overrides (submission);
     """,
+    """
+    CREATE TABLE settlements (
+        id INTEGER PRIMARY KEY,
+        submission INTEGER NOT NULL REFERENCES submissions,
+        hold_digest TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        decision TEXT,
+        who TEXT NOT NULL,
+        at TEXT NOT NULL
+    );
+    CREATE INDEX settlements_by_submission ON settlements (submission);
+    """,
 )
 SCHEMA_VERSION = len(_MIGRATIONS)
 

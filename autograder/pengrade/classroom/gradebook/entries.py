@@ -4,7 +4,10 @@ from typing import Literal
 
 from msgspec import field
 
-from pengrade.records import Handin, Record, Result, Student
+from pengrade.records import Handin, Hold, Record, Result, Student
+
+# Keep a hold's provisional scores, or give its questions their full points.
+Decision = Literal["accept", "award"]
 
 
 class Summary(Record, frozen=True):
@@ -20,6 +23,7 @@ class Summary(Record, frozen=True):
     suspicions: tuple[str, ...] = ()
     # Nothing is answered, so the student may have handed in the wrong copy.
     blank: bool = False
+    holds: tuple[Hold, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> "Summary":
@@ -43,6 +47,7 @@ class Summary(Record, frozen=True):
             bool(questions)
             and not any(question.answered for question in questions)
             and all(answer.state != "answered" for answer in result.written),
+            result.full.holds,
         )
 
 
@@ -54,7 +59,7 @@ class Entry(Record, frozen=True):
     digest: str
     summary: Summary
     graded_at: str
-    # It was graded with an earlier release than the gradebook's.
+    # It was graded with another release, or another pengrade, than the gradebook's latest.
     outdated: bool
 
     @property
@@ -103,3 +108,14 @@ class Override(Record, frozen=True):
     at: str
     # The student has handed in other work since.
     stale: bool
+
+
+class Settlement(Record, frozen=True):
+    id: int
+    hold_digest: str
+    # The hold's, for the history, which outlasts the hold.
+    reason: str
+    # None takes an earlier decision back.
+    decision: Decision | None
+    who: str
+    at: str

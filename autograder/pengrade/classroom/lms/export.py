@@ -9,6 +9,7 @@ from pengrade.classroom.batch.ledger import Ledger
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook import final_grades
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.causes import held_listing
 from pengrade.classroom.gradebook.sheets import write_csv
 from pengrade.classroom.gradebook.standing import Standing, stale_lines, standings, total_possible
 from pengrade.classroom.lms import feedback_zip
@@ -90,6 +91,7 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
             [str(person.student) for person in matching.missing],
             in_full=True,
         ),
+        held_listing(rows, "written with provisional scores"),
         listing("Unmarked answers counted as 0", _unmarked(rows)),
         listing("Changed since it was marked; the earlier mark was used", stale_lines(rows)),
         listing("The LMS could not deliver feedback to these, so the zip has none", undelivered),
@@ -118,8 +120,14 @@ def _check_ready(book: Gradebook, rows: list[Standing], options: ExportOptions) 
     outdated = [row.entry.handin.file for row in rows if row.entry.outdated and not row.override]
     if outdated:
         raise PengradeError(
-            f"{listing('Graded with an earlier release than the rest', outdated)}\n"
+            f"{listing('Graded with an earlier release or pengrade than the rest', outdated)}\n"
             "Run `pengrade grade` on them again, or override their totals."
+        )
+    if any(row.held for row in rows) and not options.allow_unmarked:
+        raise PengradeError(
+            f"{held_listing(rows, 'waiting for a person')}\n"
+            f"Settle them with `pengrade review {book.folder}`, or keep their provisional scores "
+            "with --allow-unmarked."
         )
     unmarked = _unmarked(rows)
     if unmarked and not options.allow_unmarked:

@@ -62,5 +62,6 @@ def _points(grade: Grade, release: Release) -> list[float | None]:
 def _status(grade: Grade) -> str:
     if grade.total is None:
         return f"No score: {grade.standing.entry.cause}"
-    unmarked = grade.standing.unmarked
-    return f"Unmarked, counted as 0: {', '.join(unmarked)}" if unmarked else "Completed"
+    unmarked = ", ".join(grade.standing.unmarked)
+    waits = [grade.standing.held_status, unmarked and f"Unmarked, counted as 0: {unmarked}"]
+    return "; ".join(filter(None, waits)) or "Completed"

@@ -1,35 +1,23 @@
-// Marking by keyboard. Actions wait their turn in one queue, so that keys pressed faster than the
-// server answers still land on the answers that they were meant for.
+// Marking by keyboard.
 
 import { drawFigures } from "./figures.js";
-import { $, $$, post, request, showLocalTimes, showProblem } from "./page.js";
+import { $, $$, fetchPage, post, showLocalTimes, showProblem } from "./page.js";
+import { Turns } from "./turns.js";
 
 const TYPING_PAUSE_MS = 1000;
 const page = () => $("main").dataset;
 const pressed = (item) => item.getAttribute("aria-pressed") === "true";
-let queue = Promise.resolve();
-let queued = 0;
-// Goes up on a failure, which drops the actions queued behind it.
-let round = 0;
 let unsaved = false;
 let typingTimer;
 // What was typed after C while the comment box was still on its way.
 let typedAhead = null;
 
-function enqueue(action) {
-  const mine = round;
-  queued += 1;
-  document.body.setAttribute("aria-busy", "true");
-  queue = queue
-    .then(() => mine === round && action())
-    .catch((error) => {
-      round += 1;
-      typedAhead = null;
-      if (unsaved) $("#status").textContent = "Not saved";
-      showProblem(`${unsaved ? "Your last change is not saved. " : ""}${error.message}`);
-    })
-    .finally(() => document.body.setAttribute("aria-busy", String(--queued > 0)));
-}
+const turns = new Turns((error) => {
+  typedAhead = null;
+  if (unsaved) $("#status").textContent = "Not saved";
+  showProblem(`${unsaved ? "Your last change is not saved. " : ""}${error.message}`);
+});
+const enqueue = (action) => turns.take(action);
 
 function draft() {
   return {
@@ -81,7 +69,7 @@ async function showConflict(why) {
   const mine = draft();
   const chosen = $$(".item").filter(pressed).map((item) => item.querySelector("span").textContent);
   show(fresh, "replaceState");
-  round += 1;
+  turns.round += 1;
   typedAhead = null;
   $("#why").textContent = why;
   $("#mine").textContent = `Yours: ${chosen.join("; ") || "no rubric items"}. ${mine.comment}`;
@@ -93,11 +81,6 @@ async function showConflict(why) {
     $("#adjustment").value = mine.adjustment || "";
     enqueue(() => choose((item) => mine.items.includes(Number(item.dataset.item))));
   });
-}
-
-async function fetchPage(url) {
-  const html = await (await request(url)).text();
-  return new DOMParser().parseFromString(html, "text/html").querySelector("main");
 }
 
 function show(main, remember) {
@@ -119,12 +102,12 @@ function arrive(remember) {
 }
 
 async function go(url, remember = "pushState") {
-  const before = round;
+  const before = turns.round;
   await save();
   const main = await fetchPage(url);
   // More may have been typed in the meantime.
   while (unsaved) await save();
-  if (before === round) show(main, remember);
+  if (before === turns.round) show(main, remember);
 }
 
 function focusComment(typed) {
@@ -151,9 +134,9 @@ function chooseAfresh(wanted) {
 }
 
 async function unmark() {
-  const before = round;
+  const before = turns.round;
   await save();
-  if (before !== round || Object.values(JSON.parse(page().seen)).includes(null)) return;
+  if (before !== turns.round || Object.values(JSON.parse(page().seen)).includes(null)) return;
   await post(page().save, { items: null, digest: page().digest, seen: JSON.parse(page().seen) });
   await go(page().here, "replaceState");
 }
@@ -202,7 +185,7 @@ document.addEventListener("keydown", (event) => {
     if (command || event.altKey || !Object.hasOwn(actions, key)) return;
     // Whoever tabbed to a control expects Enter to work it.
     if (key === "enter" && target.matches(":is(a, button, summary):focus-visible")) return;
-    if (!event.repeat || !queued) enqueue(actions[key]);
+    if (!event.repeat || !turns.waiting) enqueue(actions[key]);
   }
   event.preventDefault();
 });

@@ -19,6 +19,11 @@ export async function post(url, content) {
   return (await request(url, { method: "POST", headers, body: JSON.stringify(content) })).json();
 }
 
+export async function fetchPage(url) {
+  const html = await (await request(url)).text();
+  return new DOMParser().parseFromString(html, "text/html").querySelector("main");
+}
+
 export function showProblem(message, where = $("#problem")) {
   where.textContent = message;
   where.hidden = !message;
