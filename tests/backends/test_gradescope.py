@@ -161,8 +161,12 @@ def test_stock_otter_still_takes_the_zip(hand_in, autograder, release_folder, li
     assert sum(entry.get("score", 0) for entry in entries) == 24
 
 
-def test_it_can_be_tried_out_with_no_container(hand_in, autograder):
+def test_it_can_be_tried_out_with_no_container(hand_in, autograder, release_folder, light_master):
     hand_in()
+    shutil.copy(
+        next(release_folder(light_master).glob("student/*.ipynb")), autograder / "submission"
+    )
     environment = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin"}
     subprocess.run(["./run_autograder"], cwd=autograder, env=environment, check=True)
-    assert read_results((autograder / "results" / "results.json").read_bytes()).score == 24
+    results = read_results((autograder / "results" / "results.json").read_bytes())
+    assert results.score == 24 and "light.ipynb has no answers" in results.text("visible")

@@ -39,7 +39,7 @@ def explain(
             f"No autograded question is called {question!r}. There are: {', '.join(names)}."
         )
     only = question if question in ("", *names) else meant[0]
-    job = Job("", read_one(notebook).submission, explain=True)
+    job = Job("", read_one(notebook, loaded).submission, explain=True)
     with make_grader(loaded, 1, container=container, scheduler=None) as grader:
         ((_, result),) = grader.grade([job])
     if result.explanation is None:

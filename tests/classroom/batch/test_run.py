@@ -73,7 +73,7 @@ def test_a_rerun_starts_no_grader_and_reads_no_notebook(submissions, grades, mon
     before, grader, read = outputs(grades), EchoGrader(), []
     real_read = Parcel.read
     monkeypatch.setattr(
-        Parcel, "read", lambda self: read.append(self.handin.file) or real_read(self)
+        Parcel, "read", lambda self, hw: read.append(self.handin.file) or real_read(self, hw)
     )
     shutil.rmtree(grades / "feedback")
     outcome = grade(submissions, grades, grader=grader)
@@ -111,7 +111,9 @@ def test_a_fault_has_no_score_and_is_always_retried(submissions, grades):
 def test_a_bug_in_reading_is_our_fault_and_the_batch_goes_on(submissions, grades, monkeypatch):
     real_read = Parcel.read
     monkeypatch.setattr(
-        Parcel, "read", lambda self: 1 / 0 if self.handin.file == "001.ipynb" else real_read(self)
+        Parcel,
+        "read",
+        lambda self, hw: 1 / 0 if self.handin.file == "001.ipynb" else real_read(self, hw),
     )
     statuses = [row.entry.summary.status for row in grade(submissions, grades).standings]
     assert statuses == ["fault", "graded", "graded", "ungradable"]
@@ -164,7 +166,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(submissions, grades, mon
 def test_submissions_are_read_only_as_the_grader_asks(submissions, grades, monkeypatch):
     read, ahead = [], []
     real_read = Parcel.read
-    monkeypatch.setattr(Parcel, "read", lambda self: read.append(self) or real_read(self))
+    monkeypatch.setattr(Parcel, "read", lambda self, hw: read.append(self) or real_read(self, hw))
     grade(submissions, grades, grader=EchoGrader(lambda count: ahead.append(len(read) - count)))
     assert ahead == [1, 1, 1]
 

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pengrade.classroom.intake import contents, own_files, tree, zips
-from pengrade.classroom.intake.contents import read_one
+from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.errors import UngradableError
 from tests.helpers.downloads import notebook, otter_export, written, zipped
+from tests.helpers.toy import RELEASE
 
 WORK = notebook("answer = 42")
 FINDER = {
@@ -19,6 +20,10 @@ FINDER = {
     "hw 2/.DS_Store": b"\0",
     "__MACOSX/hw 2/._hw.ipynb": b"\0\5",
 }
+
+
+def read_one(path):
+    return contents.read_one(path, RELEASE)
 
 
 def unfinished_export():
@@ -78,8 +83,7 @@ def test_packaging_makes_no_difference(tmp_path, files):
         ({"hw.zip": zipped({})}, "holds no files"),
         ({"hw.zip": otter_export(WORK)[:60]}, "cut-off zip"),
         ({"hw.ipynb": WORK[:40], "handout.ipynb": notebook("...")}, "hw.ipynb: .* cut off"),
-        ({"a.ipynb": WORK, "b.ipynb": notebook()}, "different notebooks: a.ipynb and b.ipynb"),
-        ({"hw.ipynb": notebook(), "hw.zip": otter_export(WORK)}, "two versions of hw.ipynb"),
+        ({"a.ipynb": WORK, "b.ipynb": notebook()}, "None of a.ipynb, b.ipynb is this homework"),
         ({"hw.zip": zipped({"hw.ipynb": WORK, "../x.py": b""})}, "outside its folder"),
         ({"hw.zip": zipped({"/tmp/hw.ipynb": WORK})}, "outside its folder"),
         ({"hw.zip": zipped({"..\\hw.ipynb": WORK})}, "outside its folder"),
@@ -100,6 +104,7 @@ def test_the_cause_is_named(tmp_path, files, cause):
     ("module", "limit", "value"),
     [
         (contents, "MAX_UNPACKED_BYTES", 5000),
+        (contents, "MAX_NOTEBOOKS", 0),
         (zips, "MAX_ZIP_BYTES", 100),
         (zips, "MAX_FILES", 1),
         (tree, "MAX_FILES", 2),
@@ -131,7 +136,7 @@ def test_an_unreadable_file_names_the_cause():
         raise PermissionError(13, "Permission denied")
 
     with pytest.raises(UngradableError, match="cannot be read: Permission denied"):
-        contents.read_contents([tree.File("hw.ipynb", 10, "", denied)])
+        contents.read_contents([tree.File("hw.ipynb", 10, "", denied)], LazyHomework(RELEASE))
 
 
 def test_own_modules_and_data_come_along_and_nothing_else(tmp_path):
@@ -165,7 +170,7 @@ def test_the_digest_covers_outputs_and_own_files_but_not_packaging(tmp_path):
     assert len(set(digests)) == 3
 
 
-ARCHIVE = zipped({"hw/hw.ipynb": WORK, "hw/a.py": b"a = 1"})
+ARCHIVE = zipped({"hw/hw.ipynb": WORK, "hw/a.py": b"k = 1"})
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -174,7 +179,7 @@ def test_a_corrupted_zip_gives_the_notebook_or_a_cause(changes):
     data = bytes(changes.get(place, byte) for place, byte in enumerate(ARCHIVE))
     try:
         found = contents.read_contents(
-            [tree.File("hw.zip", len(data), "", lambda: io.BytesIO(data))]
+            [tree.File("hw.zip", len(data), "", lambda: io.BytesIO(data))], LazyHomework(RELEASE)
         )
     except UngradableError as error:
         assert str(error)

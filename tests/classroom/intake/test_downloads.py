@@ -2,11 +2,14 @@ import os
 
 import pytest
 
+from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.errors import PengradeError, UngradableError
 from pengrade.records import Handin, Student
 from tests.helpers.downloads import gradescope_metadata, notebook, otter_export, written, zipped
+from tests.helpers.toy import RELEASE
 
+HOMEWORK = LazyHomework(RELEASE)
 A, B, C = (notebook(source) for source in "abc")
 STAMP = "2026_11_02T08_05_58_123456"
 
@@ -66,11 +69,11 @@ def inside(folder, files):
 def rows(path, leave_out=()):
     def source(parcel):
         try:
-            return parcel.read().submission.cells[0].source
+            return parcel.read(HOMEWORK).submission.cells[0].source
         except UngradableError:
             return None
 
-    with open_submissions(path, leave_out) as parcels:
+    with open_submissions(path, HOMEWORK, leave_out) as parcels:
         return [(parcel.handin, source(parcel)) for parcel in parcels]
 
 
@@ -113,8 +116,8 @@ def test_downloads_of_two_sections_are_one_class(tmp_path):
 
 
 def test_a_module_that_canvas_renumbered_keeps_its_name(tmp_path):
-    with open_submissions(written(tmp_path, CANVAS)) as parcels:
-        assert parcels[0].read().submission.files["helpers.py"] == b"k = 3"
+    with open_submissions(written(tmp_path, CANVAS), HOMEWORK) as parcels:
+        assert parcels[0].read(HOMEWORK).submission.files["helpers.py"] == b"k = 3"
 
 
 @pytest.mark.parametrize(

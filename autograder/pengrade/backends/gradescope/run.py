@@ -44,7 +44,7 @@ def main(timeout: float) -> None:
 
 
 def _grade(release: Release, timeout: float) -> Result:
-    contents = read_one(Path("submission"))
+    contents = read_one(Path("submission"), release)
     job, notes = Job("", contents.submission, public_first=True), contents.notes
     # Saved figures can take more memory than there is to spare.
     del contents

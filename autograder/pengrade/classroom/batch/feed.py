@@ -13,6 +13,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.classroom.gradebook.standing import standings
 from pengrade.classroom.intake.contents import Contents
+from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import Parcel
 from pengrade.errors import UngradableError
 from pengrade.records import Handin, Job, Result
@@ -22,6 +23,7 @@ from pengrade.records import Handin, Job, Result
 class Feed:
     book: Gradebook
     ledger: Ledger
+    homework: LazyHomework
     stored: int = 0
     unchanged: int = 0
     retried: int = 0
@@ -60,7 +62,7 @@ class Feed:
         if stamp and stamp == known_stamp and self._keep(handin, digest):
             return None
         try:
-            contents = parcel.read()
+            contents = parcel.read(self.homework)
         except UngradableError as error:
             self._refuse(handin, Result("ungradable", str(error)))
             return None

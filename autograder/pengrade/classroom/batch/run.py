@@ -16,6 +16,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry, RosterGaps
 from pengrade.classroom.gradebook.final_grades import write_final_grades
 from pengrade.classroom.gradebook.standing import Standing, standings
+from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import Parcel, open_submissions
 from pengrade.classroom.roster.class_list import Roster, read_roster
 from pengrade.classroom.roster.matching import match
@@ -61,8 +62,9 @@ def run_batch(
     _check_folders(submissions, grades)
     class_list = read_roster(roster) if roster else None
     not_submissions = [grades, *inputs, *([roster] if roster else [])]
+    homework = LazyHomework(release)
     with (
-        open_submissions(submissions, not_submissions) as found,
+        open_submissions(submissions, homework, not_submissions) as found,
         Gradebook.for_grading(grades, release) as book,
     ):
         parcels = _named(found, class_list) if class_list else found
@@ -73,7 +75,7 @@ def run_batch(
                 submissions, _no_longer_handed_in(book, ledger, parcels, source)
             )
         _begin(book, ledger, parcels, source)
-        feed = Feed(book, ledger)
+        feed = Feed(book, ledger, homework)
         _grade(feed, parcels, open_grader)
 
         gone = _no_longer_handed_in(book, ledger, parcels, source)

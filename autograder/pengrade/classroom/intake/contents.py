@@ -1,16 +1,27 @@
-"""Find the one notebook among a student's files, and the modules and data that go with it."""
+"""Find the homework among a student's files, and the modules and data that go with it."""
 
 import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from pengrade.classroom.intake import zips
+from pengrade.classroom.intake.choice import (
+    Damaged,
+    choose,
+    displaces,
+    label,
+    may_be_the_work,
+    why_left_out,
+)
+from pengrade.classroom.intake.copies import Copy, LazyHomework
 from pengrade.classroom.intake.own_files import own_files
+from pengrade.classroom.intake.scripts import homework_scripts, may_be_homework, read_script
 from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
 from pengrade.errors import UngradableError
 from pengrade.notebooks.ipynb import (
@@ -20,85 +31,133 @@ from pengrade.notebooks.ipynb import (
     refuse_if_too_large,
     refuse_other_formats,
 )
-from pengrade.records import Submission
+from pengrade.records import Release, Submission
 
 MAX_UNPACKED_BYTES = 400 * 2**20
 MAX_ZIP_DEPTH = 4
+MAX_NOTEBOOKS = 50
+# Those nearest the top are read. Any more are a package of the student's.
+_MOST_SCRIPTS = 20
+_MOST_NOTES = 5
 
 _NOTEBOOK_KEY = re.compile(rb'"(cells|nbformat|worksheets)"\s*:')
+
+_Archives = tuple[PurePosixPath, ...]
 
 
 @dataclass(frozen=True)
 class Contents:
     submission: Submission
-    # The file itself, with its saved outputs.
+    # With its saved outputs.
     notebook: bytes
     # Sentences for the student and the TA about what was left out.
     notes: tuple[str, ...]
+    # The file itself. How a script is made into a notebook depends on the release too.
+    handed_in: bytes
 
     def digest(self) -> str:
-        digest = hashlib.sha256(self.notebook)
+        digest = hashlib.sha256(self.handed_in)
         rest = (self.submission.files, self.notes)
         digest.update(msgspec.msgpack.encode(rest, order="deterministic"))
         return digest.hexdigest()
 
 
-def read_one(path: Path) -> Contents:
-    """Read a folder, a zip or a notebook as one student's work. Raises `UngradableError`."""
-    return read_contents(loose(from_disk(path)))
+def read_one(path: Path, release: Release) -> Contents:
+    """Read a folder, a zip or one file as one student's work. Raises `UngradableError`."""
+    return read_contents(loose(from_disk(path)), LazyHomework(release))
 
 
-def read_contents(nodes: Iterable[Node]) -> Contents:
-    search = _Search()
-    search.look_through(nodes, PurePosixPath(), depth=0)
+def read_contents(nodes: Iterable[Node], homework: LazyHomework) -> Contents:
+    search = _Search(homework)
+    search.look_through(nodes, ())
     return search.outcome()
 
 
-@dataclass(frozen=True)
-class _Notebook:
-    path: PurePosixPath
-    data: bytes
-    submission: Submission
+def worked_copies(nodes: Iterable[Node], homework: LazyHomework) -> list[Copy]:
+    """Every notebook and script that answers some of the homework, whoever they belong to."""
+    search = _Search(homework)
+    search.look_through(nodes, ())
+    return [copy for copy in search.notebooks + search.read_scripts() if copy.answered]
 
-    @property
-    def text(self) -> list[tuple[str, str]]:
-        """What two copies have in common, whatever their outputs, ids and blank cells."""
-        cells = self.submission.cells
-        return [(cell.kind, cell.source.strip()) for cell in cells if cell.source.strip()]
+
+class _Other(NamedTuple):
+    path: PurePosixPath
+    archives: _Archives
+    file: File
 
 
 @dataclass
 class _Search:
-    notebook: _Notebook | None = None
-    # The folders that hold a copy of it.
-    homes: list[PurePosixPath] = field(default_factory=list)
-    others: list[tuple[PurePosixPath, File]] = field(default_factory=list)
-    # Why each other file is not the notebook. `suspects` were named as if they might be.
+    homework: LazyHomework
+    notebooks: list[Copy] = field(default_factory=list)
+    damaged: list[Damaged] = field(default_factory=list)
+    others: list[_Other] = field(default_factory=list)
+    # Why each other file is not the homework. `suspects` were named as if they might be.
     suspects: list[str] = field(default_factory=list)
-    causes: list[str] = field(default_factory=list)
+    causes: dict[PurePosixPath, str] = field(default_factory=dict)
     file_count: int = 0
     unpacked_bytes: int = 0
 
-    def look_through(self, nodes: Iterable[Node], folder: PurePosixPath, depth: int) -> None:
+    def look_through(self, nodes: Iterable[Node], archives: _Archives) -> None:
+        folder = archives[-1].parent if archives else PurePosixPath()
         found = list(walk(nodes, counted=self.file_count))
         self.file_count += len(found)
-        if depth:
+        if archives:
             self._count_bytes(sum(node.size for _, node in found if isinstance(node, File)))
         for path, node in found:
             if isinstance(node, File):
-                self._look_at(folder / path, node, depth)
+                self._look_at(_Other(folder / path, archives, node))
             elif node.fatal:
                 raise UngradableError(node.cause)
             else:
                 self.suspects.append(node.cause)
 
     def outcome(self) -> Contents:
-        if self.notebook is None:
+        scripts = [each for each in self.read_scripts() if displaces(each, self.notebooks)]
+        copies = self.notebooks + scripts
+        if not copies:
             raise UngradableError(self._why_no_notebook())
-        files, notes = own_files(self.others, self.homes)
-        notes += [f"Left out: {cause}" for cause in self.suspects[:5]]
-        submission = replace(self.notebook.submission, files=files)
-        return Contents(submission, self.notebook.data, tuple(notes))
+        # Of identical copies, the largest has the saved figures.
+        in_order = sorted(copies, key=lambda copy: (len(copy.data), copy.name_rank))
+        distinct = [*{copy.text: copy for copy in in_order}.values()]
+        chosen = choose(sorted(distinct, key=copies.index))
+        for damaged in self.damaged:
+            if may_be_the_work(damaged, chosen):
+                raise UngradableError(damaged.cause)
+        files, notes = self._own_files(chosen, copies)
+        unread = self.suspects + [damaged.cause for damaged in self.damaged]
+        notes += [f"Left out: {cause}" for cause in unread[:_MOST_NOTES]]
+        notes += _notes_on_choice(chosen, [copy for copy in distinct if copy is not chosen])
+        submission = replace(chosen.submission, files=files)
+        return Contents(submission, chosen.notebook, tuple(notes), chosen.data)
+
+    def read_scripts(self) -> list[Copy]:
+        scripts = []
+        for path, archives, file in self._scripts():
+            try:
+                scripts.append(read_script(self.homework, path, archives, file))
+                why = scripts[-1].why_foreign or "The script is a module, or answers no question."
+            except UngradableError as error:
+                why = str(error)
+            self.causes[path] = f"{file.name}: {why}"
+        return homework_scripts(scripts, self.notebooks)
+
+    def _scripts(self) -> list[_Other]:
+        release = self.homework.release
+        scripts = [
+            each for each in self.others if each.file.size and may_be_homework(each.path, release)
+        ]
+        return sorted(scripts, key=lambda each: len(each.path.parts))[:_MOST_SCRIPTS]
+
+    def _own_files(self, chosen: Copy, copies: list[Copy]) -> tuple[dict[str, bytes], list[str]]:
+        same = [copy for copy in copies if copy.text == chosen.text]
+        packaging = {chosen.path, *(path for copy in copies for path in copy.archives)}
+        # Where two zips hold a module of one name, it comes from the homework's own.
+        others = sorted(
+            self.others, key=lambda each: each.archives not in (c.archives for c in same)
+        )
+        candidates = [(each.path, each.file) for each in others if each.path not in packaging]
+        return own_files(candidates, [copy.path.parent for copy in same])
 
     def _count_bytes(self, size: int) -> None:
         self.unpacked_bytes += size
@@ -106,75 +165,82 @@ class _Search:
             limit = MAX_UNPACKED_BYTES >> 20
             raise UngradableError(f"Unpacked, the submission is over the limit of {limit} MB.")
 
-    def _look_at(self, path: PurePosixPath, file: File, depth: int) -> None:
+    def _look_at(self, found: _Other) -> None:
+        path, _, file = found
         head = zips.read(file, HEAD_BYTES)
         if zips.is_zip(file.name, head):
-            self._look_in_zip(path, file, depth)
+            self._look_in_zip(found)
             return
         named_notebook = path.suffix.lower() == ".ipynb"
         try:
             refuse_other_formats(head)
         except UngradableError as error:
-            misnamed = named_notebook or path.suffix.lower() == ".zip"
-            (self.suspects if misnamed else self.causes).append(f"{file.name}: {error}")
+            if named_notebook or path.suffix.lower() == ".zip":
+                self.suspects.append(f"{file.name}: {error}")
+            else:
+                self.causes[path] = f"{file.name}: {error}"
         else:
             if named_notebook or _NOTEBOOK_KEY.search(head):
-                self._read_notebook(path, file, certain=named_notebook)
-                self._count_bytes(0 if depth else file.size)
+                self._read_notebook(found, certain=named_notebook)
                 return
-            self.causes.append(f"{file.name}: The file is not a notebook. Hand in the .ipynb file.")
-        self.others.append((path, file))
+            self.causes[path] = f"{file.name}: The file is not a notebook. Hand in the .ipynb file."
+        self.others.append(found)
 
-    def _look_in_zip(self, path: PurePosixPath, file: File, depth: int) -> None:
-        if depth == MAX_ZIP_DEPTH:
+    def _look_in_zip(self, found: _Other) -> None:
+        path, archives, file = found
+        if len(archives) == MAX_ZIP_DEPTH:
             raise UngradableError(f"Zips are nested past the limit of {MAX_ZIP_DEPTH}.")
-        copies_before = len(self.homes)
         try:
             members = zips.unzip_in_memory(file)
         except zips.DamagedZipError as error:
             self.suspects.append(str(error))
             return
-        self._count_bytes(0 if depth else file.size)
-        self.look_through(members, path.parent, depth + 1)
-        if len(self.homes) == copies_before:
-            self.others.append((path, file))
+        self._count_bytes(0 if archives else file.size)
+        self.look_through(members, (*archives, path))
+        self.others.append(found)
 
-    def _read_notebook(self, path: PurePosixPath, file: File, *, certain: bool) -> None:
+    def _read_notebook(self, found: _Other, *, certain: bool) -> None:
+        path, archives, file = found
+        data = b""
         try:
             refuse_if_too_large(file.size)
             data = zips.read(file)
-            found = _Notebook(path, data, read_submission(data))
+            copy = Copy(self.homework, path, archives, data, data, read_submission(data))
         except UngradableError as error:
             cause = (
                 str(error) if isinstance(error, zips.UnreadableError) else f"{file.name}: {error}"
             )
-            # A damaged notebook may be the real work, and the readable one a blank handout.
             if certain and not isinstance(error, EmptyNotebookError):
-                raise UngradableError(cause) from error
-            self.causes.append(cause)
-            self.others.append((path, file))
-            return
-        if not found.text:
-            self.causes.append(f"{file.name}: The notebook is empty: its cells are all blank.")
-            return
-        if self.notebook and self.notebook.text != found.text:
-            raise UngradableError(_two_notebooks(self.notebook.path, path))
-        self.homes.append(path.parent)
-        # Of identical copies, the largest has the saved figures.
-        if not self.notebook or len(data) > len(self.notebook.data):
-            self.notebook = found
+                self.damaged.append(Damaged(path, cause, data))
+            else:
+                self.causes[path] = cause
+                self.others.append(found)
+        else:
+            if copy.text:
+                self.notebooks.append(copy)
+            else:
+                self.causes[path] = f"{file.name}: The notebook is empty: its cells are all blank."
+        self._count_bytes(0 if archives else len(data))
+        if len(self.notebooks) > MAX_NOTEBOOKS:
+            raise UngradableError(f"The submission is over the limit of {MAX_NOTEBOOKS} notebooks.")
 
     def _why_no_notebook(self) -> str:
-        causes = self.suspects or self.causes
-        if not causes:
-            return "The submission is empty: it holds no files."
-        if self.suspects or len(causes) == 1:
-            return causes[0]
-        names = [path.name for path, _ in self.others]
+        if named := [damaged.cause for damaged in self.damaged] + self.suspects:
+            return named[0]
+        if len(self.causes) < 2:
+            return next(iter(self.causes.values()), "The submission is empty: it holds no files.")
+        names = [each.path.name for each in self.others]
         listed = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
         return f"No notebook was handed in, only {listed or 'blank ones'}. Hand in the .ipynb file."
 
 
-def _two_notebooks(first: PurePosixPath, second: PurePosixPath) -> str:
-    which = f"two versions of {first}" if first == second else f"{first} and {second}"
-    return f"There are two different notebooks: {which}. Keep only the one to grade."
+def _notes_on_choice(chosen: Copy, left_out: list[Copy]) -> list[str]:
+    reasons = [f"{label(each, chosen)} {why_left_out(each, chosen)}" for each in left_out]
+    notes = []
+    if reasons:
+        more = ["and more"] * (len(reasons) > _MOST_NOTES)
+        listed = "; ".join(sorted(reasons)[:_MOST_NOTES] + more)
+        notes.append(f"Graded {label(chosen, left_out[0])}. Left out: {listed}.")
+    if chosen.is_script:
+        notes.append("A .py file was handed in. It was cut into cells, and graded as a notebook.")
+    return notes

@@ -1,16 +1,17 @@
-"""Sort a folder, an LMS download or one file into submissions, by name and without reading them."""
+"""Sort a folder, an LMS download or one file into submissions, as far as can be by name."""
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from pengrade.classroom.intake.contents import Contents, read_contents
+from pengrade.classroom.intake.contents import Contents, read_contents, worked_copies
+from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank
 from pengrade.classroom.intake.gradescope_export import METADATA_FILE, read_metadata
 from pengrade.classroom.intake.lms_names import OTTER_EXPORT_TIME, LmsName, read_name, read_names
 from pengrade.classroom.intake.tree import File, Folder, Node, Special, from_disk, loose, walk
@@ -23,6 +24,8 @@ _WORK_SUFFIXES = (".ipynb", ".zip")
 # Among more folders and zips than this, each is a student's and none is opened to check.
 _MOST_DOWNLOADS = 20
 _MOST_WRAPPERS = 4
+# More notebooks and zips than this are a class, and none is read to check.
+_MOST_OF_ONE_STUDENT = 5
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,19 @@ class Parcel:
         ]
         return hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:32]
 
-    def read(self) -> Contents:
-        return read_contents(self.nodes)
+    def read(self, homework: LazyHomework) -> Contents:
+        return read_contents(self.nodes, homework)
 
 
 @contextmanager
-def open_submissions(path: Path, leave_out: Collection[Path] = ()) -> Iterator[list[Parcel]]:
+def open_submissions(
+    path: Path, homework: LazyHomework, leave_out: Collection[Path] = ()
+) -> Iterator[list[Parcel]]:
     """List what lies at a path, apart from `leave_out`. Each parcel has its own `handin.file`."""
     if not path.exists():
         raise PengradeError(f"{path} does not exist. Name a folder, an LMS zip or one notebook.")
     with ExitStack() as open_zips:
-        parcels = _Sorter(open_zips).sort_root(from_disk(path, leave_out))
+        parcels = _Sorter(open_zips, homework).sort_root(from_disk(path, leave_out))
         if not parcels:
             raise PengradeError(f"{path} holds no submissions.")
         yield _distinctly_named(_one_per_student(parcels))
@@ -59,6 +64,7 @@ def open_submissions(path: Path, leave_out: Collection[Path] = ()) -> Iterator[l
 @dataclass
 class _Sorter:
     open_zips: ExitStack
+    homework: LazyHomework
 
     def sort_root(self, root: Node) -> list[Parcel]:
         if isinstance(root, Special):
@@ -123,12 +129,27 @@ class _Sorter:
             inner = self._inside(work[0], zipped=zipped)
             zipped = zipped or isinstance(work[0], File)
             return self._is_class(inner, least, zipped=zipped, wrappers=wrappers + 1)
+        return least is not None and self._count_students(level, least) >= least
+
+    def _count_students(self, level: list[Node], least: int) -> int:
+        """Names cannot tell a small class from one student's few files, so those are read."""
+        names, work = [node.name for node in level], _holding(level, _WORK_SUFFIXES)
         exports_of_neighbours = sum(
             OTTER_EXPORT_TIME.sub("", node.name).removesuffix(".zip") + ".ipynb" in names
             for node in work[:_MOST_DOWNLOADS]
             if OTTER_EXPORT_TIME.search(node.name)
         )
-        return least is not None and len(work) - exports_of_neighbours >= least
+        by_name = len(work) - exports_of_neighbours
+        if by_name > _MOST_OF_ONE_STUDENT or (by_name < least and not _holding(level, (".py",))):
+            return by_name
+        try:
+            copies = worked_copies(level, self.homework)
+        except UngradableError:
+            return by_name
+        release = self.homework.release
+        tops = {PurePosixPath((*copy.archives, copy.path)[0].parts[0]) for copy in copies}
+        owners = {_owner(top) for top in tops if name_rank(top, release) >= 0}
+        return 1 if owners == {letters(release.name)} else max(by_name, len(owners))
 
     def _inside(self, node: Node, *, zipped: bool) -> list[Node]:
         """What a folder or zip holds. If it cannot be opened, reading it later will say why."""
@@ -153,13 +174,22 @@ def _is_container(node: Node) -> bool:
 
 
 def _work(level: list[Node]) -> list[Node]:
-    """The notebooks and zips, and the folders that hold one."""
-    return [node for node in level if _holds_work(node)]
+    """The notebooks and zips, or where there are none the scripts, and folders that hold one."""
+    return _holding(level, _WORK_SUFFIXES) or _holding(level, (".py",))
 
 
-def _holds_work(node: Node) -> bool:
+def _owner(top: PurePosixPath) -> str:
+    """The same for a notebook and for its exports."""
+    return letters(re.sub(r"(?i)\.(ipynb|zip|py)$", "", OTTER_EXPORT_TIME.sub("", top.name)))
+
+
+def _holding(level: Iterable[Node], suffixes: tuple[str, ...]) -> list[Node]:
+    return [node for node in level if _holds(node, suffixes)]
+
+
+def _holds(node: Node, suffixes: tuple[str, ...]) -> bool:
     try:
-        return any(file.name.lower().endswith(_WORK_SUFFIXES) for _, file in walk([node]))
+        return any(file.name.lower().endswith(suffixes) for _, file in walk([node]))
     except UngradableError:
         return True
 
@@ -201,9 +231,11 @@ def _merged(group: list[Parcel]) -> Parcel:
     if len(group) == 1:
         return group[0]
 
-    def rank(parcel: Parcel) -> tuple[bool, bool]:
+    def rank(parcel: Parcel) -> tuple[bool, ...]:
         is_notebook = parcel.handin.file.lower().endswith(".ipynb")
-        return is_notebook, any(map(_holds_work, parcel.nodes))
+        return is_notebook, *(
+            bool(_holding(parcel.nodes, each)) for each in (_WORK_SUFFIXES, (".py",))
+        )
 
     nodes = tuple(node for parcel in group for node in parcel.nodes)
     return Parcel(max(group, key=rank).handin, nodes)
