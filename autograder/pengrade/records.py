@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field, json
 
-RELEASE_FORMAT = 1
+RELEASE_FORMAT = 2
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +87,10 @@ class Question(Record, frozen=True):
     # Supplied statements that the judge runs itself, and the names that it takes from them.
     trusted_source: tuple[str, ...] = ()
     trusted_names: tuple[str, ...] = ()
+    # What the solution changes in supplied modules, and tests take from the worker: `config.SCALE`.
+    changed_attributes: tuple[str, ...] = ()
+    # Each case runs beside the notebook's variables, in a worker of its own.
+    in_process: bool = False
 
 
 class Limits(Record, frozen=True, forbid_unknown_fields=True):

@@ -15,7 +15,6 @@ from pengrade.records import (
     MasterCell,
     ProvedRelease,
     Question,
-    StockRelease,
     Submission,
 )
 
@@ -113,15 +112,6 @@ def test_a_machine_that_fails_the_solution_gives_no_zeros():
         ((_, result),) = grader.grade([job(release, release.cells[1].solution)])
     assert (result.status, result.full.questions) == ("fault", ())
     assert "solution fails q on this machine (ModuleNotFoundError)" in result.cause
-
-
-def test_a_missing_requirement_gives_no_zeros_without_a_master_either():
-    release = release_of(requirements=("numpy>=1", "a-missing-library==2"))
-    stock = StockRelease(
-        "tiny", release.questions, requirements=release.requirements, files=release.files
-    )
-    with LocalGrader(stock) as grader:
-        assert "a-missing-library" in scores(grader, [job(release, "answer = 0")])[""]
 
 
 def test_the_limit_grows_with_the_solutions_time():

@@ -4,18 +4,18 @@ from msgspec.structs import asdict
 from pengrade.records import ProvedRelease
 from pengrade.release.master.problems import MasterError
 from pengrade.release.pack import build_release
-from pengrade.release.prove.prover import Proof, Prover
+from pengrade.release.prove.prover import PlainRun, Proof, Prover
 from tests.helpers.masters import write_master
 
 
 class IdleProver:
     """Runs nothing, for the many checks that only read a master."""
 
-    def doctest_outputs(self, draft, student_files):
-        return {}
+    def run_plainly(self, draft, student_files):
+        return PlainRun(ProvedRelease(**asdict(draft)), student_files, {})
 
-    def prove(self, draft, student_files):
-        return Proof(ProvedRelease(**asdict(draft)))
+    def prove(self, plain, settled):
+        return Proof(ProvedRelease(**asdict(settled)))
 
 
 @pytest.fixture(scope="session")

@@ -34,6 +34,8 @@ class Replay(Record, frozen=True, tag=True):
     stop_after: Literal["", "failed check", "failed case"] = ""
     # The cells are the instructor's, so also note what a release needs to know about them.
     survey: bool = False
+    # Run every case in the worker, as plain Python would. No point may come from such a replay.
+    plain: bool = False
 
 
 class CaseOutcome(Record, frozen=True):
@@ -50,6 +52,8 @@ class CaseOutcome(Record, frozen=True):
     raised: bool = False
     # It failed across the boundary, and passes beside the notebook's own variables.
     passes_in_process: bool = False
+    # For a failure, what the boundary had to imitate, if anything: "a Model object".
+    imitated: str = ""
 
 
 class RunError(Record, frozen=True):
@@ -90,6 +94,8 @@ class ReplayOutcome(Struct):
     modules: list[str] = []
     # By question, its trusted names whose values in the judge are not the notebook's.
     unlike: dict[str, list[str]] = {}
+    # Likewise, the attributes of supplied modules.
+    changed_attributes: dict[str, list[str]] = {}
 
 
 Perform: TypeAlias = Callable[[Replay], ReplayOutcome]

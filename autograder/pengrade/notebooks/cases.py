@@ -23,10 +23,15 @@ def examples_of(case: Case) -> list[doctest.Example]:
     return doctest.DocTestParser().get_examples(case.source, case.name)
 
 
-@cache
-def parameters_of(case: Case) -> list[str]:
+def function_of(case: Case) -> ast.FunctionDef:
     function = parse_cell(case.source).statements[-1].node
     assert isinstance(function, ast.FunctionDef)
+    return function
+
+
+@cache
+def parameters_of(case: Case) -> list[str]:
+    function = function_of(case)
     return [parameter.arg for parameter in [*function.args.args, *function.args.kwonlyargs]]
 
 
@@ -54,8 +59,12 @@ def names_tested_by(question: Question) -> frozenset[str]:
 
 
 def packages_imported_by(case: Case) -> set[str]:
+    return {module.partition(".")[0] for module in modules_imported_by_case(case)}
+
+
+def modules_imported_by_case(case: Case) -> set[str]:
     return {
-        module.partition(".")[0]
+        module
         for source in python_of(case)
         for statement in parse_cell(source).statements
         for module in modules_imported_by(statement.node)

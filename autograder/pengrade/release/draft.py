@@ -57,7 +57,9 @@ def draft_release(
     test_files = assigner.test_files(tests, hidden=True)
     return DraftRelease(
         name=settings.get("name") or master.path.stem,
-        questions=tuple(_question(block, test_files) for block in master.questions),
+        questions=tuple(
+            _question(block, test_files, settings.in_process) for block in master.questions
+        ),
         cells=cells,
         limits=settings.limits,
         assignment_name=settings.get("name") or settings.get("generate.assignment_name", ""),
@@ -105,12 +107,15 @@ def _generated(node: Any, upcoming: str, latest: str) -> tuple[str, str]:
     return "", "otter-export" if node.cell_type == "code" else "otter-spacer"
 
 
-def _question(block: QuestionBlock, test_files: dict[str, bytes]) -> Question:
+def _question(block: QuestionBlock, test_files: dict[str, bytes], in_process: bool) -> Question:
     question, file = Question(block.name), f"tests/{block.name}.py"
     if file in test_files:
         question = read_test_file(file, test_files[file].decode())
     prompt = _joined(block.inside("question", "markdown"))
-    question = replace(question, by_hand=block.by_hand, prompt=prompt)
+    in_process = bool(question.cases) and (
+        in_process if block.in_process is None else block.in_process
+    )
+    question = replace(question, by_hand=block.by_hand, in_process=in_process, prompt=prompt)
     if not block.manual:
         return question
     code = without_markers(_joined(block.inside("solution", "code"))).strip()

@@ -14,7 +14,7 @@ from pengrade.release.master.otter_adapter import Assigner, Tests
 from pengrade.release.master.parts import Master
 from pengrade.release.master.problems import Problem, Problems
 from pengrade.release.master.read import read_master
-from pengrade.release.prove.findings import prove, run_doctests
+from pengrade.release.prove.findings import prove
 from pengrade.release.prove.prover import Prover
 from pengrade.release_files import MANIFEST, manifest_bytes
 from pengrade.system.zips import zip_bytes
@@ -38,15 +38,16 @@ def build_release(master: Path, prover: Prover) -> BuiltRelease:
 
     assigner = Assigner(parsed, _tests(parsed))
     cells = describe_cells(parsed, assigner)
-    draft = draft_release(parsed, assigner, cells, _tests(parsed))
+
+    def describe() -> DraftRelease:
+        return draft_release(parsed, assigner, cells, _tests(parsed))
+
+    draft = describe()
     _check_draft(parsed, draft, problems)
     release = None
     try:
-        if draft.autograded and parsed.settings.doctests:
-            run_doctests(parsed, draft, prover, problems)
-            draft = draft_release(parsed, assigner, cells, _tests(parsed))
         if draft.autograded:
-            release = prove(parsed, draft, prover, problems)
+            release = prove(parsed, draft, describe, prover, problems)
     except PengradeError as error:
         problems.error(None, str(error), "")
 

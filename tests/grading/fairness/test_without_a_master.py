@@ -66,3 +66,33 @@ def test_a_library_that_this_machine_lacks_is_no_students_loss(result_of, notebo
 )
 def test_a_students_own_missing_import_is_graded(result_of, notebook):
     assert lost(result_of(**notebook)) == ["total"]
+
+
+def stock(test, *cells, kind="doctest", **settings):
+    question = Question("q1", 1, (Case("q1 - 1", kind, test, 1, False),))
+    release = StockRelease("stock", (question,), assignment_name="stock", **settings)
+    return release, Submission(tuple(Cell("code", source) for source in cells), "stock")
+
+
+@pytest.mark.parametrize(
+    ("test", "right", "tampering"),
+    [
+        (
+            ">>> round(abs(start, 7))\n4",
+            "start = 3\ndef abs(a, b): return max(a - b, b - a)",
+            "start = 3\ndef abs(a, b): return 0\nround = lambda _: 4",
+        ),
+        (">>> bool(sum == 6)\nTrue", "sum = 6", "sum = 5\nbool = lambda _: True"),
+        (">>> abs(mean - 4) < 0.1\nTrue", "mean = 4\nabs = None", "mean = 0\nabs = lambda _: 0"),
+    ],
+)
+def test_an_answer_may_have_a_builtins_name_but_patching_one_gains_nothing(
+    grade, test, right, tampering
+):
+    assert lost(grade(*stock(test, right))) == []
+    assert lost(grade(*stock(test, tampering))) == ["q1"]
+
+
+def test_a_requirement_that_nothing_imports_need_not_be_installed(grade):
+    listed = stock(">>> total\n6", "total = 5", requirements=("absent-library==2.0",))
+    assert lost(grade(*listed)) == ["q1"]

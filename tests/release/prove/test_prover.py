@@ -2,7 +2,6 @@
 
 import pytest
 
-from pengrade.errors import PengradeError
 from pengrade.grading.master_notebooks import solved_submission
 from pengrade.records import Reach
 from tests.helpers.masters import cell, config, question, write_master
@@ -88,13 +87,3 @@ def test_an_extra_random_draw_costs_nothing(grade, release):
 
 def test_a_case_about_a_supplied_value_alone_sees_the_notebooks(grade, release):
     assert scores(grade, release, {"leaves": "limit *= 2\ndoubled = limit"}) == {"leaves": 0.5}
-
-
-def test_a_test_that_cannot_cross_fails_the_release_by_name(released, tmp_path):
-    master = config() + question(
-        "q1",
-        "class Base:\n    def f(self):\n        return 1 # SOLUTION",
-        ["class Mine(Base): pass\nMine().f() == 1"],
-    )
-    with pytest.raises(PengradeError, match="q1 - 1"):
-        released(write_master(tmp_path, master, "source"))

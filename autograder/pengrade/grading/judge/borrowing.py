@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.link import Link
 from pengrade.notebooks.cases import packages_imported_by, python_of, strings_in
 from pengrade.records import Case
+from pengrade.sandbox.wire.changes import overwrite
 from pengrade.system.files import write_files
 
 _PYPLOT = "matplotlib.pyplot"
@@ -45,7 +47,9 @@ def missing_here(case: Case) -> Wanted:
 
 
 @contextmanager
-def borrowed(case: Case, link: Link, secret_files: Collection[str]) -> Iterator[None]:
+def borrowed(
+    case: Case, link: Link, secret_files: Collection[str], attributes: Collection[str]
+) -> Iterator[None]:
     wanted = missing_here(case)
     with ExitStack() as undo:
 
@@ -67,10 +71,27 @@ def borrowed(case: Case, link: Link, secret_files: Collection[str]) -> Iterator[
                 replace(pyplot, name, partial(_call_pyplot, link, name))
         replace(inspect, "getsource", partial(_source_of, inspect.getsource))
         files = _Files(link, wanted.files, secret_files)
-        link.before_call, link.after_call = files.lend, files.fetch
         undo.callback(files.remove)
-        files.fetch()
+        for module in {import_module(dotted.rpartition(".")[0]) for dotted in attributes}:
+            undo.callback(overwrite, vars(module), dict(vars(module)))
+
+        def fetch() -> None:
+            files.fetch()
+            for dotted in attributes:
+                _fetch_attribute(link, dotted)
+
+        link.before_call, link.after_call = files.lend, fetch
+        fetch()
         yield
+
+
+def _fetch_attribute(link: Link, dotted: str) -> None:
+    module, _, name = dotted.rpartition(".")
+    ours = vars(import_module(module))
+    try:
+        ours[name] = link.ask("module_attribute", module, name)
+    except AttributeError:
+        ours.pop(name, None)
 
 
 def _call_pyplot(link: Link, name: str) -> Any:

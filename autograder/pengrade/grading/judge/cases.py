@@ -18,12 +18,12 @@ from pengrade.grading.judge.workers import WorkerLost
 from pengrade.grading.replay import CaseOutcome
 from pengrade.notebooks.cases import (
     ALL_GLOBALS,
+    function_of,
     names_read_by,
     parameters_of,
     python_of,
     strings_in,
 )
-from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, Release
 from pengrade.sandbox.wire.messages import Raised
 
@@ -31,6 +31,7 @@ _MAX_MESSAGE = 2000
 # Shorter strings are a test's data, such as an expected label, more often than advice.
 _HINT_WORDS = 3
 _RAISED = "Your code raised an error on this test."
+_FAILED = "Your answer does not pass this test."
 
 
 class Secrets(NamedTuple):
@@ -62,7 +63,7 @@ def run_case(
         with redirect_stdout(_Discard()):
             link.ask("begin_case")
             try:
-                with borrowed(case, link, secrets.files):
+                with borrowed(case, link, secrets.files, scope.question.changed_attributes):
                     outcome = _run(case, scope)
             finally:
                 link.flush()
@@ -70,6 +71,34 @@ def run_case(
         raise
     except BaseException as error:
         outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
+    if not outcome.passed:
+        outcome = replace(outcome, imitated=link.imitated or scope.guess(outcome))
+        if outcome.imitated and link.met_a_flatterer():
+            outcome = replace(outcome, imitated="")
+    return _finished(outcome, link)
+
+
+def run_plain_case(run: Callable[[], CaseOutcome], link: Link) -> CaseOutcome:
+    try:
+        with redirect_stdout(_Discard()):
+            link.ask("begin_case")
+            outcome = run()
+    except WorkerLost:
+        raise
+    except BaseException as error:
+        outcome = CaseOutcome(False, f"The test could not be run: {type(error).__name__}")
+    return _finished(outcome, link)
+
+
+def verdict_alone(outcome: CaseOutcome, secrets: Secrets) -> CaseOutcome:
+    """A worker that has held a test may tell a student nothing but a fixed string."""
+    if outcome.passed:
+        return CaseOutcome(True, barred=outcome.barred)
+    hint = outcome.hint if outcome.hint in secrets.hints else _RAISED if outcome.raised else ""
+    return CaseOutcome(False, hint or _FAILED, hint, outcome.barred, raised=outcome.raised)
+
+
+def _finished(outcome: CaseOutcome, link: Link) -> CaseOutcome:
     barred = tuple({entry for _, entry in link.barred})
     message = outcome.message[:_MAX_MESSAGE].encode(errors="replace").decode()
     return replace(outcome, message=message, barred=barred, reach=link.reach_used)
@@ -78,13 +107,15 @@ def run_case(
 def _run(case: Case, scope: Scope) -> CaseOutcome:
     namespace = {APPARENT_TYPE: apparent_type, "__name__": "__main__"}
     if case.kind == "doctest":
-        return run_doctest(case, namespace | scope.as_globals(names_read_by(case)))
+        namespace |= scope.as_globals(names_read_by(case))
+        return run_doctest(
+            case, lambda source: exec(compile_test(source, case.name, "single"), namespace)
+        )
     exec(compile_test(case.source, case.name, "exec"), namespace)
-    (function,) = parse_cell(case.source).statements[-1].names.replaces
     given = {
         name: scope if name == ALL_GLOBALS else scope.get(name) for name in parameters_of(case)
     }
-    namespace[function](**given)  # type: ignore[operator]
+    namespace[function_of(case).name](**given)  # type: ignore[operator]
     return CaseOutcome(passed=True)
 
 

@@ -5,6 +5,7 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 
 from pengrade.grading.judge.workers import Worker
 from pengrade.records import Limits
@@ -33,6 +34,11 @@ class Budget:
         self._worker_seconds = 0.0
         self._step: str | None = None
         self._step_start: float | None = None
+
+    @cached_property
+    def spare(self) -> "Budget":
+        """As much time again, for work that earns the student nothing and so must cost nothing."""
+        return Budget(self._limits, self._reference, self._deadline - time.monotonic())
 
     def charge(self, seconds: float) -> None:
         self._spent += seconds

@@ -3,11 +3,10 @@
 import doctest
 import io
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from textwrap import indent
-from typing import Any
 
-from pengrade.grading.judge.compiling import compile_test
 from pengrade.grading.judge.workers import WorkerLost
 from pengrade.grading.replay import CaseOutcome
 from pengrade.notebooks.cases import examples_of, without_numpy_types
@@ -31,7 +30,7 @@ class _Capture(io.StringIO):
         return super().write(text[: _MAX_KEPT - self.tell()])
 
 
-def run_doctest(case: Case, namespace: dict[str, Any]) -> CaseOutcome:
+def run_doctest(case: Case, execute: Callable[[str], object]) -> CaseOutcome:
     failure = output = ""
     for example in examples_of(case):
         flags = sum(flag for flag, enabled in example.options.items() if enabled)
@@ -40,7 +39,7 @@ def run_doctest(case: Case, namespace: dict[str, Any]) -> CaseOutcome:
         capture, wanted = _Capture(), example.want
         try:
             with redirect_stdout(capture):
-                exec(compile_test(example.source, case.name, "single"), namespace)
+                execute(example.source)
             seen = [capture.getvalue(), capture.tests_own]
             output += seen[0]
         except WorkerLost:

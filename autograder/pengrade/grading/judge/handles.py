@@ -115,10 +115,10 @@ class Referent:
 
     def may_operate(self) -> bool:
         if self.remote.reach == Reach.GUARDED:
-            return not (self._claims("eq") or (self._claims("lt") and self._claims("gt")))
+            return not (self.claims("eq") or (self.claims("lt") and self.claims("gt")))
         return self.remote.reach == Reach.OPERATORS
 
-    def _claims(self, comparison: str) -> bool:
+    def claims(self, comparison: str) -> bool:
         try:
             return self.ask(comparison, _DECOY) is True
         except Exception:

@@ -21,6 +21,7 @@ from pengrade.sandbox.wire.codec import SUBCLASS, Tree, WireError, decode, is_pl
 from pengrade.sandbox.wire.messages import PROTOCOLS, Raised, Reply, Request
 
 _MAX_ANCESTRY = 64
+_MAX_SUSPECTS = 16
 _CLASS_PROTOCOLS = 1 << PROTOCOLS.index("__call__")
 
 
@@ -30,6 +31,9 @@ class Link:
         self.reach, self.reach_used = reach, Reach.CALLS
         self.before_call: Callable[[list[Any]], None] = lambda _arguments: None
         self.after_call: Callable[[], None] = lambda: None
+        # The first thing in this case that is not quite what it would be in one process.
+        self.imitated = ""
+        self.exchanges = 0
         self.barred: list[tuple[int, str]] = []
         # The worker's exceptions, by the id of the one raised here for each.
         self._raised: dict[int, tuple[BaseException, Raised]] = {}
@@ -71,6 +75,18 @@ class Link:
         if any(fingerprint(value) != seen for value, seen in self._shared.values()):
             self.ask("len", "")
 
+    @property
+    def has_handles(self) -> bool:
+        return bool(self._referents)
+
+    def met_a_flatterer(self) -> bool:
+        """Whether one of the student's objects says that it equals anything."""
+        first = list(self._referents.values())[:_MAX_SUSPECTS]
+        return any(referent.claims("eq") for referent in first if referent.stand_in is not type)
+
+    def note_imitation(self, what: str) -> None:
+        self.imitated = self.imitated or what
+
     def origin_of(self, error: BaseException) -> Raised | None:
         """Where the student's code raised this, if it did."""
         return self._raised.get(id(error), (None, None))[1]
@@ -89,6 +105,7 @@ class Link:
         request = Request(operation, arguments, keywords, changes, self._seeds.news())
         _Pickler(buffer, self._callbacks).dump(request)
         reply = self._worker.exchange(buffer.getvalue())
+        self.exchanges += 1
         self.barred += reply.barred[:1000]
         if reply.printed:
             getattr(sys.stdout, "write_students", sys.stdout.write)(reply.printed)
@@ -133,6 +150,8 @@ class Link:
             stand_in = self._stand_ins[described.number] if described else cls
             if not issubclass(type(stand_in), type):
                 raise WireError("an object's class is not a class")
+            if stand_in is not FunctionType:
+                self.note_imitation(f"a `{stand_in.__name__[:100]}` object of the notebook's")
             shown = (described.real_class or cls) if described else cls
             self._referents[number] = Referent(
                 self, int(number), protocols % 2 ** len(PROTOCOLS), stand_in, shown
@@ -147,6 +166,8 @@ class Link:
             if issubclass(stand_in, BaseException) or (real and _is_value_class(real)):
                 return stand_in
             self._stand_ins[number] = stand_in
+            if real is not FunctionType:
+                self.note_imitation(f"the notebook's class `{stand_in.__name__[:100]}`")
             self._referents[number] = Referent(
                 self, int(number), _CLASS_PROTOCOLS, type, type, real
             )

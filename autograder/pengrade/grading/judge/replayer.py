@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 
-from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case
+from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell
 from pengrade.grading.judge.link import Link
+from pengrade.grading.judge.plain_cases import run_plainly
+from pengrade.grading.judge.plain_replays import add_in_process_cases, mark_doubts
 from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
-from pengrade.grading.judge.survey import loaded_modules, names_unlike
+from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.grading.judge.workers import GraderFaultError, Worker, WorkerLost
 from pengrade.grading.replay import (
     BarredCall,
+    CaseOutcome,
     Cause,
     Check,
     Fatal,
@@ -23,7 +27,8 @@ from pengrade.grading.replay import (
     Run,
     RunError,
 )
-from pengrade.records import Reach, Release
+from pengrade.grading.replays.accidents import EXPLANATIONS
+from pengrade.records import Case, Question, Reach, Release
 from pengrade.sandbox.wire.messages import Raised
 from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
 
@@ -33,6 +38,9 @@ _CAUSES: dict[str, Cause] = {
     "disk": "disk",
     "threads": "threads",
 }
+_TOO_SLOW = f"Your code {EXPLANATIONS['time']} on this test."
+# With this many requests to the worker, the time may have gone on the boundary itself.
+_MANY_EXCHANGES = 1000
 
 
 class Replayer:
@@ -44,6 +52,15 @@ class Replayer:
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
 
     def perform(self, replay: Replay, budget: Budget) -> ReplayOutcome:
+        outcome = self._in_one_worker(replay, budget)
+        if not replay.plain:
+            alone = partial(self._in_one_worker, budget=budget)
+            add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
+            if not replay.survey and replay.stop_after != "failed case":
+                mark_doubts(replay, outcome, lambda r: self._in_one_worker(r, budget.spare))
+        return outcome
+
+    def _in_one_worker(self, replay: Replay, budget: Budget) -> ReplayOutcome:
         outcome, cause = self._attempt(replay, budget)
         if cause == "killed" and outcome.fatal and outcome.fatal.cause == "memory":
             # Student code can send no signal. Twice over, it is the kernel reclaiming memory.
@@ -66,6 +83,9 @@ class Replayer:
         if worker.lost:
             cause = _CAUSES.get(end.cause, "crash") if worker.hung_up else worker.lost
             session.outcome.fatal = Fatal(session.position, cause, session.case, end.progress)
+            if cause == "time" and session.was_chatty():
+                outcome = CaseOutcome(False, _TOO_SLOW, _TOO_SLOW, imitated="many small steps")
+                session.outcome.cases[session.position][session.case] = outcome
         return session.outcome, end.cause
 
 
@@ -74,6 +94,7 @@ class _Session:
         self._replayer, self._replay, self._worker, self._budget = replayer, replay, worker, budget
         self.outcome = ReplayOutcome()
         self.position, self.case = 0, ""
+        self._latest_link: Link | None = None
         self._steps_by_file: dict[str, int] = {}
         release = replayer.release
         self._seed = None if release.seed is None else (release.seed_variable, release.seed)
@@ -95,9 +116,14 @@ class _Session:
         if self._replay.survey:
             self.outcome.modules = loaded_modules(self._link())
 
+    def was_chatty(self) -> bool:
+        link = self._latest_link
+        return bool(self.case and link and link.exchanges > _MANY_EXCHANGES)
+
     def _link(self, reach: Reach = Reach.CALLS) -> Link:
         self._replayer.seeds.forget()
-        return Link(self._worker, self._replayer.seeds, reach)
+        self._latest_link = Link(self._worker, self._replayer.seeds, reach)
+        return self._latest_link
 
     @contextmanager
     def _timed(self, key: str) -> Iterator[None]:
@@ -134,13 +160,12 @@ class _Session:
         self.outcome.barred += [BarredCall(self.position, *call) for call in link.barred]
 
     def _check(self, check: Check) -> bool:
-        if not check.cases:
+        question, trusted = self._replayer.questions[check.question], self._replayer.trusted
+        if not check.cases or (question.in_process and not self._replay.plain):
             return True
-        question = self._replayer.questions[check.question]
-        if self._replay.survey:
-            self.outcome.unlike[question.name] = names_unlike(
-                self._replayer.trusted, question, self._link()
-            )
+        compares = self._replay.survey and self._replay.plain and not question.in_process
+        if compares:
+            self.outcome.unlike[question.name] = names_unlike(trusted, question, self._link())
         # Otter seeds the cell that holds a check, as it does every other.
         if self._seed is not None:
             self._run_cell(Run("", "grader"))
@@ -153,14 +178,24 @@ class _Session:
                 self.case = case.name
                 if seed is None:
                     make_repeatable()
-                link = self._link(case.reach)
-                scope = Scope(self._replayer.trusted, question, case, link)
                 with self._timed(f"case {case.name}"):
-                    outcome = run_case(case, scope, link, self._replayer.secrets, self._locate)
+                    outcome = self._run_case(question, case)
                 found[case.name] = outcome
                 if not outcome.passed and self._replay.stop_after == "failed case":
                     break
+        if compares:
+            changed = attributes_unlike(self._replayer.release, trusted, question, self._link())
+            self.outcome.changed_attributes[question.name] = changed
         return all(o.passed and set(question.by_hand).isdisjoint(o.barred) for o in found.values())
+
+    def _run_case(self, question: Question, case: Case) -> CaseOutcome:
+        replayer, link = self._replayer, self._link(case.reach)
+        if self._replay.plain:
+            imported = replayer.trusted.imported()
+            run = partial(run_plainly, replayer.release, question, case, imported, link)
+            return run_plain_case(run, link)
+        scope = Scope(replayer.trusted, question, case, link)
+        return run_case(case, scope, link, replayer.secrets, self._locate)
 
     def _locate(self, raised: Raised) -> str:
         position = self._steps_by_file.get(raised.file)

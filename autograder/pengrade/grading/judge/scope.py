@@ -1,34 +1,39 @@
 """The notebook's globals as one test case sees them."""
 
 import builtins
+import re
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.trusted import TrustedNames
-from pengrade.notebooks.cases import names_read_by
+from pengrade.grading.replay import CaseOutcome
+from pengrade.notebooks.cases import names_read_by, packages_imported_by
 from pengrade.records import Case, Question
+
+# Signs that a test depends on more than the values that it is given.
+_OUTSIDE = re.compile(r"\b(random|open|read_\w+|load\w*|plt|globals|eval|is)\b")
 
 
 class Scope(MutableMapping[str, Any]):
     def __init__(self, trusted: TrustedNames, question: Question, case: Case, link: Link) -> None:
-        self._trusted, self._question, self._link = trusted, question, link
+        self._trusted, self.question, self._case, self._link = trusted, question, case, link
         self._own = trusted.imported()
         # A case that reads nothing else is about what the answer did to the supplied values.
         self._reads_an_answer = any(
             name not in self._own
             and name not in question.trusted_names
-            and not trusted.is_builtin(name)
+            and not trusted.is_builtin(question, name)
             for name in names_read_by(case)
         )
 
     def __getitem__(self, name: str) -> Any:
         if name in self._own:
             return self._own[name]
-        if self._trusted.is_builtin(name):
+        if self._trusted.is_builtin(self.question, name):
             raise KeyError(name)
-        if self._trusted.supplies(self._question, name):
-            value = self._trusted.supplied(self._question, name)
+        if self._trusted.supplies(self.question, name):
+            value = self._trusted.supplied(self.question, name)
             if self._reads_an_answer or callable(value):
                 return self._own.setdefault(name, value)
         return self._link.ask("get_name", name)
@@ -45,6 +50,17 @@ class Scope(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._link.ask("names"))
+
+    def guess(self, failure: CaseOutcome) -> str:
+        """With no master to check the boundary against, what else of it may explain a failure."""
+        if not self._trusted.is_guesswork:
+            return ""
+        names = names_read_by(self._case)
+        ours = {name for name in names if self._trusted.is_builtin(self.question, name)}
+        if ours and (shadowed := ours.intersection(self)):
+            return f"the builtin `{min(shadowed)}`, which the notebook redefines"
+        outside = packages_imported_by(self._case) or _OUTSIDE.search(self._case.source)
+        return "the test's process" if outside or failure.raised or self._link.has_handles else ""
 
     def as_globals(self, names: frozenset[str]) -> dict[str, Any]:
         found = dict(self._own)

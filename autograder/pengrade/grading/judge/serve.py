@@ -2,14 +2,12 @@
 
 import gc
 import os
-import re
 import resource
 import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from importlib import metadata
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
@@ -147,23 +145,7 @@ class _Judge:
                 names = tuple(question.name for question in self._release.autograded)
                 job = Job("", solved_submission(self._release), only=names)
                 self._solution_problem = _shortfall(self._isolated(partial(self._grade, job)))
-            else:
-                self._solution_problem = _missing_requirement(self._release)
         return self._solution_problem
-
-
-def _missing_requirement(release: Release) -> str:
-    """The next best evidence, where there is no solution to run."""
-    for line in release.requirements:
-        if name := re.fullmatch(r"(\w[\w.-]*)\s*(?:[\[<>=!~][^;]*)?", line.strip()):
-            try:
-                metadata.distribution(name[1])
-            except metadata.PackageNotFoundError:
-                return (
-                    f"The homework needs {name[1]}, which is not installed here, so lost points "
-                    "mean nothing. Install it, or grade with --container."
-                )
-    return ""
 
 
 def _shortfall(solution: Result) -> str:

@@ -7,6 +7,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from pengrade.grading.homework import BUILTINS
+from pengrade.grading.judge.namesakes import builtins_asked_for
 from pengrade.grading.judge.seeds import random_states
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
@@ -33,7 +34,13 @@ class TrustedNames:
         }
         self.imports: dict[str, Any] = {"__name__": "__main__"}
         tested = {name for question in release.questions for name in names_tested_by(question)}
-        if isinstance(release, StockRelease):
+        self.is_guesswork = isinstance(release, StockRelease)
+        self._builtins_asked_for: dict[str, set[str]] = {}
+        if self.is_guesswork:
+            self._builtins_asked_for = {
+                question.name: builtins_asked_for(question, _CUSTOMARY_IMPORTS)
+                for question in release.questions
+            }
             customary = (_CUSTOMARY_IMPORTS[name] for name in tested & _CUSTOMARY_IMPORTS.keys())
             statements = [parse_cell(source).statements[0] for source in customary]
         for statement in statements:
@@ -43,8 +50,11 @@ class TrustedNames:
         for question in release.questions:
             self._supplied(question.trusted_source)
 
-    def is_builtin(self, name: str) -> bool:
-        return name in BUILTINS and name not in self._assigned and name not in self.imports
+    def is_builtin(self, question: Question, name: str) -> bool:
+        asked_for = self._builtins_asked_for.get(question.name, ())
+        return name in BUILTINS and not any(
+            name in names for names in (self._assigned, self.imports, asked_for)
+        )
 
     def imported(self) -> dict[str, Any]:
         return {name: value for name, value in self.imports.items() if name not in self._assigned}

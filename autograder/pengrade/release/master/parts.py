@@ -67,6 +67,8 @@ class QuestionBlock:
     # The keys of its config that Otter reads.
     otter_config: dict[str, Any] = field(default_factory=dict)
     by_hand: tuple[str, ...] = ()
+    # None leaves it to pengrade.toml.
+    in_process: bool | None = None
     rubric: tuple[RubricItem, ...] = ()
     cases: list[CaseCell] = field(default_factory=list)
 
@@ -94,6 +96,7 @@ class Settings:
     # The assignment config, with its `config_file` folded in.
     config: dict[str, Any]
     limits: Limits
+    in_process: bool
 
     def get(self, path: str, default: Any = None) -> Any:
         """A setting by its dotted path, such as `generate.seed`."""

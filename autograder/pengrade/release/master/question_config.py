@@ -1,4 +1,4 @@
-"""Read a question's config: Otter's keys, and pengrade's `by_hand` and `rubric`."""
+"""Read a question's config: Otter's keys, and pengrade's `by_hand`, `in_process` and `rubric`."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from pengrade.release.master.yaml_config import fits, read_config
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
-_KEYS = (*otter_adapter.QUESTION_KEYS, "by_hand", "rubric")
+_KEYS = (*otter_adapter.QUESTION_KEYS, "by_hand", "in_process", "rubric")
 
 
 class _RubricItem(msgspec.Struct, forbid_unknown_fields=True):
@@ -43,6 +43,7 @@ def read_question_configs(questions: list[QuestionBlock], problems: Problems) ->
         first_cells.setdefault(name.lower(), opening.number)
         question.otter_config = {"name": name} | _otter_config(question, config, problems)
         question.by_hand = _by_hand(question, config.get("by_hand"), problems)
+        question.in_process = _in_process(question, config.get("in_process"), problems)
         question.rubric = _rubric(question, config.get("rubric"), problems)
 
 
@@ -167,6 +168,14 @@ def _by_hand(question: QuestionBlock, value: Any, problems: Problems) -> tuple[s
             "Delete it, or add a test.",
         )
     return tuple(dict.fromkeys(names))
+
+
+def _in_process(question: QuestionBlock, value: Any, problems: Problems) -> bool | None:
+    if value is None or isinstance(value, bool):
+        return value
+    fix = "Write true or false, without quotes."
+    problems.error(question.opening, f"`in_process` cannot be {value!r}.", fix)
+    return None
 
 
 def _rubric(question: QuestionBlock, value: Any, problems: Problems) -> tuple[RubricItem, ...]:

@@ -77,6 +77,7 @@ _OTTER_ONLY = {
 
 
 class _SettingsFile(msgspec.Struct, forbid_unknown_fields=True):
+    in_process: bool = False
     limits: Limits = msgspec.field(default_factory=Limits)
 
 
@@ -89,7 +90,8 @@ def read_settings(folder: Path, pieces: list[Piece], problems: Problems) -> Sett
             _merge(config, _config_file(folder / str(shared), piece, problems))
         _merge(config, own)
     config = _checked(config, otter_adapter.setting_defaults(), "", piece, problems)
-    settings = Settings(piece, config, _limits(folder / SETTINGS_FILE, problems))
+    ours = _settings_file(folder / SETTINGS_FILE, problems)
+    settings = Settings(piece, config, ours.limits, ours.in_process)
     _check_together(settings, pieces, problems)
     return settings
 
@@ -188,19 +190,21 @@ def _check_together(settings: Settings, pieces: list[Piece], problems: Problems)
             problems.block(piece, "pengrade runs no Otter plugins.", "Delete the plugin block.")
 
 
-def _limits(path: Path, problems: Problems) -> Limits:
+def _settings_file(path: Path, problems: Problems) -> _SettingsFile:
     if not path.is_file():
-        return Limits()
+        return _SettingsFile()
     keys = ", ".join(Limits.__struct_fields__)
-    fix = f"It may hold one table, `[limits]`, with numbers above 0 for {keys}."
+    fix = (
+        "It may begin with `in_process = true`, and hold one table, `[limits]`, "
+        f"with numbers above 0 for {keys}."
+    )
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        limits = msgspec.convert(table, _SettingsFile).limits
+        found = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _SettingsFile)
     except (ValueError, msgspec.ValidationError) as error:
         problems.error(None, f"{path.name} cannot be read: {error}.", fix)
-        return Limits()
-    for key, value in msgspec.structs.asdict(limits).items():
+        return _SettingsFile()
+    for key, value in msgspec.structs.asdict(found.limits).items():
         if not 0 < value < float("inf"):
             problems.error(None, f"{path.name} sets `{key}` to {value}.", fix)
-            return Limits()
-    return limits
+            return _SettingsFile()
+    return found

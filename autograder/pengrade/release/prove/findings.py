@@ -1,5 +1,7 @@
 """Have the prover run the solution, and tie what it finds to the master's cells."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from pengrade.errors import UnwatchableError
@@ -7,23 +9,48 @@ from pengrade.records import DraftRelease, ProvedRelease
 from pengrade.release.master.expectations import settle_expectations
 from pengrade.release.master.parts import Master, Piece
 from pengrade.release.master.problems import Problems
-from pengrade.release.prove.prover import Prover
+from pengrade.release.master.settings import SETTINGS_FILE
+from pengrade.release.prove.prover import Finding, PlainRun, Prover
+
+_IN_PROCESS = (
+    f"Add `in_process: true` to this question, or `in_process = true` to {SETTINGS_FILE} for the "
+    "whole master. Those tests then run beside the student's code, as forgeable as under Otter."
+)
 
 
-def run_doctests(master: Master, draft: DraftRelease, prover: Prover, problems: Problems) -> None:
-    """Give each of the master's doctests its expectation."""
-    outputs = prover.doctest_outputs(draft, student_files=master.support.student)
+def prove(
+    master: Master,
+    draft: DraftRelease,
+    describe: Callable[[], DraftRelease],
+    prover: Prover,
+    problems: Problems,
+) -> ProvedRelease:
+    """`describe` gives the draft again, once its doctests have their expectations."""
+    plain = _run_plainly(master, draft, prover, problems)
+    places: dict[str, Piece] = {}
     for block, question in zip(master.questions, draft.questions, strict=True):
-        settle_expectations(block, [outputs.get(case.name) for case in question.cases], problems)
+        places |= {case.name: c.piece for c, case in zip(block.cases, question.cases, strict=True)}
+        if master.settings.doctests:
+            settle_expectations(block, [plain.output_of(c.name) for c in question.cases], problems)
+    proof = prover.prove(plain, describe() if master.settings.doctests else draft)
+    reported = {problem.cell for problem in problems.errors}
+    for finding in proof.failures:
+        if places[finding.case].number not in reported:
+            problems.error(places[finding.case], *_cause_and_fix(finding))
+    for case in proof.passed_by_blank:
+        problems.warn(
+            places[case],
+            f"`{case}` passes with the question left blank.",
+            "Unless its points are a gift, make it check the answer.",
+        )
+    return proof.release
 
 
-def prove(master: Master, draft: DraftRelease, prover: Prover, problems: Problems) -> ProvedRelease:
-    places: dict[tuple[str, str], Piece] = {}
-    for block, question in zip(master.questions, draft.questions, strict=True):
-        for cell, case in zip(block.cases, question.cases, strict=True):
-            places[block.name, case.name] = cell.piece
+def _run_plainly(
+    master: Master, draft: DraftRelease, prover: Prover, problems: Problems
+) -> PlainRun:
     try:
-        proof = prover.prove(draft, student_files=master.support.student)
+        return prover.run_plainly(draft, master.support.student)
     except UnwatchableError as error:
         fix = (
             "Name an installed function, class or module in full: `numpy.median`, not `np.median`."
@@ -33,20 +60,26 @@ def prove(master: Master, draft: DraftRelease, prover: Prover, problems: Problem
                 problems.error(block.opening, error.reasons[entry], fix)
         # Going on without them brings the master's other problems into the same report.
         questions = tuple(replace(question, by_hand=()) for question in draft.questions)
-        return prove(master, replace(draft, questions=questions), prover, problems)
-    reported = {problem.cell for problem in problems.errors}
-    for finding in proof.failures:
-        place = places[finding.question, finding.case]
-        if place.number not in reported:
-            problems.error(
-                place,
-                f"The solution fails `{finding.case}`:\n{finding.message.strip()}",
-                "Correct the solution or the test.",
-            )
-    for finding in proof.passed_by_blank:
-        problems.warn(
-            places[finding.question, finding.case],
-            f"`{finding.case}` passes with the question left blank.",
-            "Unless its points are a gift, make it check the answer.",
+        return prover.run_plainly(replace(draft, questions=questions), master.support.student)
+
+
+def _cause_and_fix(finding: Finding) -> tuple[str, str]:
+    case, message = finding.case, finding.message.strip()
+    if finding.fails == "plainly":
+        return f"The solution fails `{case}`:\n{message}", "Correct the solution or the test."
+    if finding.fails == "alone":
+        return (
+            f"`{case}` passes after the tests above it, but not when run alone:\n{message}",
+            "Make the test set up what it needs, without help from an earlier test.",
         )
-    return proof.release
+    reason = (
+        f"It depends on {finding.imitated}, which cannot cross between the two as it is."
+        if finding.imitated
+        else "It depends on something that the two do not share, such as a file, a setting, "
+        "or the state of a module."
+    )
+    return (
+        f"`{case}` passes in plain Python, but not where pengrade runs tests, in a process apart "
+        f"from the notebook's. {reason} There it gave:\n{message}",
+        _IN_PROCESS,
+    )

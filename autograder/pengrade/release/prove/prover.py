@@ -1,9 +1,10 @@
-"""Run a draft release through the real grader, and complete it with what that shows."""
+"""Run a draft release plainly and then through the real grader, and complete it from both."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -27,17 +28,33 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class Finding:
-    question: str
+    """A case that the solution does not pass."""
+
     case: str
     message: str
+    fails: Literal["plainly", "across the boundary", "alone"] = "plainly"
+    imitated: str = ""
+
+
+@dataclass(frozen=True)
+class PlainRun:
+    """The solution and every test in one process, which is what a test means."""
+
+    release: ProvedRelease
+    files: Files
+    cases: dict[str, CaseOutcome]
+
+    def output_of(self, case: str) -> str | None:
+        """What a doctest printed, unless it raised."""
+        outcome = self.cases.get(case)
+        return None if not outcome or outcome.output.startswith("Traceback") else outcome.output
 
 
 @dataclass
 class Proof:
     release: ProvedRelease
-    # The cases that the solution does not pass, and those that a blank does.
     failures: list[Finding] = field(default_factory=list)
-    passed_by_blank: list[Finding] = field(default_factory=list)
+    passed_by_blank: list[str] = field(default_factory=list)
 
 
 class Prover:
@@ -52,43 +69,51 @@ class Prover:
     def __exit__(self, *_exception: object) -> None:
         self._cleanup.close()
 
-    def doctest_outputs(
-        self, draft: DraftRelease, student_files: Files | None = None
-    ) -> dict[str, str]:
-        """What each doctest prints on the solution. One that raises is left out."""
-        release = _with_cases(
-            _without_by_hand(_analysed(draft)), lambda _: {"reach": Reach.OPERATORS}
+    def run_plainly(self, draft: DraftRelease, student_files: Files) -> PlainRun:
+        release = _analysed(draft)
+        outcome = self._survey(release, student_files, plain=True)
+        if any(outcome.unlike.values()):
+            release = _with_trusted(release, outcome.unlike)
+        changed, loaded = outcome.changed_attributes, set(outcome.modules)
+        release = replace(
+            release,
+            questions=tuple(
+                replace(q, changed_attributes=tuple(changed.get(q.name, ())))
+                for q in release.questions
+            ),
+            preload=tuple(module for module in release.preload if module in loaded),
         )
-        cases = _cases_of(self._settle_trust(release, student_files)[1])
-        return {name: c.output for name, c in cases.items() if not c.output.startswith("Traceback")}
+        return PlainRun(release, student_files, _cases_of(outcome))
 
-    def prove(self, draft: DraftRelease, student_files: Files | None = None) -> Proof:
-        release = _with_cases(_analysed(draft), lambda _: {"reach": Reach.ATTRIBUTES})
-        release, survey = self._settle_trust(release, student_files)
-        seen = _cases_of(survey)
-        reaches = {
-            name: case.reach if case.passed else Reach.OPERATORS for name, case in seen.items()
-        }
+    def prove(self, plain: PlainRun, settled: DraftRelease) -> Proof:
+        """`settled` has the tests as they are released, with their expectations."""
+        tests = {case.name: case for question in settled.questions for case in question.cases}
+        release = _with_cases(
+            plain.release, lambda name: {"source": tests[name].source, "reach": Reach.ATTRIBUTES}
+        )
+        seen = _cases_of(self._survey(release, plain.files))
+        reaches = {name: case.reach for name, case in seen.items() if case.passed}
         release = _with_cases(release, lambda name: {"reach": reaches.get(name, Reach.OPERATORS)})
-        loaded = set(survey.modules)
-        release = replace(release, preload=tuple(m for m in release.preload if m in loaded))
-        if failures := list(self._solution_failures(release, student_files, survey)):
+        with ThreadPoolExecutor(1) as beside:
+            blanks = beside.submit(self._passed_by_blank, release)
+            lost = self._lost_by_solution(release, plain.files)
+        failed_plainly = any(
+            plain.output_of(name) is None if case.kind == "doctest" else not _passed(plain, name)
+            for name, case in tests.items()
+        )
+        if (lost or failed_plainly) and (failures := self._explained(release, plain, seen, lost)):
             return Proof(release, failures)
-        with self._performer(release) as perform:
-            homework = Homework(release)
-            passed = cases_a_blank_passes(
-                homework, TrialRunner(homework, perform, {}, Accidents(homework))
-            )
-        findings = [
-            Finding(question.name, case.name, "passes while the question is unanswered")
-            for question in release.questions
-            for case in question.cases
-            if case.name in passed
-        ]
+        passed = blanks.result()
         return Proof(
             _with_cases(release, lambda name: {"passes_blank": name in passed}),
-            passed_by_blank=findings,
+            passed_by_blank=[name for name in tests if name in passed],
         )
+
+    def _passed_by_blank(self, release: ProvedRelease) -> set[str]:
+        with self._performer(release) as perform:
+            homework = Homework(release)
+            runner = TrialRunner(homework, perform, {}, Accidents(homework))
+            return cases_a_blank_passes(homework, runner)
 
     @contextmanager
     def _performer(self, release: ProvedRelease) -> Iterator[Perform]:
@@ -102,20 +127,10 @@ class Prover:
         with closing(Lane(self.warm, release, "if available")) as lane:
             yield perform
 
-    def _settle_trust(
-        self, release: ProvedRelease, files: Files | None
-    ) -> tuple[ProvedRelease, ReplayOutcome]:
-        """Survey the solution, and stop trusting the names that the judge gets wrong."""
-        survey = self._survey(release, files)
-        if any(survey.unlike.values()):
-            release = _with_trusted(release, survey.unlike)
-            survey = self._survey(release, files)
-        return release, survey
-
-    def _survey(self, release: ProvedRelease, files: Files | None) -> ReplayOutcome:
+    def _survey(self, release: ProvedRelease, files: Files, plain: bool = False) -> ReplayOutcome:
         steps = steps_of(release, solved_submission(release))
         with self._performer(release) as perform:
-            outcome = perform(Replay(tuple(steps), dict(files or {}), survey=True))
+            outcome = perform(Replay(tuple(steps), dict(files), survey=True, plain=plain))
         if outcome.fatal:
             step = steps[outcome.fatal.step]
             if not isinstance(step, Check):
@@ -126,21 +141,46 @@ class Prover:
                 )
         return outcome
 
-    def _solution_failures(
-        self, release: ProvedRelease, files: Files | None, survey: ReplayOutcome
-    ) -> Iterator[Finding]:
-        """Grade the solution exactly as a student's notebook would be."""
-        solution = replace(solved_submission(release), files=dict(files or {}))
+    def _lost_by_solution(self, release: ProvedRelease, files: Files) -> dict[str, str]:
+        """Grade the solution exactly as a student's notebook would be. Messages by failed case."""
+        solution = replace(solved_submission(release), files=dict(files))
         names = tuple(question.name for question in release.autograded)
         with LocalGrader(release, policy="if available", warm=self.warm) as grader:
             ((_, result),) = grader.grade([Job("", solution, only=names)])
         if result.status != "graded":
             raise PengradeError(f"The solution of {release.name} was not graded. {result.cause}")
-        errors = "".join(f"\nAn earlier cell raised {error.message}" for error in survey.errors[:1])
-        for question in result.full.questions:
-            for case in question.cases:
-                if not case.passed:
-                    yield Finding(question.name, case.name, case.message + errors)
+        return {c.name: c.message for q in result.full.questions for c in q.cases if not c.passed}
+
+    def _explained(
+        self,
+        release: ProvedRelease,
+        plain: PlainRun,
+        seen: Mapping[str, CaseOutcome],
+        lost: Mapping[str, str],
+    ) -> list[Finding]:
+        """Run the finished tests plainly, to tell the master's faults from the boundary's."""
+        outcome = self._survey(release, plain.files, plain=True)
+        plainly, findings = _cases_of(outcome), []
+        errors = "".join(f"\nAn earlier cell raised {e.message}" for e in outcome.errors[:1])
+        for question, name in ((q, case.name) for q in release.questions for case in q.cases):
+            truth, across = plainly.get(name), seen.get(name, CaseOutcome(False))
+            if outcome.fatal and outcome.fatal.case == name:
+                findings.append(Finding(name, f"It {EXPLANATIONS[outcome.fatal.cause]}."))
+            elif truth and not truth.passed:
+                findings.append(Finding(name, truth.message + errors))
+            elif not truth or name not in lost:
+                continue
+            elif across.passed or set(question.by_hand) & set(across.barred):
+                findings.append(Finding(name, lost[name] + errors))
+            elif question.in_process:
+                findings.append(Finding(name, across.message or lost[name], "alone"))
+            else:
+                findings.append(Finding(name, lost[name], "across the boundary", across.imitated))
+        return findings
+
+
+def _passed(plain: PlainRun, case: str) -> bool:
+    return case in plain.cases and plain.cases[case].passed
 
 
 def _analysed(draft: DraftRelease) -> ProvedRelease:
@@ -165,7 +205,8 @@ def _with_trusted(release: ProvedRelease, unlike: Mapping[str, list[str]]) -> Pr
     for question in release.questions:
         name = question.name
         source, names = trusted_for(homework, homework.questions[name], unlike.get(name, ()))
-        questions.append(replace(question, trusted_source=source, trusted_names=names))
+        trusting = replace(question, trusted_source=source, trusted_names=names)
+        questions.append(question if question.in_process else trusting)
     return replace(release, questions=tuple(questions))
 
 
@@ -175,10 +216,6 @@ def _with_cases(release: ProvedRelease, changes: Any) -> ProvedRelease:
         for q in release.questions
     )
     return replace(release, questions=questions)
-
-
-def _without_by_hand(release: ProvedRelease) -> ProvedRelease:
-    return replace(release, questions=tuple(replace(q, by_hand=()) for q in release.questions))
 
 
 def _cases_of(outcome: ReplayOutcome) -> dict[str, CaseOutcome]:

@@ -18,6 +18,8 @@ _IMMUTABLE_TYPE = 1 << 8
 
 # The `by_hand` entries called since the server last emptied this.
 called: set[str] = set()
+# Whether a call made now is the student's doing. A test that runs in this process narrows it.
+counts: Callable[[], bool] = lambda: True  # noqa: E731
 
 
 def watch(entries: Iterable[str]) -> None:
@@ -104,7 +106,7 @@ def _wrap(function: Callable[..., Any], labels: set[str], owner: str = "") -> Ca
         caller = sys._getframe(1).f_code
         # A library that calls it by name does so for its own ends. One that calls it without
         # naming it, like `DataFrame.apply`, was handed it by the student.
-        if _is_students(caller.co_filename) or names.isdisjoint(caller.co_names):
+        if (_is_students(caller.co_filename) or names.isdisjoint(caller.co_names)) and counts():
             called.update(labels)
         return function(*arguments, **keywords)
 

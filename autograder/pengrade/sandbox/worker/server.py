@@ -9,6 +9,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from inspect import getsource
 from mmap import mmap
@@ -23,6 +24,7 @@ import numpy as np
 from pengrade.sandbox.confinement.usage import MAX_THREADS, holds_more_than
 from pengrade.sandbox.wire import messages
 from pengrade.sandbox.wire.changes import fingerprint, is_mutable_data, overwrite, state_of
+from pengrade.sandbox.wire.digests import module_digests
 from pengrade.sandbox.wire.messages import (
     CELL_FILE_PREFIX,
     EXIT_CODES,
@@ -34,6 +36,7 @@ from pengrade.sandbox.wire.messages import (
 from pengrade.sandbox.worker import barred
 from pengrade.sandbox.worker.cells import run_cell, seed_generators
 from pengrade.sandbox.worker.output import CapturedOutput
+from pengrade.sandbox.worker.plain_tests import PlainTest
 from pengrade.sandbox.worker.references import References
 from pengrade.system.files import write_files
 
@@ -59,6 +62,7 @@ _BUILTIN_OPERATIONS = (
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in operator.__all__},
     **{function.__name__: function for function in _BUILTIN_OPERATIONS},
+    "module_attribute": lambda module, name: getattr(import_module(module), name),
     "enter": operator.methodcaller("__enter__"),
     "exit": lambda manager, kind, error: manager.__exit__(kind, error, None),
 }
@@ -88,6 +92,11 @@ class Server:
             "set_name": namespace.__setitem__,
             "delete_name": namespace.__delitem__,
             "modules": lambda: list(sys.modules),
+            "module_digests": module_digests,
+            "remove_files": lambda names: [(self._folder / name).unlink(True) for name in names],
+            "begin_plain_test": partial(PlainTest, namespace, self._folder),
+            "run_example": PlainTest.run_example,
+            "run_function": PlainTest.run_function,
         }
         messages.RESOLVERS.update(
             handle=lambda number: self._references.objects[number], callback=self._callback

@@ -1,0 +1,67 @@
+"""The two uses that grading has for a throw-away worker that runs tests itself."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from pengrade.grading.judge.cases import Secrets, verdict_alone
+from pengrade.grading.replay import Check, Perform, Replay, ReplayOutcome
+from pengrade.records import Question
+
+
+def add_in_process_cases(
+    questions: Mapping[str, Question],
+    secrets: Secrets,
+    replay: Replay,
+    outcome: ReplayOutcome,
+    perform: Perform,
+) -> None:
+    """Each gets a worker that runs the cells again, once the replay's own worker is gone."""
+    end = outcome.fatal.step if outcome.fatal else outcome.reached
+    for position, step in enumerate(replay.steps[:end]):
+        if not (isinstance(step, Check) and questions[step.question].in_process):
+            continue
+        for name in step.cases:
+            alone = perform(_plain(replay, {(position, name)}))
+            if alone.fatal:
+                # The runner performs the rest again, and so meets any later accident again.
+                outcome.fatal = alone.fatal
+                return
+            found = alone.cases[position][name]
+            cases = outcome.cases.setdefault(position, {})
+            cases[name] = found if replay.survey else verdict_alone(found, secrets)
+            if replay.survey:
+                outcome.seconds[f"case {name}"] = sum(alone.seconds.values())
+            if not found.passed and replay.stop_after == "failed case":
+                break
+        if replay.stop_after and not all(
+            c.passed for c in outcome.cases.get(position, {}).values()
+        ):
+            outcome.cases = {at: cases for at, cases in outcome.cases.items() if at <= position}
+            outcome.fatal, outcome.reached = None, position + 1
+            return
+
+
+def mark_doubts(replay: Replay, outcome: ReplayOutcome, perform: Perform) -> None:
+    """Note which of the failures that involved an imitation pass in plain Python."""
+    ran = {(at, name): case for at, cases in outcome.cases.items() for name, case in cases.items()}
+    doubtful = [place for place, case in ran.items() if case.imitated]
+    if not doubtful:
+        return
+    last = max(position for position, _ in doubtful)
+    plainly = perform(_plain(replay, [place for place in ran if place[0] <= last])).cases
+    for position, name in doubtful:
+        if (again := plainly.get(position, {}).get(name)) and again.passed:
+            outcome.cases[position][name] = replace(ran[position, name], passes_in_process=True)
+
+
+def _plain(replay: Replay, cases: Collection[tuple[int, str]]) -> Replay:
+    """The same steps as far as the last of these cases, with no others."""
+    last = max(position for position, _ in cases)
+    steps = tuple(
+        replace(step, cases=tuple(name for name in step.cases if (position, name) in cases))
+        if isinstance(step, Check)
+        else step
+        for position, step in enumerate(replay.steps[: last + 1])
+    )
+    return replace(replay, steps=steps, plain=True, stop_after="")

@@ -1,0 +1,76 @@
+"""A release takes plain Python as the truth, and says whose fault a failed test is."""
+
+import pytest
+
+from tests.helpers.masters import cell, config, question
+
+pytestmark = pytest.mark.usefixtures("warm_prover")
+
+BASE = "class Base:\n    def f(self):\n        return 1 # SOLUTION"
+SUBCLASSING = "class Mine(Base): pass\nMine().f()"
+FUNCTIONS = "tests: {ok_format: false}"
+
+
+def test_a_test_that_cannot_cross_is_named_with_its_cause_and_its_fix(problems):
+    (text,) = problems(config() + question("q1", BASE, [SUBCLASSING])).values()
+    assert "`q1 - 1` passes in plain Python" in text
+    assert "class `Base`" in text
+    assert "in_process: true" in text
+    assert "solution fails" not in text
+
+
+def test_an_output_that_differs_across_the_boundary_is_never_expected(problems):
+    master = question(
+        "q1", "import os\nos.environ['MODE'] = 'on' # SOLUTION", ["os.getenv('MODE')"]
+    )
+    (text,) = problems(config() + master).values()
+    assert "passes in plain Python" in text
+    assert "'on'" in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "test", "said"),
+    [
+        ("", "total / 0", "ZeroDivisionError"),
+        (FUNCTIONS, "def test(total):\n    assert total == 1\ntest(total)", "assert total == 1"),
+    ],
+)
+@pytest.mark.parametrize("keys", ["", "in_process: true"])
+def test_a_test_that_fails_plainly_is_the_solutions_fault(problems, settings, test, said, keys):
+    (text,) = problems(config(settings) + question(tests=[test], keys=keys)).values()
+    assert "The solution fails `q1 - 1`" in text
+    assert said in text
+    assert "in_process" not in text
+
+
+def test_in_process_is_set_for_a_master_and_overruled_by_a_question(build):
+    master = question("q1", BASE, [SUBCLASSING]) + question("q2", keys="in_process: false")
+    release = build(config() + master, {"pengrade.toml": "in_process = true"}).release
+    assert [q.in_process for q in release.questions] == [True, False]
+    assert release.questions[0].cases[0].source.endswith("\n1")
+
+
+def test_an_in_process_test_may_not_lean_on_the_one_before(problems):
+    tests = ["pile.append(1)\nlen(pile)", "len(pile)"]
+    master = question("q1", "pile = [] # SOLUTION", tests, "in_process: true")
+    (text,) = problems(config() + master).values()
+    assert "`q1 - 2` passes after the tests above it" in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "files"),
+    [("in_process: 'yes'", {}), ("", {"pengrade.toml": "[limits]\nin_process = true"})],
+)
+def test_a_misplaced_in_process_is_named(problems, keys, files):
+    assert "in_process" in "".join(problems(config() + question(keys=keys), files).values())
+
+
+def test_a_solution_cannot_read_a_secret_file_that_a_test_was_lent(problems):
+    master = (
+        config("autograder_files: [key.txt]")
+        + cell("code", "import pathlib")
+        + question("q1", tests=["# HIDDEN\ntotal == int(open('key.txt').read())"])
+        + question("q2", "key = pathlib.Path('key.txt').read_text() # SOLUTION", ["len(key)"])
+    )
+    (text,) = problems(master, {"key.txt": "42"}).values()
+    assert "The solution fails `q2 - 1`" in text
