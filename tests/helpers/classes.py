@@ -2,11 +2,14 @@
 
 import json
 import random
+import re
 import shutil
-import tomllib
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from pengrade.grading.master_notebooks import solved_submission
+from pengrade.release.audit.catalogue import read_catalogue
 from tests.helpers.masters import write_master
 
 ROOT = Path(__file__).parents[2]
@@ -25,7 +28,8 @@ def master_of(homework, scratch):
 
 
 def mistakes_of(master):
-    return tomllib.loads((master.parent / "answers.toml").read_text())["wrong"]
+    questions = re.findall(r"\bname: (\w+)", master.read_text(encoding="utf-8"))
+    return [asdict(entry) for entry in read_catalogue(master, questions).wrong]
 
 
 def notebook_with(release_folder, release, answers, signature):

@@ -100,7 +100,7 @@ def audit(
 ) -> None:
     """Do the tests catch wrong answers and accept right ones?
 
-    Grades the solution, blanks, the answers.toml beside the master, and mutants of the solution.
+    Grades the solution, blanks, mutants, and the answers/ or answers.toml beside the master.
     """
     from pengrade.release.audit.commands import audit_masters
     from pengrade.release.audit.report import report_text

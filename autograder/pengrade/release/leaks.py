@@ -60,6 +60,12 @@ def check_handout(master: Master, handout: dict[str, bytes], problems: Problems)
                 f"{name} has solution markers, but Otter hands out support files as they are.",
                 "Hand out a copy without the answers, and list this one in `autograder_files`.",
             )
+        if name.lower().endswith(".toml") and re.search(rb"\[\[(wrong|right)]]", content):
+            problems.error(
+                master.settings.piece,
+                f"{name} is a catalogue of answers, yet `files` hands it to students.",
+                "List only the files that students need.",
+            )
     for place in _places(master, handout):
         for secret in secrets:
             if _holds(place, secret):

@@ -1,19 +1,32 @@
-import tomllib
-from pathlib import Path
-
 import pytest
 from typer.testing import CliRunner
 
 from pengrade.cli import app
+from pengrade.course.folders import add_homework
+from pengrade.errors import PengradeError
+from pengrade.release.commands import release_master
+from tests.helpers.classes import HOMEWORKS, ROOT, mistakes_of
 
-ROOT = Path(__file__).parents[3]
 
-
-@pytest.mark.parametrize("folder", sorted(ROOT.glob("solutions/hw*")), ids=lambda path: path.name)
-def test_most_catalogued_mistakes_claim_a_specific_hint(folder):
+@pytest.mark.parametrize("homework", HOMEWORKS)
+def test_most_catalogued_mistakes_claim_a_specific_hint(homework):
     """CI runs `pengrade audit`, which holds each of them to its claim."""
-    wrong = tomllib.loads((folder / "answers.toml").read_text(encoding="utf-8"))["wrong"]
-    assert sum("hint" in entry for entry in wrong) >= 0.8 * len(wrong) > 0
+    wrong = mistakes_of(ROOT / "solutions" / homework / f"{homework}.ipynb")
+    assert sum(bool(entry["hint"]) for entry in wrong) >= 0.8 * len(wrong) > 0
+
+
+@pytest.mark.parametrize("homework", HOMEWORKS)
+def test_no_catalogue_is_released(release_folder, homework):
+    assert not list(release_folder(homework).rglob("answers*"))
+
+
+def test_a_master_that_hands_out_its_catalogue_is_not_released(tmp_path):
+    master = add_homework(tmp_path, "hw05")
+    (master.parent / "answers").mkdir()
+    (master.parent / "answers/q1_spread.toml").write_text('[[right]]\nname = "a"\ncode = "b"')
+    master.write_text(master.read_text().replace("- checks.py", "- checks.py\\n  - answers"))
+    with pytest.raises(PengradeError, match=r"answers/q1_spread\.toml is a catalogue"):
+        release_master(master, tmp_path / "release")
 
 
 @pytest.mark.slow

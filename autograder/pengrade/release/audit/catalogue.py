@@ -1,18 +1,18 @@
-"""Read answers.toml: a homework's wrong answers, unusual right ones and equivalent mutants."""
+"""Read a homework's wrong answers, unusual right ones and equivalent mutants."""
 
 import tomllib
-from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from textwrap import dedent
+from typing import get_args
 
 import msgspec
 
 from pengrade.errors import PengradeError
 from pengrade.records import Record
+from pengrade.system.files import files_in
 
-FILE_NAME = "answers.toml"
 MAX_BYTES = 5 * 2**20
 
 
@@ -41,36 +41,36 @@ class Catalogue(Record, frozen=True):
 
 
 CatalogueEntry = Wrong | Right | Equivalent
-_TABLES: dict[str, type[CatalogueEntry]] = {
-    "wrong": Wrong,
-    "right": Right,
-    "equivalent": Equivalent,
-}
+_TABLES = {kind.__name__.lower(): kind for kind in get_args(CatalogueEntry)}
+# Entries by table, question and name.
+_Found = dict[tuple[str, str, str], CatalogueEntry]
 
 
 def read_catalogue(master: Path, questions: Collection[str]) -> Catalogue:
-    """The catalogue beside a master with these autograded questions, or an empty one."""
-    path = master.with_name(FILE_NAME)
-    if not path.exists():
-        return Catalogue()
-    document = _read_toml(path)
+    """The master's answers.toml, then each answers/<question>.toml in the questions' order."""
+    whole, folder = master.with_name("answers.toml"), master.with_name("answers")
+    split = [folder / path for path in files_in(folder) if path.suffix.lower() == ".toml"]
     problems = [
-        f"`{key}` is none of [[wrong]], [[right]] and [[equivalent]]."
-        for key in document
-        if key not in _TABLES
+        f"{p}: {unknown_question(p.stem, questions)}" for p in split if p.stem not in questions
     ]
-    tables = {
-        table: list(_entries(table, document.get(table, []), questions, problems))
-        for table in _TABLES
-    }
+    files: dict[Path, dict[str, str]] = {whole: {}} if whole.is_file() else {}
+    files |= {path: {"question": q} for q in questions for path in split if path.stem == q}
+    if sum(path.stat().st_size for path in files) > MAX_BYTES:
+        largest = max(files, key=lambda path: path.stat().st_size)
+        raise PengradeError(
+            f"{largest} takes the catalogue over the limit of {MAX_BYTES >> 20} MB."
+        )
+    found: _Found = {}
+    for path, implied in files.items():
+        for table, rows in _read_toml(path).items():
+            problems += [f"{path}: {p}" for p in _add(found, table, rows, implied, questions)]
     if problems:
-        raise PengradeError("\n  ".join([f"{path} cannot be used:", *problems]))
+        raise PengradeError("\n  ".join(["The catalogue cannot be used:", *problems]))
+    tables = {table: [found[key] for key in found if key[0] == table] for table in _TABLES}
     return msgspec.convert(tables, Catalogue)
 
 
 def _read_toml(path: Path) -> dict[str, object]:
-    if path.stat().st_size > MAX_BYTES:
-        raise PengradeError(f"{path} is over the limit of {MAX_BYTES // 2**20} MB.")
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -79,27 +79,31 @@ def _read_toml(path: Path) -> dict[str, object]:
         raise PengradeError(f"{path} is not valid TOML: {error}.") from error
 
 
-def _entries(
-    table: str, rows: object, questions: Collection[str], problems: list[str]
-) -> Iterator[CatalogueEntry]:
-    if not isinstance(rows, list):
-        problems.append(f"Start each `{table}` entry with [[{table}]], in double brackets.")
+def _add(
+    found: _Found, table: str, rows: object, implied: dict[str, str], questions: Collection[str]
+) -> Iterator[str]:
+    """Add one table's rows to `found`, and yield what is wrong with them."""
+    if table not in _TABLES:
+        yield f"`{table}` is none of [[wrong]], [[right]] and [[equivalent]]."
         return
-    seen: Counter[tuple[str, str]] = Counter()
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        yield f"Start each `{table}` entry with [[{table}]], in double brackets."
+        return
     for number, row in enumerate(rows, start=1):
         place = f"[[{table}]] number {number}"
         try:
-            entry: CatalogueEntry = msgspec.convert(row, _TABLES[table])
+            entry: CatalogueEntry = msgspec.convert(implied | row, _TABLES[table])
         except msgspec.ValidationError as error:
-            problems.append(f"{place}: {error}.")
+            yield f"{place}: {error}."
             continue
-        seen[entry.question, entry.name] += 1
-        if seen[entry.question, entry.name] > 1:
-            problems.append(f"{place}: {entry.question} already has one called {entry.name!r}.")
-        problems += [f"{place} ({entry.name}): {fault}" for fault in _faults(entry, questions)]
+        if implied and entry.question != implied["question"]:
+            yield f"{place}: It is for {entry.question}. Move it to that question's file."
+        if (table, entry.question, entry.name) in found:
+            yield f"{place}: {entry.question} already has one called {entry.name!r}."
+        yield from (f"{place} ({entry.name}): {fault}" for fault in _faults(entry, questions))
         if isinstance(entry, Right):
             entry = msgspec.structs.replace(entry, code=dedent(entry.code))
-        yield entry
+        found[table, entry.question, entry.name] = entry
 
 
 def _faults(entry: CatalogueEntry, questions: Collection[str]) -> Iterator[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from pengrade.release.audit.audit import Audit, Verdict
-from pengrade.release.audit.catalogue import FILE_NAME
 from pengrade.release.audit.probes import ProbeKind
 from pengrade.system.terminal import counted
 
@@ -68,7 +67,7 @@ def _advice(audit: Audit) -> str:
         ):
             return (
                 "Add a test that catches each surviving mutant. If one is a right answer too, "
-                f"say so in {FILE_NAME}:\n"
+                f"say so in answers.toml or answers/{probe.question}.toml:\n"
                 "  [[equivalent]]\n"
                 f"  question = {json.dumps(probe.question, ensure_ascii=False)}\n"
                 f"  mutant = {json.dumps(probe.name, ensure_ascii=False)}\n"
