@@ -4,7 +4,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test test-slow lint bench browser
+.PHONY: demo test test-slow lint bench browser course notebook-diffs
 
 demo: .venv/has-pengrade
 	$(BIN)/pengrade demo
@@ -21,6 +21,14 @@ lint: .venv/has-tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Refresh each homework's copies of the shared files, and then the handouts.
+course: .venv/has-pengrade
+	$(BIN)/pengrade refresh
+	$(BIN)/pengrade release
+
+notebook-diffs: .venv/has-pengrade
+	git config diff.jupytext.textconv '$(BIN)/jupytext --quiet --from ipynb --to py:percent --output - <'
 
 bench: .venv/has-tools
 	$(BIN)/python -m tests.bench.throughput

@@ -14,8 +14,16 @@ def test_a_course_holds_every_homework_and_the_data(tmp_path):
     make_course(tmp_path / "new" / "course")
     course = tmp_path / "new" / "course"
     names = {path.name for path in course.iterdir()}
-    assert names == {"solutions", "data", "assignments", "README.md", ".gitignore"}
-    for path in [*ROOT.glob("solutions/*/*.*[a-z]"), *ROOT.glob("data/*")]:
+    assert names == {
+        "solutions",
+        "data",
+        "assignments",
+        "README.md",
+        ".gitignore",
+        ".gitattributes",
+    }
+    patterns = ("solutions/*/*.*[a-z]", "solutions/*/answers/*", "data/*")
+    for path in [path for pattern in patterns for path in ROOT.glob(pattern)]:
         if not path.name.startswith("."):
             assert (course / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
 

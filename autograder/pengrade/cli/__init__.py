@@ -7,7 +7,7 @@ import typer
 
 from pengrade import __version__
 from pengrade.cli.classroom import export, grade, review
-from pengrade.cli.course import audit, demo, init, release
+from pengrade.cli.course import audit, demo, init, refresh, release
 from pengrade.cli.explain import explain
 from pengrade.errors import PengradeError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, release, audit, grade, explain, review, export):
+for command in (demo, init, refresh, release, audit, grade, explain, review, export):
     app.command()(command)
 
 

@@ -50,6 +50,16 @@ def init(
     typer.echo("\n  ".join([f"{done}\nNext:", *steps]))
 
 
+def refresh() -> None:
+    """Copy the course's shared files into each homework whose copies.txt lists them."""
+    from pengrade.course.folders import refresh_copy, stale_copies
+
+    for copy, content in stale_copies(Path()).items():
+        refresh_copy(copy, content)
+        typer.echo(f"Refreshed {copy}. Any earlier version is beside it, as .{copy.name}.bak.")
+    typer.echo("The copies are up to date. `pengrade release` puts them in the handouts.")
+
+
 def release(
     master: Master = None,
     output: Annotated[

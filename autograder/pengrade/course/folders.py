@@ -1,15 +1,14 @@
-"""Make an instructor's course folder, and start a new homework in one."""
+"""Make an instructor's course folder, start a homework in one, and refresh its shared files."""
 
 import re
 from pathlib import Path
 
-from pengrade.course.bundle import bundled_files
+from pengrade.course.bundle import bundled, bundled_files
 from pengrade.errors import PengradeError
 from pengrade.system.files import write_files
 
-# A new homework borrows this one's data, helpers and guide for students.
-_MODEL = "hw02-knn"
-_BORROWED = ("README.md", "checks.py", "penguins.csv", "requirements.txt")
+# Otter packs only from a master's own folder, so a homework lists the files it has copies of.
+_COPIES = "copies.txt"
 _PLACEHOLDER = b"HOMEWORK_NAME"
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
 # A fresh clone, or a folder that Finder has shown, is empty to its owner.
@@ -29,8 +28,8 @@ def make_course(folder: Path) -> None:
             "--homework NAME to add a homework to a course."
         )
     own = bundled_files("course")
-    # Under its real name, it would also govern the package that carries it.
-    own[".gitignore"] = own.pop("gitignore")
+    # Under their real names, these would also govern the package that carries them.
+    own |= {f".{name}": own.pop(name) for name in ("gitignore", "gitattributes")}
     copied = {name: bundled_files(name) for name in ("solutions", "data")}
     write_files(folder, own)
     for name, files in copied.items():
@@ -56,14 +55,44 @@ def add_homework(course: Path, name: str) -> Path:
         # On macOS and Windows, names that differ only in case are one folder.
         if path.name.lower() == name.lower():
             raise PengradeError(f"{path} already exists. Choose another name.")
-    write_files(solutions / name, _starter(name))
+    files = bundled_files("starter")
+    files[f"{name}.ipynb"] = files.pop("master.ipynb")
+    for source in _originals(bundled("starter") / _COPIES):
+        original = course / source if (course / source).is_file() else bundled(source)
+        files[original.name] = original.read_bytes()
+    named = {file: content.replace(_PLACEHOLDER, name.encode()) for file, content in files.items()}
+    write_files(solutions / name, named)
     return solutions / name / f"{name}.ipynb"
 
 
-def _starter(name: str) -> dict[str, bytes]:
-    model = bundled_files(f"solutions/{_MODEL}")
-    files = {file: model[file] for file in _BORROWED} | bundled_files("starter")
-    guide = files["README.md"].partition(b"\n")[2].replace(_MODEL.encode(), _PLACEHOLDER)
-    files["README.md"] = b"# " + _PLACEHOLDER + b"\n" + guide
-    files[f"{name}.ipynb"] = files.pop("master.ipynb")
-    return {file: content.replace(_PLACEHOLDER, name.encode()) for file, content in files.items()}
+def stale_copies(course: Path) -> dict[Path, bytes]:
+    """Each homework's copy that differs from its original, with what it should hold."""
+    listings = sorted(course.glob(f"solutions/*/{_COPIES}"))
+    if not listings:
+        raise PengradeError(f"There is no solutions/<hw>/{_COPIES} here to list the shared files.")
+    stale = {}
+    for listing in listings:
+        for source in _originals(listing):
+            if not (course / source).is_file():
+                raise PengradeError(f"{listing} names {source}, which is no file of this course.")
+            copy = listing.with_name(Path(source).name)
+            old = copy.read_bytes() if copy.exists() else b""
+            new = (course / source).read_bytes().replace(_PLACEHOLDER, copy.parent.name.encode())
+            if copy.name == "README.md" and old:
+                # Its first line is the homework's own title.
+                new = old.partition(b"\n")[0] + b"\n" + new.partition(b"\n")[2]
+            if new != old or not copy.exists():
+                stale[copy] = new
+    return stale
+
+
+def refresh_copy(copy: Path, content: bytes) -> None:
+    """Keep what it held, in case someone edited the copy in place of the original."""
+    if copy.exists():
+        copy.replace(copy.with_name(f".{copy.name}.bak"))
+    copy.write_bytes(content)
+
+
+def _originals(listing: Path) -> list[str]:
+    lines = map(str.strip, listing.read_text("utf-8-sig", errors="replace").splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
