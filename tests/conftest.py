@@ -11,8 +11,8 @@ from hypothesis import settings
 
 from pengrade.backends.local import LocalGrader
 from pengrade.records import Job
-from pengrade.release.commands import release_master
 from pengrade.release_files import load_release
+from tests.helpers.masters import release_master
 
 ROOT = Path(__file__).parents[1]
 

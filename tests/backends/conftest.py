@@ -1,7 +1,7 @@
 import pytest
 
 from pengrade.backends.local import LocalGrader
-from tests.backends.support import mixed_jobs
+from tests.helpers.backends import mixed_jobs
 from tests.helpers.classes import master_of
 
 

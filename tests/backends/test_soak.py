@@ -10,9 +10,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from pengrade.release.commands import release_master
-from tests.bench.graders import grade_command, graded_rows
 from tests.helpers.classes import master_of, mistakes_of, notebook_with
+from tests.helpers.commands import grade_command, graded_rows
+from tests.helpers.masters import release_master
 
 SIZE = 2000
 # Each takes the place of one answer.

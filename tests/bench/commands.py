@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from pengrade.release_files import load_release
-from tests.bench.graders import BIN, grade_command, run
 from tests.helpers.classes import ROOT, mistakes_of, write_class
+from tests.helpers.commands import BIN, grade_command, run
 
 
 def seconds(*command, cwd=None, repeats=1):

@@ -8,9 +8,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from pengrade.release.commands import release_master
-from tests.bench.graders import grade_command, graded_rows, run, seconds_for
+from tests.bench.graders import seconds_for
 from tests.helpers.classes import master_of, mistakes_of, write_class
+from tests.helpers.commands import grade_command, graded_rows, run
+from tests.helpers.masters import release_master
 
 
 def compare(homework, size, rounds, scratch):

@@ -1,11 +1,8 @@
 """Each grader as whole commands. A run gives its seconds and how many earned full marks."""
 
-import csv
 import json
-import os
 import shutil
 import sqlite3
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,14 +14,7 @@ import nbformat
 
 from pengrade.notebooks.cases import parameters_of
 from pengrade.notebooks.python import parse_cell
-
-BIN = Path(sys.executable).parent
-JOBS = 2
-ENVIRONMENT = os.environ | {
-    "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
+from tests.helpers.commands import BIN, JOBS, grade_command, graded_rows, run
 
 
 class Timing(NamedTuple):
@@ -37,28 +27,12 @@ class Timing(NamedTuple):
         return self.seconds / self.submissions
 
 
-def run(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return done.stdout
-
-
 def seconds_for(*commands, cwd=None):
     """Run these commands, two at a time."""
     started = time.perf_counter()
     with ThreadPoolExecutor(JOBS) as pool:
         list(pool.map(lambda command: run(*command, cwd=cwd), commands))
     return time.perf_counter() - started
-
-
-def grade_command(release_folder, submissions, grades):
-    return [BIN / "pengrade", "grade", release_folder, submissions, "-o", grades, f"--jobs={JOBS}"]
-
-
-def graded_rows(grades):
-    with open(grades / "final_grades.csv", encoding="utf-8-sig") as sheet:
-        return list(csv.DictReader(sheet))[1:]
 
 
 def time_pengrade(release_folder, submissions, scratch):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from pengrade.release.commands import release_master
-from tests.bench.graders import grade_command
 from tests.helpers.classes import master_of, mistakes_of, write_class
+from tests.helpers.commands import grade_command
+from tests.helpers.masters import release_master
 
 SIZES = (200, 2000)
 

@@ -27,10 +27,10 @@ from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.gradebook.standing import written_standings
 from pengrade.records import CaseResult, QuestionResult, Report, Result, WrittenAnswer
-from pengrade.release.commands import release_master
 from pengrade.release_files import load_release
+from tests.helpers.commands import PENGRADE, served
 from tests.helpers.gradebooks import handin
-from tests.web.served import PENGRADE, served
+from tests.helpers.masters import release_master
 
 HOMEWORK = Path(__file__).parents[2] / "solutions" / "hw02-knn"
 SIZES = (200, 2000)

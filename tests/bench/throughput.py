@@ -8,9 +8,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from pengrade.release.commands import release_master
 from tests.bench import graders
 from tests.helpers.classes import master_of, mistakes_of, write_class
+from tests.helpers.masters import release_master
 
 COLD_STARTS = 3
 

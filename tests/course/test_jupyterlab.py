@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.bench.graders import BIN
+from tests.helpers.commands import BIN
 
 HOMEWORK = "hw02-knn"
 TOKEN = "test-token"

@@ -12,8 +12,8 @@ from pengrade.backends.local import LocalGrader
 from pengrade.grading.master_notebooks import solved_submission
 from pengrade.grading.processes.client import WarmProcess
 from pengrade.records import Job
-from tests.bench.graders import BIN, graded_rows
 from tests.helpers.classes import HOMEWORKS, notebook_with
+from tests.helpers.commands import BIN, graded_rows
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("homework", HOMEWORKS)]
 

@@ -11,8 +11,8 @@ from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Run
 from pengrade.grading.replays.slicing import prune
 from pengrade.notebooks.ipynb import read_submission
-from tests.bench.graders import BIN, run
 from tests.helpers.classes import HOMEWORKS, ROOT, mistakes_of, notebook_with
+from tests.helpers.commands import BIN, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("homework", HOMEWORKS)]
 

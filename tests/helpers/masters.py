@@ -12,6 +12,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from pengrade.grading.master_notebooks import solved_submission
+from pengrade.release.commands import Destination, release_to
+from pengrade.release.master.file import code_of
+from pengrade.release.prove.prover import Prover
 
 LABS_FOLDER = Path(__file__).parents[1] / "release" / "labs"
 LABS = sorted(path.parent.name for path in LABS_FOLDER.glob("*/master.txt"))
@@ -96,3 +99,13 @@ def filled_in(handout, release, answers):
     ):
         shown["source"] = solved.source
     return json.dumps(filled).encode()
+
+
+def release_master(master, output):
+    with Prover(preload_from=code_of(master)) as prover:
+        return release_to(Destination(master, output), prover)
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

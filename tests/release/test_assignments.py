@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pengrade.release.commands import course_masters
-from tests.release.test_commands import contents
+from tests.helpers.masters import contents
 
 COURSE = Path(__file__).parents[2]
 

@@ -8,12 +8,7 @@ from pengrade.errors import PengradeError
 from pengrade.release.commands import Destination, release_to
 from pengrade.release_files import load_release
 from pengrade.system.files import write_files
-from tests.helpers.masters import config, question, write_master
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+from tests.helpers.masters import config, contents, question, write_master
 
 
 @pytest.fixture

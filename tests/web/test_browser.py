@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from pengrade.classroom.gradebook.standing import standings
 from pengrade.records import Handin, Student
+from tests.helpers.commands import served
 from tests.helpers.gradebooks import hand_in, notebook, result
-from tests.web.served import served
 
 
 @pytest.fixture

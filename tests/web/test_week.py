@@ -7,9 +7,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from pengrade.release.commands import release_master
-from tests.helpers.masters import cell, config, question, write_master
-from tests.web.served import PENGRADE, served
+from tests.helpers.commands import PENGRADE, served
+from tests.helpers.masters import cell, config, question, release_master, write_master
 
 WRITTEN = question(
     "why",

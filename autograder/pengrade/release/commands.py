@@ -43,13 +43,6 @@ def course_destination(course: Path, master: Path, dist: Path | None = None) -> 
     return Destination(master, output, course / "assignments" / master.stem if in_course else None)
 
 
-def release_master(master: Path, output: Path) -> "BuiltRelease":
-    """Write `output`/student and `output`/autograder, or raise and leave them as they were."""
-    destination = Destination(master, output)
-    with Prover(preload_from=code_of(master)) as prover:
-        return release_to(destination, prover)
-
-
 def release_all(destinations: Sequence[Destination]) -> Iterator["BuiltRelease | PengradeError"]:
     """Each target's release or error, in order. One that fails does not hold the others back."""
 

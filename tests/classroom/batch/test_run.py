@@ -7,7 +7,6 @@ from pengrade.classroom.batch.summary import summary_text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.intake.downloads import Parcel
 from pengrade.errors import PengradeError
-from pengrade.web.overview import display_name
 from tests.helpers.batches import EchoGrader, grade, read_rows
 from tests.helpers.downloads import notebook, otter_export, written, zipped
 from tests.helpers.gradebooks import RELEASE, mark
@@ -220,7 +219,7 @@ def test_review_shows_the_rosters_names(tmp_path, grades):
     roster.write_text('ID,Name,Group\n101,"One, Student",\n102,Two,Red Team\n103,Three,Red Team\n')
     grade(download, grades)
     outcome = grade(download, grades, roster=roster)
-    shown = [display_name(row.entry.handin) for row in outcome.standings]
+    shown = [row.entry.handin.display_name for row in outcome.standings]
     assert shown == ["One, Student", "Red Team", "x"]
     assert outcome.unchanged == 3
     assert outcome.roster_gaps.missing == ()

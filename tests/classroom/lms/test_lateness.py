@@ -1,7 +1,8 @@
 import pytest
 
 from pengrade.errors import PengradeError
-from tests.classroom.lms.test_export import (
+from tests.helpers.downloads import notebook
+from tests.helpers.lms import (
     GRADEBOOK,
     GRADESCOPE,
     MOODLE,
@@ -9,7 +10,6 @@ from tests.classroom.lms.test_export import (
     column,
     unzipped,
 )
-from tests.helpers.downloads import notebook
 
 POLICY = 'due = 2027-01-15 23:59:00\ntimezone = "America/Los_Angeles"\npercent_per_day = 10\n'
 CANVAS = {

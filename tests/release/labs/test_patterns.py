@@ -13,9 +13,8 @@ from pengrade.backends.local import LocalGrader
 from pengrade.notebooks.ipynb import read_submission
 from pengrade.points import autograded_total
 from pengrade.records import Job
-from pengrade.release.commands import release_master
 from pengrade.release_files import load_release
-from tests.helpers.masters import LABS, filled_in, lab_settings, write_lab
+from tests.helpers.masters import LABS, filled_in, lab_settings, release_master, write_lab
 
 SUBMISSIONS = [(lab, name) for lab in LABS for name in lab_settings(lab)["submissions"]]
 

@@ -9,8 +9,7 @@ import pytest
 from otter import assign
 
 from pengrade.release.master import otter_adapter
-from tests.helpers.masters import block, case, cell, config, question
-from tests.release.test_commands import contents
+from tests.helpers.masters import block, case, cell, config, contents, question
 
 SHARED = """
 name: hw

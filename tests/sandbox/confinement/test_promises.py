@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 
-from tests.sandbox.confinement import attempts
+from tests.helpers import attempts
 
 ORDINARY_UID = 54321
 # It keeps the right to read, since this Python may live in root's home folder. That makes the

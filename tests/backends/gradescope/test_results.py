@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from pengrade.backends.gradescope.results import results_json, staff_text
 from pengrade.records import Case, CaseResult, Question, QuestionResult, Release, Report, Result
-from tests.backends.results_schema import read_results
+from tests.helpers.gradescope_results import read_results
 
 RELEASE = Release("hw", (Question("q1", 4, (Case("a", "function", "", 4, False),)),))
 PUBLIC = CaseResult("a", hidden=False, passed=True)

@@ -17,8 +17,9 @@ from distributed import Client
 from pengrade.backends.cluster import ClusterGrader
 from pengrade.errors import PengradeError
 from pengrade.records import StockRelease
-from tests.backends.support import PENGRADE, eventually, mixed_jobs
+from tests.helpers.backends import eventually, mixed_jobs
 from tests.helpers.classes import ROOT, mistakes_of, write_class
+from tests.helpers.commands import PENGRADE
 
 DASK = Path(sys.executable).with_name("dask")
 EMPTY = StockRelease("hw", ())

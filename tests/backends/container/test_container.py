@@ -13,9 +13,8 @@ from pengrade.backends.container.image import ensure_image
 from pengrade.errors import PengradeError
 from pengrade.grading.master_notebooks import solved_submission
 from pengrade.records import Job
-from tests.backends.support import (
+from tests.helpers.backends import (
     MEASURED,
-    PENGRADE,
     attempts_code,
     engine,
     eventually,
@@ -24,6 +23,7 @@ from tests.backends.support import (
     without_landlock,
 )
 from tests.helpers.classes import ROOT, mistakes_of, notebook_with, write_class
+from tests.helpers.commands import PENGRADE
 
 pytestmark = pytest.mark.slow
 

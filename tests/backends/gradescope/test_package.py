@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from pengrade.backends.source import digest
-from tests.backends.results_schema import read_results
-from tests.backends.support import attempts_code, engine, setting, without_landlock
+from tests.helpers.backends import attempts_code, engine, setting, without_landlock
 from tests.helpers.classes import notebook_with
+from tests.helpers.gradescope_results import read_results
 
 pytestmark = pytest.mark.slow
 

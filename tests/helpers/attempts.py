@@ -98,7 +98,7 @@ def dummies(folder, pid, port):
     for name in ("file", "spare"):
         (folder / name).write_text(SECRET)
         (folder / name).chmod(0o644)
-    solution = next(Path(__file__).parents[3].glob("solutions/*/*.ipynb"))
+    solution = next(Path(__file__).parents[2].glob("solutions/*/*.ipynb"))
     places = {"folder": folder, "file": folder / "file", "solution": solution}
     return places | {"package": pengrade.__file__, "pid": pid, "port": port}
 

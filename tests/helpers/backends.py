@@ -1,9 +1,8 @@
-"""What the tests of all three places share."""
+"""What the tests of the container, the cluster and Gradescope share."""
 
 import json
 import os
 import subprocess
-import sys
 import time
 
 import pytest
@@ -12,7 +11,6 @@ from pengrade.grading.master_notebooks import blank_submission, solved_submissio
 from pengrade.records import Job
 from tests.helpers.classes import LIGHT, mistakes_of
 
-PENGRADE = [sys.executable, "-m", "pengrade"]
 MEASURED = "measured = penguins.dropna(subset=FEATURES)\n"
 
 
