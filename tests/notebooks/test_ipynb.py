@@ -1,5 +1,6 @@
 import codecs
 import json
+import sys
 
 import msgspec
 import pytest
@@ -45,10 +46,21 @@ def test_ids_and_metadata_may_be_missing(metadata):
     assert read_submission(data) == Submission((Cell("code", "x"), Cell("raw", "")))
 
 
+def format_3(*cells):
+    return json.dumps({"worksheets": [{"cells": cells}], "nbformat": 3}).encode()
+
+
 def test_nbformat_3():
-    cells = [{"cell_type": "heading", "source": ["Q1"]}, {"cell_type": "code", "input": ["x"]}]
-    data = json.dumps({"worksheets": [{"cells": cells}], "nbformat": 3}).encode()
-    assert read_submission(data).cells == (Cell("markdown", "Q1"), Cell("code", "x"))
+    code = {"cell_type": "code", "input": ["x = 1\n", "x"], "outputs": ["damaged"]}
+    data = format_3({"cell_type": "heading", "source": ["Q1"]}, code)
+    assert read_submission(data).cells == (Cell("markdown", "# Q1"), Cell("code", "x = 1\nx"))
+
+
+def test_nbformat_3_is_explained_where_its_library_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "nbformat", None)
+    assert read_submission(TEXT).cells == CELLS
+    with pytest.raises(UngradableError, match=r"old format 3.*Open it in Jupyter"):
+        read_submission(format_3({"cell_type": "code", "input": "x"}))
 
 
 def test_half_an_emoji_in_a_source_can_still_be_stored():
@@ -66,6 +78,8 @@ def test_half_an_emoji_in_a_source_can_still_be_stored():
         (b"\n<!DOCTYPE html><html>", "is an HTML page"),
         (b"import numpy", "not a notebook"),
         (b'{"name": 1}', "has no cells"),
+        (format_3(), "notebook is empty"),
+        (format_3(1), "not a valid notebook"),
         (b'{"cells": [1]}', "not a valid notebook"),
         (TEXT.replace(b'"id": "b",', b'"id" "b",'), "invalid at line 14"),
         (TEXT.replace(b'   "id": "b"', b'<<<<<<< HEAD\n "id": "b"'), "merge conflict"),

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -38,12 +39,6 @@ class _Cell(msgspec.Struct):
     cell_type: str = "raw"
     source: str | list[str] | None = None
     id: Any = None
-    # Where nbformat 3 keeps a code cell's source.
-    input: str | list[str] | None = None
-
-
-class _Worksheet(msgspec.Struct):
-    cells: list[_Cell] = []
 
 
 class _Metadata(msgspec.Struct):
@@ -52,8 +47,6 @@ class _Metadata(msgspec.Struct):
 
 class _Notebook(msgspec.Struct):
     cells: list[_Cell] | None = None
-    # Where nbformat 3 keeps the cells.
-    worksheets: list[_Worksheet] = []
     metadata: _Metadata | list[Any] | None = None
 
 
@@ -65,9 +58,9 @@ JUPYTER_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 def read_submission(data: bytes) -> Submission:
     """Parse a notebook file, or raise an `UngradableError` that says what it is instead."""
     notebook = _decode(data)
-    if notebook.cells is None and not notebook.worksheets:
+    saved = notebook.cells
+    if saved is None:
         raise UngradableError("The file is JSON, but not a notebook: it has no cells.", _HAND_IN)
-    saved = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
     if not saved:
         raise EmptyNotebookError("The notebook is empty: it has no cells.")
     if len(saved) > MAX_CELLS:
@@ -82,7 +75,10 @@ def read_submission(data: bytes) -> Submission:
 
 def read_whole(data: bytes) -> Any:
     """All of a notebook's JSON, outputs too, which takes far longer than its cells alone."""
-    return JUPYTER_JSON.decode(data.decode("utf-8-sig", errors="replace"))
+    notebook = JUPYTER_JSON.decode(data.decode("utf-8-sig", errors="replace"))
+    if notebook.get("worksheets") and not notebook.get("cells"):
+        notebook["cells"] = _upgraded_cells(notebook)
+    return notebook
 
 
 def refuse_if_too_large(size: int) -> None:
@@ -109,16 +105,36 @@ def _decode(data: bytes) -> _Notebook:
     refuse_if_too_large(len(data))
     refuse_other_formats(data[:HEAD_BYTES])
     try:
-        try:
-            return _DECODER.decode(data)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.convert(read_whole(data), _Notebook)
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            if (notebook := _DECODER.decode(data)).cells:
+                return notebook
+        return msgspec.convert(read_whole(data), _Notebook)
     except RecursionError:
         raise UngradableError("The notebook's JSON is nested too deeply to read.") from None
     except json.JSONDecodeError as error:
         raise _damage(error) from None
     except (msgspec.ValidationError, ValueError) as error:
         raise UngradableError(f"The file is not a valid notebook: {error}.") from None
+
+
+def _upgraded_cells(notebook: dict[str, Any]) -> list[Any]:
+    """The cells of nbformat 3, without outputs, and without the random ids of an upgrade."""
+    try:
+        from nbformat import from_dict, v3, v4
+
+        old = from_dict(notebook)
+        cells = [cell for sheet in old.worksheets for cell in sheet.cells]
+        for cell in cells:
+            cell.outputs = []
+        v3.rwbase.rejoin_lines(old)
+        return [v4.convert.upgrade_cell(cell) | {"id": ""} for cell in cells]
+    except ImportError:
+        raise UngradableError(
+            "The notebook is in the old format 3, and this grader lacks nbformat to read it.",
+            "Open it in Jupyter, save it and hand it in again.",
+        ) from None
+    except (AttributeError, TypeError) as error:
+        raise ValueError("its worksheets are damaged") from error
 
 
 def _damage(error: json.JSONDecodeError) -> UngradableError:
@@ -132,12 +148,12 @@ def _damage(error: json.JSONDecodeError) -> UngradableError:
 
 
 def _cell(saved: _Cell) -> Cell:
-    text = saved.source or saved.input or ""
+    text = saved.source or ""
     source = _encodable("".join(text) if isinstance(text, list) else text).replace("\r\n", "\n")
     cell_id = _encodable(saved.id) if isinstance(saved.id, str) else ""
     if saved.cell_type == "code":
         return Cell("code", source, cell_id)
-    if saved.cell_type in ("markdown", "heading"):
+    if saved.cell_type == "markdown":
         return Cell("markdown", source, cell_id)
     return Cell("raw", source, cell_id)
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from pengrade.errors import UngradableError
@@ -28,12 +29,9 @@ class SavedNotebook:
     def __init__(self, data: bytes) -> None:
         self.cells: tuple[Cell, ...] = ()
         self._saved: list[dict[str, Any]] = []
-        try:
+        with suppress(UngradableError, ValueError, RecursionError):
             self.cells = read_submission(data).cells
-            notebook = read_whole(data)
-        except (UngradableError, ValueError, RecursionError):
-            return
-        self._saved = notebook.get("cells") or []
+            self._saved = read_whole(data)["cells"]
 
     def outputs(self, cell: int) -> list[Output]:
         match self._saved[cell : cell + 1]:

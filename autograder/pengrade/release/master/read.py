@@ -69,10 +69,8 @@ def _notebook_metadata(saved: dict[str, Any], problems: Problems) -> dict[str, A
 
 def _nodes(saved: dict[str, Any], cells: tuple[Cell, ...], problems: Problems) -> list[Any]:
     """The cells in nbformat 4.5. Its own reader would make up random ids for those with none."""
-    # nbformat 3 keeps its cells elsewhere, with outputs in another shape.
-    originals = saved.get("cells") or [{} for _ in cells]
     nodes = []
-    for number, (cell, original) in enumerate(zip(cells, originals, strict=True), start=1):
+    for number, (cell, original) in enumerate(zip(cells, saved["cells"], strict=True), start=1):
         node: dict[str, Any] = {
             "cell_type": cell.kind,
             "id": "unnamed",
