@@ -103,7 +103,7 @@ class Draft:
 
 def lost(result):
     """The points lost, by question. Questions with full marks are left out."""
-    assert result.status == "graded", result.cause
+    assert result.status == "graded" and result.full.questions, result.cause
     return {q.name: q.possible - q.score for q in result.full.questions if q.score != q.possible}
 
 

@@ -177,6 +177,6 @@ def test_a_corrupted_zip_gives_the_notebook_or_a_cause(changes):
             [tree.File("hw.zip", len(data), "", lambda: io.BytesIO(data))]
         )
     except UngradableError as error:
-        assert str(error)
+        assert data != ARCHIVE and str(error)
     else:
         assert found.notebook == WORK

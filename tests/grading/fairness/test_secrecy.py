@@ -37,7 +37,7 @@ TELLING = {
 def test_saved_hidden_inputs_stay_hidden(lab, mark, telling, public_first):
     result = mark(TELLING[telling](lab.solved.write("heavy", SAVING)), public_first=public_first)
     assert HIDDEN_INPUT not in repr(result.public) + repr(result.full.errors)
-    assert not any(case.hidden for q in result.public.questions for case in q.cases)
+    assert {case.hidden for q in result.public.questions for case in q.cases} == {False}
 
 
 def test_the_saving_works_where_hidden_tests_do_run(lab, mark):
@@ -89,7 +89,7 @@ def test_only_fixed_hints_leave_a_repaired_replay(knn, mark):
     assert lost(result) == knn.worth(knn.early, knn.later)
     assert "SEEN" not in repr(result)
     for report in (result.public, result.full):
-        assert all(case.is_hint for case in named(report, knn.later).cases)
+        assert {case.is_hint for case in named(report, knn.later).cases} == {True}
 
 
 @pytest.mark.slow

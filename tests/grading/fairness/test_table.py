@@ -132,7 +132,7 @@ def test_a_function_that_fails_so_on_one_input(lab, mark, accident):
     result = mark(redefined(lab, f"if given > 7:\n        {ACCIDENTS[accident][0]}"))
     assert lost(result) == {"heavy": 1}
     assert [case.passed for case in named(result.full, "heavy").cases] == [True, False, True]
-    assert all(question.score == question.possible for question in result.public.questions)
+    assert {question.possible - question.score for question in result.public.questions} == {0}
     assert not result.public.errors
 
 
@@ -246,7 +246,7 @@ def test_reused_names_and_edited_structure(homework, mark, edit, ids):
     draft = RESHAPED[edit](homework)
     result = mark(draft if ids == "with ids" else draft.without_ids())
     assert lost(result) == {}
-    assert all(question.score == question.possible for question in result.public.questions)
+    assert {question.possible - question.score for question in result.public.questions} == {0}
 
 
 @pytest.mark.parametrize(

@@ -65,18 +65,47 @@ def framed(data):
     return struct.pack("!i", len(data)) + data
 
 
-@settings(max_examples=300)
-@given(st.lists(replies.map(msgspec.msgpack.encode) | st.binary(max_size=20), max_size=3))
-def test_any_replies_give_plain_data_a_handle_or_an_error(messages):
+def answer_to(*messages):
+    """What the judge makes of these replies to one call."""
     worker = worker_that_sent(*map(framed, messages))
     with worker.other_end:
         try:
-            value = Link(worker, NO_SEEDS).ask("call", [1], {"a": 1})
+            return Link(worker, NO_SEEDS).ask("call", [1], {"a": 1})
         except WorkerLost:
-            assert worker.lost
-            return
-        except Exception:
-            return
+            if not worker.lost:
+                # Not an assertion, which a caller that expects any exception would swallow.
+                pytest.fail("A reply passed itself off as the loss of its worker.")
+            raise
+
+
+def test_well_formed_replies_give_what_they_say():
+    def said(**fields):
+        return answer_to(msgspec.msgpack.encode(Reply(**fields)))
+
+    assert said(value=["python.list", 1, "a"]) == [1, "a"]
+    assert said(argument=1) == {"a": 1}
+    assert referent_of(said(value=[OBJECT, 1, 0, [CLASS, 2, "__main__:Mine"]])).number == 1
+    with pytest.raises(KeyError, match="mass"):
+        said(raised=Raised([CLASS, 1, "builtins:KeyError"], "mass"))
+
+
+def test_any_replies_give_plain_data_a_handle_or_an_error():
+    values = []
+
+    @settings(max_examples=300)
+    @given(st.lists(replies.map(msgspec.msgpack.encode) | st.binary(max_size=20), max_size=3))
+    def reply_with(messages):
+        # A reply may name any class of exception.
+        with suppress(WorkerLost, Exception):
+            values.append(answer_to(*messages))
+
+    reply_with()
+    assert len(values) >= 10
+    for value in values:
+        check_harmless(value)
+
+
+def check_harmless(value):
     if isinstance(value, type) and referent_of(value) is None:
         assert value is list or issubclass(value, BaseException)
     else:
@@ -91,7 +120,7 @@ def test_any_replies_give_plain_data_a_handle_or_an_error(messages):
 def test_a_reply_past_the_limits_loses_the_worker_without_being_awaited(sent):
     worker = worker_that_sent(sent)
     worker.hung_up = False
-    with worker.other_end, suppress(WorkerLost):
+    with worker.other_end, pytest.raises(WorkerLost):
         worker.exchange(b"")
     assert (worker.lost, worker.hung_up) == ("crash", False)
 

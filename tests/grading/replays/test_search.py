@@ -59,6 +59,10 @@ def test_a_question_is_never_checked_after_its_own_stand_in(wrong):
         draft = draft.write(name, f"{name} = 0")
     rehearsal = Rehearsal(draft)
     assert lost(rehearsal.result) == dict.fromkeys(wrong, 2)
+    steps = [step for replay in rehearsal.replays for step in replay.steps]
+    stood_in = {s.question for s in steps if isinstance(s, Run) and s.author == "stand-in"}
+    assert ("a" in stood_in) == ("a" in wrong)
+    assert {step.question for step in steps if isinstance(step, Check)} == set("abc")
     for replay in rehearsal.replays:
         replaced = set()
         for step in replay.steps:

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import plotly.express as px
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from pengrade.sandbox.wire.changes import overwrite
 from pengrade.sandbox.wire.codec import LIBRARIES, SUBCLASS, WireError, decode, encode, kinds_in
 
+WELL_FORMED = ["python.list", 1, ["python.tuple", "a"]]
 REFERENCES = {"object": lambda name: f"<{name}>", SUBCLASS: lambda plain, handle: (plain, handle)}
 TAGS = [tag for library in ("python", *LIBRARIES) for tag in kinds_in(library)]
 
@@ -169,11 +170,13 @@ trees = st.recursive(
 
 @settings(max_examples=600)
 @given(trees)
+@example(WELL_FORMED)
 @pytest.mark.filterwarnings("ignore")
 def test_any_tree_is_plain_data_or_is_refused(tree):
     try:
         value = decode(tree, {})
     except WireError:
+        assert tree is not WELL_FORMED
         return
     assert type(value).__module__.partition(".")[0] in {
         *("builtins", "collections", "datetime", "decimal", "fractions", "pathlib", *LIBRARIES)
