@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pengrade.backends.choose import usable_cores
@@ -9,7 +10,6 @@ from pengrade.backends.local import LocalGrader
 from pengrade.classroom.batch.run import BatchReport, run_batch
 from pengrade.course.bundle import bundled
 from pengrade.course.folders import is_vacant
-from pengrade.course.outputs import solution_outputs
 from pengrade.course.synthetic_class import SyntheticClass
 from pengrade.errors import PengradeError
 from pengrade.release.audit.catalogue import read_catalogue
@@ -30,7 +30,11 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
             f"{folder} is not from `pengrade demo`, so it is left alone. Name another with -o."
         )
     write_files(folder, {_MARKER: b"`pengrade demo` made this folder, and may write to it.\n"})
-    with Prover(preload_from=code_of(master)) as prover:
+    with Prover(preload_from=code_of(master)) as prover, ThreadPoolExecutor() as pool:
+        # Jupyter is imported, and its kernel runs, while the prover warms up.
+        from pengrade.course.outputs import saved_outputs
+
+        outputs = pool.submit(saved_outputs, master)
         say(f"1. Releasing {HOMEWORK} to {folder / 'release'}. The handout is in student/ there.")
         built = release_to(Destination(master, folder / "release"), prover)
         release = built.release
@@ -41,7 +45,7 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
             built.student[master.name],
             read_catalogue(master, [question.name for question in release.autograded]),
             tomllib.loads(bundled("demo.toml").read_text(encoding="utf-8")),
-            solution_outputs(release),
+            outputs.result(),
         )
         write_files(folder / "submissions", students.files())
 

@@ -1,64 +1,32 @@
-"""Run the demo's solution once, for the outputs that a student's saved notebook would hold."""
+"""Run the demo's master once, for the outputs that a student's saved notebook would hold."""
 
-import json
 import os
-import subprocess
-import sys
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from pengrade.errors import PengradeError
-from pengrade.grading.master_notebooks import solved_submission
-from pengrade.records import ProvedRelease
-from pengrade.system.files import write_files
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
 
-Outputs = list[dict[str, Any]]
+_KERNEL_OPTIONS = [
+    "--log-level=ERROR",
+    # plotly imports jsonschema, which would spend a second on this optional URL grammar.
+    "--IPKernelApp.exec_lines=import sys; sys.modules['rfc3987_syntax'] = None",
+]
 
 
-def solution_outputs(release: ProvedRelease) -> list[Outputs]:
-    """Each cell's outputs, in nbformat's shape. A Jupyter kernel would take seconds longer."""
-    sources = [
-        cell.source
-        if cell.kind == "code" and original.role != "otter" and "import otter" not in cell.source
-        else ""
-        for original, cell in zip(release.cells, solved_submission(release).cells, strict=True)
-    ]
+def saved_outputs(master: Path) -> dict[str, Any]:
+    """Each code cell's outputs, by the id that the cell keeps in the handout."""
+    notebook = nbformat.read(master, as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if "BEGIN TEST CONFIG" not in cell.source]
+    # With no folder of kernels to choose from, Jupyter takes the Python that is running.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), release.files)
+        shutil.copytree(master.parent, folder, dirs_exist_ok=True)
         settings = {"PLOTLY_RENDERER": "plotly_mimetype", "IPYTHONDIR": folder}
-        run = subprocess.run(
-            [sys.executable, "-m", __name__],
-            input=json.dumps(sources).encode(),
-            cwd=folder,
-            env=os.environ | settings,
-            capture_output=True,
-        )
-    if run.returncode:
-        raise PengradeError(
-            f"The demo's solution did not run:\n{run.stderr.decode(errors='replace')}"
-        )
-    outputs: list[Outputs] = json.loads(run.stdout)
-    return outputs
-
-
-def _run_cells(sources: list[str]) -> list[Outputs]:
-    from IPython.core.interactiveshell import InteractiveShell
-    from IPython.utils.capture import capture_output
-
-    shell = InteractiveShell.instance()
-    saved: list[Outputs] = []
-    for source in sources:
-        with capture_output() as captured:
-            shell.run_cell(source).raise_error()
-        printed = {"output_type": "stream", "name": "stdout", "text": captured.stdout}
-        shown: Outputs = [
-            {"output_type": "display_data", "data": output.data, "metadata": {}}
-            for output in captured.outputs
-        ]
-        saved.append([printed, *shown] if captured.stdout else shown)
-    return saved
-
-
-if __name__ == "__main__":
-    print(json.dumps(_run_cells(json.load(sys.stdin))))
+        client = NotebookClient(notebook, kernel, extra_arguments=_KERNEL_OPTIONS)
+        client.execute(cwd=folder, env=os.environ | settings, cleanup_kc=True)
+    return {cell.id: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}

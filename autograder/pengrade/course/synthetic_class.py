@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from pengrade.course.outputs import Outputs
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.records import ProvedRelease
 from pengrade.release.audit.catalogue import Catalogue, Right
@@ -40,7 +39,8 @@ class SyntheticClass:
     catalogue: Catalogue
     # Sample answers, by written question.
     written: Mapping[str, Sequence[str]]
-    outputs: Sequence[Outputs]
+    # By cell id.
+    outputs: Mapping[str, object]
 
     def files(self) -> dict[str, bytes]:
         """Each notebook under a name that says what kind of work it is."""
@@ -76,12 +76,10 @@ class SyntheticClass:
             cells = blank_submission(self.release).cells
         else:
             cells = solved_submission(self.release, work.answers).cells
-        for saved, cell, original, outputs in zip(
-            notebook["cells"], cells, self.release.cells, self.outputs, strict=True
-        ):
+        for saved, cell, original in zip(notebook["cells"], cells, self.release.cells, strict=True):
             saved["source"] = without_markers(cell.source)
             if work.answers is not None and cell.kind == "code":
-                saved["outputs"] = outputs
+                saved["outputs"] = self.outputs.get(cell.id, [])
             elif work.answers is not None and original.role == "answer":
                 # As in a real class: some answers recur, and some students leave the placeholder.
                 choices = [*self.written[original.question], original.handout.source]

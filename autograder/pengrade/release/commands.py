@@ -17,6 +17,9 @@ from pengrade.release.prove.prover import Prover
 if TYPE_CHECKING:
     from pengrade.release.pack import BuiltRelease
 
+# jsonschema would spend over a second on this optional URL grammar, which no notebook uses.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -71,8 +74,6 @@ def release_to(destination: Destination, prover: Prover) -> "BuiltRelease":
 
 def build_master(master: Path, prover: Prover) -> "BuiltRelease":
     """Import Otter only now: it takes a second, which the prover spends warming up."""
-    # jsonschema would spend over a second on this optional URL grammar, which no notebook uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from pengrade.release.pack import build_release
 
     return build_release(master, prover)
