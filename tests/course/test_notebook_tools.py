@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from pengrade.course.folders import add_homework
-from tests.bench.graders import BIN
 from tests.helpers.classes import ROOT
+from tests.helpers.commands import BIN
 
 STARTER = "autograder/pengrade/bundled/starter/master.ipynb"
 
