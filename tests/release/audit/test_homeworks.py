@@ -4,8 +4,8 @@ from typer.testing import CliRunner
 from pengrade.cli import app
 from pengrade.course.folders import add_homework
 from pengrade.errors import PengradeError
-from pengrade.release.commands import release_master
 from tests.helpers.classes import HOMEWORKS, ROOT, mistakes_of
+from tests.helpers.masters import release_master
 
 
 @pytest.mark.parametrize("homework", HOMEWORKS)
