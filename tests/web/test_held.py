@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from pengrade.classroom.gradebook.standing import standings
 from tests.helpers.batches import read_rows
+from tests.helpers.commands import served
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, settle
-from tests.web.served import served
 
 
 @pytest.fixture

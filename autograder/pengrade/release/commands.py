@@ -17,6 +17,9 @@ from pengrade.release.prove.prover import Prover
 if TYPE_CHECKING:
     from pengrade.release.pack import BuiltRelease
 
+# jsonschema would spend over a second on this optional URL grammar, which no notebook uses.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -41,13 +44,6 @@ def course_destination(course: Path, master: Path, dist: Path | None = None) -> 
     output = (dist or course / "dist") / master.stem
     in_course = master.resolve().parent == (course / "solutions" / master.stem).resolve()
     return Destination(master, output, course / "assignments" / master.stem if in_course else None)
-
-
-def release_master(master: Path, output: Path) -> "BuiltRelease":
-    """Write `output`/student and `output`/autograder, or raise and leave them as they were."""
-    destination = Destination(master, output)
-    with Prover(preload_from=code_of(master)) as prover:
-        return release_to(destination, prover)
 
 
 def release_all(destinations: Sequence[Destination]) -> Iterator["BuiltRelease | PengradeError"]:
@@ -78,8 +74,6 @@ def release_to(destination: Destination, prover: Prover) -> "BuiltRelease":
 
 def build_master(master: Path, prover: Prover) -> "BuiltRelease":
     """Import Otter only now: it takes a second, which the prover spends warming up."""
-    # jsonschema would spend over a second on this optional URL grammar, which no notebook uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from pengrade.release.pack import build_release
 
     return build_release(master, prover)
