@@ -29,7 +29,7 @@ def press(page, *keys):
 
 
 def states(book):
-    return [row.holds[0].settled_by for row in standings(book)]
+    return [row.holds[0].settled_by for row in standings(book) if row.holds]
 
 
 def sheet(book):
@@ -75,14 +75,17 @@ def test_a_whole_cause_is_only_what_the_page_showed(book, held_page):
 
 def test_the_marker_reads_unclaimed_prose_and_the_mark_settles_it(book, held_page):
     hand_in(book, 1, "Typed at the very end.", state="unlocated", holds=(PROSE,))
+    hand_in(book, 2)
     page = held_page()
     page.locator("#hold").get_by_role("link", name="Mark why").click()
     expect(page.locator("#answer .prose")).to_have_text("Typed at the very end.")
+    snippets = ["Mass dominates.", "(Not found) Typed at the very end."]
+    expect(page.locator(".snippet")).to_have_text(snippets)
     page.wait_for_load_state()
     press(page, "f")
-    assert (states(book), sheet(book)) == (["marks"], [("2.0", "Completed")])
+    assert (states(book), sheet(book)[0]) == (["marks"], ("2.0", "Completed"))
     press(page, "u")
-    assert sheet(book) == [("2.0", f"Held: {PROSE.reason}")]
+    assert sheet(book)[0] == ("2.0", f"Held: {PROSE.reason}")
 
 
 def test_the_other_pages_point_to_a_hold_until_an_override_settles_it(book, client):
