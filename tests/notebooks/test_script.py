@@ -59,6 +59,11 @@ def test_a_string_left_open_in_colab_costs_its_own_cell():
     assert cells_of(EXPORTS["colab"](cells))[-3:] == cells[-3:]
 
 
+def test_code_typed_into_the_exported_file_leaves_its_prose_as_prose():
+    script = EXPORTS["nbconvert"](HANDOUT).replace(b"# ## The end", b"x = 1\n\n# ## The end")
+    assert cells_of(script) == (*HANDOUT[:-1], code("x = 1"), HANDOUT[-1])
+
+
 def test_jupytexts_header_and_markers_are_no_cells():
     header = "# ---\n# jupyter:\n#   jupytext:\n#     format_name: light\n# ---\n\n"
     cells = cells_of(f"{header}# Notes\n\n# +\n# !unzip d.zip\nx = 1\n# -\n", ())

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from pengrade.classroom.gradebook.standing import standings
 from pengrade.records import Handin, Student
+from tests.helpers.browser import press
 from tests.helpers.commands import served
 from tests.helpers.gradebooks import hand_in, notebook, result
 
@@ -21,13 +22,6 @@ def marking(page):
     page.get_by_role("link", name="Mark why").click()
     page.wait_for_url("**entry=*")
     return page
-
-
-def press(page, *keys):
-    """Type without waiting between keys, as a quick marker does, then let the page catch up."""
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
 
 
 def marks(book):

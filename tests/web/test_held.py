@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from pengrade.classroom.gradebook.standing import standings
 from tests.helpers.batches import read_rows
+from tests.helpers.browser import press
 from tests.helpers.commands import served
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, settle
 
@@ -20,12 +21,6 @@ def held_page(book, open_page):
             return page
 
         yield opened
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
 
 
 def states(book):

@@ -39,8 +39,10 @@ _TOKEN = re.compile(
       (?P<lead> \n (?: \#.*\n | [ \t]*\n )*+ )
       (?P<statement> (?= [^\s)\]}] | \Z ) (?! (?:else|elif|except|finally)\b ) )?
     | (?P<opens> [(\[{] ) | (?P<closes> [)\]}] ) | \#.* | \\\n
-    | (?P<long> "{3}|'{3} ) (?s: \\. | . )*? (?: (?P=long) | \Z )
-    | " (?: \\[\s\S] | [^"\\\n] )*+ "? | ' (?: \\[\s\S] | [^'\\\n] )*+ '?
+    | "{3} (?: \\[\s\S] | [^"\\]+ | "(?!"{2}) )*+ (?: "{3} )?
+    | '{3} (?: \\[\s\S] | [^'\\]+ | '(?!'{2}) )*+ (?: '{3} )?
+    | " (?: \\[\s\S] | [^"\\\n]+ )*+ "?
+    | ' (?: \\[\s\S] | [^'\\\n]+ )*+ '?
     """,
     re.VERBOSE,
 )
@@ -109,8 +111,9 @@ class _Reader(NamedTuple):
         yield from self.unmarked(above)
         for chunk in chunks:
             # Two blank lines end the code, and only one parts two cells of prose.
-            code, _, below = chunk.rstrip().rpartition("\n\n\n")
-            if re.search(r"(?m)^[ \t]*[^\s#]", below):
+            code, gap, below = chunk.rstrip().rpartition("\n\n\n")
+            is_prose = gap and _LONE_COMMENTS.match(f"{below}\n")
+            if not is_prose and re.search(r"(?m)^[ \t]*[^\s#]", below):
                 code, below = chunk, ""
             yield from self._cell(code)
             yield from self.unmarked(below)

@@ -1,7 +1,7 @@
 // Settling held work by keyboard.
 
 import { drawFigures } from "./figures.js";
-import { $, fetchPage, post, showLocalTimes, showProblem } from "./page.js";
+import { $, fetchPage, onControlClicked, post, showLocalTimes, showProblem } from "./page.js";
 import { Turns } from "./turns.js";
 
 const page = () => $("main").dataset;
@@ -72,11 +72,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("click", (event) => {
-  const control = event.target.closest("button, summary, .queue a");
-  if (!control || event.ctrlKey || event.metaKey) return;
-  // After a mouse click, Enter must move on instead of clicking again.
-  if (event.detail) control.blur();
+onControlClicked((control, event) => {
   if (control.dataset.key) enqueue(actions[control.dataset.key]);
   else if (control.matches("a")) {
     event.preventDefault();

@@ -1,7 +1,7 @@
 // Marking by keyboard.
 
 import { drawFigures } from "./figures.js";
-import { $, $$, fetchPage, post, showLocalTimes, showProblem } from "./page.js";
+import { $, $$, fetchPage, onControlClicked, post, showLocalTimes, showProblem } from "./page.js";
 import { Turns } from "./turns.js";
 
 const TYPING_PAUSE_MS = 1000;
@@ -190,11 +190,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("click", (event) => {
-  const control = event.target.closest("button, summary, .queue a");
-  if (!control || event.ctrlKey || event.metaKey) return;
-  // After a mouse click, Enter must move on instead of clicking again.
-  if (event.detail) control.blur();
+onControlClicked((control, event) => {
   if (control.matches(".item")) enqueue(() => toggle($(`[data-item="${control.dataset.item}"]`)));
   else if (control.dataset.key) enqueue(actions[control.dataset.key]);
   else if (control.matches("a")) {

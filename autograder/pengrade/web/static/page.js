@@ -24,6 +24,16 @@ export async function fetchPage(url) {
   return new DOMParser().parseFromString(html, "text/html").querySelector("main");
 }
 
+export function onControlClicked(handle) {
+  document.addEventListener("click", (event) => {
+    const control = event.target.closest("button, summary, .queue a");
+    if (!control || event.ctrlKey || event.metaKey) return;
+    // After a mouse click, Enter must move on instead of clicking again.
+    if (event.detail) control.blur();
+    handle(control, event);
+  });
+}
+
 export function showProblem(message, where = $("#problem")) {
   where.textContent = message;
   where.hidden = !message;
