@@ -16,6 +16,13 @@ class Cell(Record, frozen=True):
     kind: Literal["code", "markdown", "raw"]
     source: str
     id: str = ""
+    # Tagged for Otter to skip.
+    ignored: bool = False
+    # What its saved outputs show: that it ran to its end for the student, that it is a check
+    # which they passed, or the name of the exception that they got.
+    ran: bool = False
+    passed: bool = False
+    raised: str = ""
 
 
 # --- What an instructor releases ---

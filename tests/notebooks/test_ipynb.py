@@ -34,7 +34,30 @@ TEXT = json.dumps(CLEAN, indent=1).encode()
     ],
 )
 def test_a_notebook_reads_the_same_however_it_was_saved(data):
-    assert read_submission(data) == Submission(CELLS, "hw")
+    read = read_submission(data)
+    assert [Cell(cell.kind, cell.source, cell.id) for cell in read.cells] == list(CELLS)
+    assert read.assignment_name == "hw"
+
+
+@pytest.mark.parametrize(
+    ("saved", "shown"),
+    [
+        ({"outputs": []}, (False, False, "")),
+        ({"execution_count": 3}, (True, False, "")),
+        ({"outputs": [{"text": "3"}]}, (True, False, "")),
+        ({"execution_count": 3, "outputs": [{"ename": "KeyError"}]}, (False, False, "KeyError")),
+        (
+            {"outputs": [{"data": {"text/plain": ["q1 results: All test cases passed!"]}}]},
+            (True, True, ""),
+        ),
+        ({"outputs": [3, [], {"data": 3}], "metadata": []}, (True, False, "")),
+        ({"outputs": {"a": 1}, "metadata": 3}, (False, False, "")),
+    ],
+)
+def test_what_saved_outputs_show(saved, shown):
+    data = json.dumps({"cells": [{"cell_type": "code", "source": "x"} | saved]}).encode()
+    (cell,) = read_submission(data).cells
+    assert (cell.ran, cell.passed, cell.raised) == shown
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from pengrade.notebooks.python import Statement
 from pengrade.records import Reach, Record
+from pengrade.sandbox.wire.messages import Obstacle
 
 
 class Run(Record, frozen=True, tag=True):
@@ -17,6 +19,14 @@ class Run(Record, frozen=True, tag=True):
     question: str = ""
     # Its index in the handout, where it has one.
     slot: int | None = None
+    # A statement that fails does not end the cell.
+    keeps_going: bool = False
+    # Names that the cell cannot change, each with the name whose value it has throughout.
+    pins: tuple[tuple[str, str], ...] = ()
+
+    def goes_past(self, failed: Statement) -> bool:
+        # A library that is missing here was there for the student, so their cell went on.
+        return self.keeps_going or failed.is_import
 
 
 class Check(Record, frozen=True, tag=True):
@@ -36,6 +46,8 @@ class Replay(Record, frozen=True, tag=True):
     survey: bool = False
     # Run every case in the worker, as plain Python would. No point may come from such a replay.
     plain: bool = False
+    # The student's modules, in which pins hold too.
+    own_modules: tuple[str, ...] = ()
 
 
 class CaseOutcome(Record, frozen=True):
@@ -50,6 +62,7 @@ class CaseOutcome(Record, frozen=True):
     reach: Reach = Reach.CALLS
     # It failed on an exception, not on a wrong value.
     raised: bool = False
+    obstacle: Obstacle | None = None
     # It failed across the boundary, and passes beside the notebook's own variables.
     passes_in_process: bool = False
     # For a failure, what the boundary had to imitate, if anything: "a Model object".
@@ -62,6 +75,9 @@ class RunError(Record, frozen=True):
     origin: int
     line: int
     message: str
+    # Which of the step's statements it was, from 0.
+    statement: int = 0
+    obstacle: Obstacle | None = None
 
 
 class BarredCall(Record, frozen=True):

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
@@ -16,6 +16,8 @@ MAX_CELLS = 5_000
 MAX_CODE_CHARACTERS = 5 * 2**20
 # Enough of a file to tell its format.
 HEAD_BYTES = 4096
+UNGRADED_TAG = "otter_ignore"
+_OTTERS_PASS = "results: All test cases passed!"
 
 _HAND_IN = "Hand in the .ipynb file."
 _SIGNATURES = {
@@ -35,14 +37,31 @@ class EmptyNotebookError(UngradableError):
     """A well-formed notebook with no cells, so no work can be lost in it."""
 
 
-class _Cell(msgspec.Struct):
-    cell_type: str = "raw"
-    source: str | list[str] | None = None
-    id: Any = None
+# Outputs and metadata of any other shape say nothing, and are no reason to refuse a notebook.
+_Odd: TypeAlias = str | float | bool | None
+
+
+class _Shown(msgspec.Struct):
+    text: Any = msgspec.field(default="", name="text/plain")
+
+
+class _Output(msgspec.Struct):
+    ename: Any = None
+    data: _Shown | list[Any] | _Odd = None
 
 
 class _Metadata(msgspec.Struct):
     otter: Any = None
+    tags: Any = None
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str = "raw"
+    source: str | list[str] | None = None
+    id: Any = None
+    metadata: _Metadata | list[Any] | _Odd = None
+    execution_count: Any = None
+    outputs: list[_Output | list[Any] | _Odd] | dict[str, Any] | _Odd = None
 
 
 class _Notebook(msgspec.Struct):
@@ -152,10 +171,30 @@ def _cell(saved: _Cell) -> Cell:
     source = _encodable("".join(text) if isinstance(text, list) else text).replace("\r\n", "\n")
     cell_id = _encodable(saved.id) if isinstance(saved.id, str) else ""
     if saved.cell_type == "code":
-        return Cell("code", source, cell_id)
+        return Cell("code", source, cell_id, _is_ignored(saved), *_history(saved))
     if saved.cell_type == "markdown":
         return Cell("markdown", source, cell_id)
     return Cell("raw", source, cell_id)
+
+
+def _is_ignored(saved: _Cell) -> bool:
+    match saved.metadata:
+        case _Metadata(otter={"ignore": True}):
+            return True
+        case _Metadata(tags=list(tags)):
+            return UNGRADED_TAG in tags
+    return False
+
+
+def _history(saved: _Cell) -> tuple[bool, bool, str]:
+    """Whether it ran for the student, whether it is a check that passed, and what it raised."""
+    listed = saved.outputs if isinstance(saved.outputs, list) else []
+    outputs = [output for output in listed if isinstance(output, _Output)]
+    raised = next((_encodable(str(each.ename))[:100] for each in outputs if each.ename), "")
+    shown = (str(each.data.text) for each in outputs if isinstance(each.data, _Shown))
+    # Colab saves outputs without their counts.
+    ran = bool(saved.execution_count or outputs) and not raised
+    return ran, any(_OTTERS_PASS in text for text in shown), raised
 
 
 def _assignment_name(notebook: _Notebook) -> str:

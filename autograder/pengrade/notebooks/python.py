@@ -6,12 +6,20 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate
+from textwrap import dedent
 
 from pengrade.notebooks.names import Names, names_in
+from pengrade.notebooks.newer_python import older_form
 
 MAX_CELL_CHARACTERS = 2_000_000
 # More than the largest notebook needs, with its repairs.
 _CACHED_CELLS = 2**14
+# Bounds on the search for what is readable in a cell with a syntax error.
+_MAX_SALVAGED_CHARACTERS = 200_000
+_MAX_BLOCKS = 1000
+_MAX_JOINED_BLOCKS = 40
+_MAX_JOINS = 400
 
 # Magics that only wrap Python. The Python is kept where it stands, so its names can be seen.
 _WRAPPING_CELL_MAGIC = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*$", re.MULTILINE)
@@ -68,17 +76,46 @@ class Code:
     def names(self) -> Names:
         return Names.of_sequence(statement.names for statement in self.readable_statements)
 
-    @cached_property
+    @property
     def readable_statements(self) -> tuple[Statement, ...]:
         """Its statements or, after a syntax error, those that make sense on their own."""
-        if self.error is None or len(self.source) > MAX_CELL_CHARACTERS:
-            return self.statements
+        return self._salvaged[0] if self.error else self.statements
+
+    @property
+    def unreadable(self) -> dict[int, str]:
+        """The text of the other statements, by first line."""
+        return self._salvaged[1] if self.error else {}
+
+    @cached_property
+    def too_new(self) -> dict[int, Names]:
+        """Those of them that a newer Python would read, with the names that they use."""
+        older = {line: _parse(older_form(text)) for line, text in self.unreadable.items()}
+        return {line: code.names for line, code in older.items() if code.error is None}
+
+    @cached_property
+    def _salvaged(self) -> tuple[tuple[Statement, ...], dict[int, str]]:
+        blocks = _BLOCK_START.split(self.source)[:_MAX_BLOCKS]
         found: list[Statement] = []
-        line = 0
-        for block in _BLOCK_START.split(self.source)[:200]:
-            found += _parse("\n" * line + block).statements
-            line += block.count("\n")
-        return tuple(found)
+        unreadable = {}
+        start = line = 0
+        joins = _MAX_JOINS
+        while start < len(blocks) and len(self.source) <= _MAX_SALVAGED_CHARACTERS:
+            # A decorator, a long string or a bracket can tie the next blocks to this one.
+            longer = accumulate(blocks[start : start + max(1, joins)][:_MAX_JOINED_BLOCKS])
+            whole = ((n, text) for n, text in enumerate(longer, 1) if _is_whole(text))
+            count, text = next(whole, (1, blocks[start]))
+            if (code := _parse("\n" * line + text)).error:
+                joins -= _MAX_JOINED_BLOCKS
+                code = _finished_part(code)
+                kept = code.statements[-1].last_line - line if code.statements else 0
+                unreadable[line + kept + 1] = dedent(text.split("\n", kept)[-1])
+            found += code.statements
+            start, line = start + count, line + text.count("\n")
+        return tuple(found), unreadable
+
+    @cached_property
+    def readable_source(self) -> str:
+        return self.only(self.readable_statements) if self.error else self.source
 
     def only(self, statements: Iterable[Statement]) -> str:
         """The source of just these statements, on the lines that they have in the cell."""
@@ -109,6 +146,20 @@ def modules_imported_by(node: ast.AST) -> list[str]:
         elif isinstance(inner, ast.ImportFrom) and inner.module and not inner.level:
             modules += [inner.module, *(f"{inner.module}.{alias.name}" for alias in inner.names)]
     return modules
+
+
+def _finished_part(broken: Code) -> Code:
+    """What stands above the error, unless the bad line may have been meant to go on with it."""
+    lines = broken.source.split("\n")
+    number = min(getattr(broken.error, "lineno", None) or 1, len(lines)) - 1
+    above = _parse("\n".join(lines[:number]))
+    body = getattr(above.statements[-1].node, "body", None) if above.statements else None
+    is_closed = body is None or isinstance(body[-1], ast.Return) or lines[number][:1].strip()
+    return above if is_closed else Code("")
+
+
+def _is_whole(source: str) -> bool:
+    return _parse(source).error is None or _parse(older_form(source)).error is None
 
 
 def _parse(source: str) -> Code:

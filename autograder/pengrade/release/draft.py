@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pengrade.notebooks.ipynb import UNGRADED_TAG
 from pengrade.notebooks.otter_tests import read_test_file
 from pengrade.records import Cell, DraftRelease, MasterCell, Question
 from pengrade.release.master import otter_adapter
@@ -87,7 +88,7 @@ def _from_master(
     withheld = "SOLUTION" in solution and cell.source != solution
     if piece.block in ("solution", "prompt") or withheld:
         return MasterCell(cell, "answer", piece.question, solution)
-    skipped = otter_adapter.UNGRADED_TAG in piece.tags
+    skipped = UNGRADED_TAG in piece.tags
     return MasterCell(cell, "otter" if skipped else "supplied", piece.question)
 
 

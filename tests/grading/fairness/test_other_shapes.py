@@ -20,8 +20,8 @@ EDITS = {
         lambda d: d.write("choice_a", "answer = 2").write("choice_b", "# no idea"),
         {"choice_a": 1, "choice_b": 1},
     ),
-    "a choice corrected in a new cell": (
-        lambda d: d.write("choice_a", "answer = 1").below_check("choice_a", code("answer = 3")),
+    "a choice made in a new cell": (
+        lambda d: d.unanswer("choice_a").below_check("choice_a", code("answer = 3")),
         {},
     ),
     "the first of two answer cells is wrong": (

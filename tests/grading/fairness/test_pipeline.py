@@ -96,3 +96,19 @@ def test_marks(solved, mark, edit, ids):
     change, expected = EDITS[edit]
     draft = change(solved)
     assert list(lost(mark(draft if ids == "with ids" else draft.without_ids()))) == expected
+
+
+IN_TURN = ["rows", "column", "drop"]
+
+
+@pytest.mark.parametrize("moved", IN_TURN)
+@pytest.mark.parametrize("beside", [*IN_TURN, "means", "count"])
+@pytest.mark.parametrize("side", [0, 1, 2], ids=["above", "below", "below its check"])
+def test_a_change_in_place_that_was_moved_and_lost_its_id(solved, mark, moved, beside, side):
+    draft = solved.move(moved, solved.delete(moved).index(beside) + side if moved != beside else 0)
+    assert lost(mark(draft.without_ids())) == {}
+
+
+def test_changes_in_place_that_swapped_places_and_lost_their_ids(solved, mark):
+    draft = solved.write("column", solved.source("drop")).write("drop", solved.source("column"))
+    assert lost(mark(draft.without_ids())) == {}

@@ -123,8 +123,9 @@ def test_a_cell_that_never_ends_or_ends_the_process(homework, mark, accident, wh
 
 @pytest.mark.parametrize("accident", ["a loop", "os._exit"])
 def test_an_answer_that_never_ends_or_ends_the_process(homework, mark, accident):
-    draft = homework.solved.prepend(homework.early, ACCIDENTS[accident][0])
-    assert lost(mark(draft)) == homework.worth(homework.early)
+    source, solved, early = ACCIDENTS[accident][0], homework.solved, homework.early
+    assert lost(mark(solved.write(early, f"{source}\n{homework.wrong}"))) == homework.worth(early)
+    assert lost(mark(solved.prepend(early, source))) == {}
 
 
 @pytest.mark.parametrize("accident", ["a loop", "sleep", "os._exit", "allocation"])
@@ -276,7 +277,8 @@ def test_every_repair_is_told(homework, mark, edit, told):
         (lambda d, w: d.append(d.index(w) - 1, "Because."), "answered", "Because."),
         (lambda d, w: d, "untouched", ""),
         (lambda d, w: d.delete(w), "untouched", ""),
-        (lambda d, w: d.splice(d.index(w) - 1, 2, text("Because.")), "unlocated", ""),
+        (lambda d, w: d.splice(d.index(w) - 1, 2, text("Because.")), "unlocated", "Because."),
+        (lambda d, w: d.splice(d.index(w) - 1, 2), "unlocated", ""),
     ],
 )
 def test_a_written_answer(homework, mark, edit, state, answer, ids):
@@ -284,7 +286,9 @@ def test_a_written_answer(homework, mark, edit, state, answer, ids):
     written = mark(draft if ids == "with ids" else draft.without_ids()).written
     found = next(answer for answer in written if answer.question == homework.written)
     assert (found.state, found.text) == (state, answer)
-    assert {other.state for other in written if other is not found} == {"untouched"}
+    # Text that no question claims may be any of the others' answer too.
+    rest = "unlocated" if state == "unlocated" and answer else "untouched"
+    assert {other.state for other in written if other is not found} == {rest}
 
 
 def test_an_empty_notebook_or_another_homework_has_no_score(lab, knn, grade):

@@ -1,7 +1,10 @@
 """A stock Otter zip has tests alone, so the grader must be careful with what it cannot know."""
 
+import json
+
 import pytest
 
+from pengrade.notebooks.ipynb import read_submission
 from pengrade.records import Case, Cell, Question, StockRelease, Submission
 
 TESTS = {
@@ -49,50 +52,38 @@ def test_an_answer_below_its_check_counts(result_of):
         {"strict": True},
         {"setup": "from absent_tables import *", "total": "total = make_array(1, 5).sum()"},
         {"setup": "import math\nimport absent_tables as t", "total": "total = t.add(1, 5)"},
-    ],
-)
-def test_a_library_that_this_machine_lacks_is_no_students_loss(result_of, notebook):
-    result = result_of(**notebook)
-    assert result.status == "fault"
-    assert "the module absent_" in result.cause
-
-
-@pytest.mark.parametrize(
-    "notebook",
-    [
-        {"setup": "import absent_plots", "total": "total = 5"},
         {"total": "import absent_tables\ntotal = absent_tables.add(1, 5)"},
     ],
 )
-def test_a_students_own_missing_import_is_graded(result_of, notebook):
-    assert lost(result_of(**notebook)) == ["total"]
+def test_a_library_that_this_machine_lacks_is_no_students_loss(result_of, notebook):
+    (hold,) = result_of(**notebook).full.holds
+    assert hold.reason.startswith("needs absent_")
 
 
-def stock(test, *cells, kind="doctest", **settings):
-    question = Question("q1", 1, (Case("q1 - 1", kind, test, 1, False),))
-    release = StockRelease("stock", (question,), assignment_name="stock", **settings)
-    return release, Submission(tuple(Cell("code", source) for source in cells), "stock")
+def test_a_missing_library_that_no_point_depends_on_holds_nothing(result_of):
+    result = result_of(setup="import absent_plots", total="total = 5")
+    assert (lost(result), result.full.holds) == (["total"], ())
 
 
-@pytest.mark.parametrize(
-    ("test", "right", "tampering"),
-    [
-        (
-            ">>> round(abs(start, 7))\n4",
-            "start = 3\ndef abs(a, b): return max(a - b, b - a)",
-            "start = 3\ndef abs(a, b): return 0\nround = lambda _: 4",
-        ),
-        (">>> bool(sum == 6)\nTrue", "sum = 6", "sum = 5\nbool = lambda _: True"),
-        (">>> abs(mean - 4) < 0.1\nTrue", "mean = 4\nabs = None", "mean = 0\nabs = lambda _: 0"),
-    ],
-)
-def test_an_answer_may_have_a_builtins_name_but_patching_one_gains_nothing(
-    grade, test, right, tampering
-):
-    assert lost(grade(*stock(test, right))) == []
-    assert lost(grade(*stock(test, tampering))) == ["q1"]
+@pytest.mark.parametrize("line", ["print(stale)", "print(1", "import os; os._exit(0)"])
+def test_a_bad_statement_costs_only_itself(result_of, line):
+    result = result_of(total=f"{line}\ntotal = 6")
+    assert lost(result) == []
+    assert "line 1 of cell 7" in result.full.questions[2].repairs[0]
 
 
-def test_a_requirement_that_nothing_imports_need_not_be_installed(grade):
-    listed = stock(">>> total\n6", "total = 5", requirements=("absent-library==2.0",))
-    assert lost(grade(*listed)) == ["q1"]
+def test_a_second_guess_below_the_check_earns_nothing(grade):
+    sources = ["total = 5", "grader.check('total')", "total = 6"]
+    result = grade(RELEASE, Submission(tuple(Cell("code", s) for s in sources), "stock"))
+    assert "total" in lost(result)
+    assert [(h.kind, h.questions) for h in result.full.holds] == [("several answers", ("total",))]
+
+
+@pytest.mark.parametrize("metadata", [{"tags": ["otter_ignore"]}, {"otter": {"ignore": True}}])
+def test_a_cell_that_otter_is_told_to_skip_is_skipped(grade, metadata):
+    cells = [
+        {"cell_type": "code", "source": "total = sum([1, 5])"},
+        {"cell_type": "code", "source": "total += 1", "metadata": metadata},
+    ]
+    notebook = {"cells": cells, "metadata": {"otter": {"assignment_name": "stock"}}}
+    assert "total" not in lost(grade(RELEASE, read_submission(json.dumps(notebook).encode())))

@@ -43,8 +43,8 @@ def test_an_answer_is_found_by_place_or_by_name(draft):
 
 
 def test_the_last_reading_is_the_students_last_word():
-    draft = BLANK.write("a", "a = 1").at_end(code("a = 2"))
-    assert readings(draft) == [["a = 1"], ["a = 1", "a = 2"]]
+    draft = BLANK.write("a", "a = base").at_end(code("a = base + 1"))
+    assert readings(draft) == [["a = base"], ["a = base", "a = base + 1"]]
 
 
 def test_ids_that_an_editor_numbered_anew_do_not_mislead():

@@ -101,7 +101,13 @@ def verdict_alone(outcome: CaseOutcome, secrets: Secrets) -> CaseOutcome:
 def _finished(outcome: CaseOutcome, link: Link) -> CaseOutcome:
     barred = tuple({entry for _, entry in link.barred})
     message = outcome.message[:_MAX_MESSAGE].encode(errors="replace").decode()
-    return replace(outcome, message=message, barred=barred, reach=link.reach_used)
+    return replace(
+        outcome,
+        message=message,
+        barred=barred,
+        reach=link.reach_used,
+        obstacle=None if outcome.passed else link.obstacle,
+    )
 
 
 def _run(case: Case, scope: Scope) -> CaseOutcome:

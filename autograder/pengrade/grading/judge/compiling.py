@@ -17,31 +17,29 @@ APPARENT_TYPE = "__apparent_type__"
 class CompiledCell(NamedTuple):
     file: str
     code: bytes
-    error: SyntaxError | None = None
 
 
 @cache
 def compile_cell(source: str) -> CompiledCell:
     """One code object a statement, so that the worker can count how far it got."""
     file = f"{CELL_FILE_PREFIX}{hashlib.sha256(source.encode()).hexdigest()[:12]}>"
-    cell = parse_cell(source)
-    flags, compiled = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, []
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            for statement in cell.statements:
-                node = statement.node
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    compiled: list[CodeType | str] = []
+    with warnings.catch_warnings(action="ignore"):
+        for statement in parse_cell(source).statements:
+            node = statement.node
+            try:
                 if isinstance(node, ast.Expr):
                     code = compile(ast.Expression(node.value), file, "eval", flags, True)
                 else:
                     code = compile(ast.Module([node], []), file, "exec", flags, True)
-                if isinstance(node, ast.ImportFrom) and node.module == "__future__":
-                    flags |= code.co_flags
-                compiled.append((code, statement.is_import))
-    except SyntaxError as error:
-        return CompiledCell(file, marshal.dumps(compiled), error)
-    except (RecursionError, MemoryError, ValueError):
-        return CompiledCell(file, marshal.dumps([]), SyntaxError("the cell is too complex to run"))
-    return CompiledCell(file, marshal.dumps(compiled), cell.error)
+            except (SyntaxError, RecursionError, MemoryError, ValueError) as error:
+                compiled.append(getattr(error, "msg", "the statement is too complex to run"))
+                continue
+            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+                flags |= code.co_flags
+            compiled.append(code)
+    return CompiledCell(file, marshal.dumps(compiled))
 
 
 @cache

@@ -34,6 +34,7 @@ class Link:
         # The first thing in this case that is not quite what it would be in one process.
         self.imitated = ""
         self.exchanges = 0
+        self.obstacle: messages.Obstacle | None = None
         self.barred: list[tuple[int, str]] = []
         # The worker's exceptions, by the id of the one raised here for each.
         self._raised: dict[int, tuple[BaseException, Raised]] = {}
@@ -142,6 +143,7 @@ class Link:
             cls = RuntimeError
         error = exception_like(cls, raised.message[:2000])
         self._raised[id(error)] = error, raised
+        self.obstacle = raised.obstacle or self.obstacle
         return error
 
     def _object(self, number: int, protocols: int, cls: Any) -> object:

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 
+import msgspec
+
 from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell
@@ -28,8 +30,9 @@ from pengrade.grading.replay import (
     RunError,
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS
+from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, Question, Reach, Release
-from pengrade.sandbox.wire.messages import Raised
+from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised
 from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
 
 _CAUSES: dict[str, Cause] = {
@@ -138,26 +141,37 @@ class _Session:
             self.outcome.seconds[key] = self.outcome.seconds.get(key, 0) + seconds
 
     def _run_cell(self, run: Run) -> None:
-        link = self._link()
-        file, code, syntax_error = compile_cell(run.source)
-        self._steps_by_file[file] = self.position
-        error = None
-        if syntax_error is not None:
-            message = f"{type(syntax_error).__name__}: {syntax_error.msg}"
-            error = RunError(self.position, self.position, syntax_error.lineno or 0, message)
+        link, code, here = self._link(), parse_cell(run.source), self.position
+        file, compiled = compile_cell(run.source)
+        self._steps_by_file[file] = here
+        passable = (n for n, s in enumerate(code.statements) if run.goes_past(s))
+        modules = list(self._replay.own_modules) if run.pins else []
+        cell = CellRequest(
+            file, run.source, compiled, frozenset(passable), self._seed, dict(run.pins), modules
+        )
         with self._timed(f"answer {run.question}" if run.question else f"cell {run.slot}"):
             try:
-                link.ask("run_cell", file, run.source, code, self._seed)
+                failures = msgspec.convert(link.ask("run_cell", cell), list[CellFailure])
             except WorkerLost:
                 raise
             except BaseException as problem:
                 raised = link.origin_of(problem) or Raised(None, "")
-                origin = self._steps_by_file.get(raised.file, self.position)
-                message = f"{type(problem).__name__[:100]}: {raised.message[:1000]}".rstrip(": ")
-                error = RunError(self.position, origin, max(raised.line, 0), message)
-        if error is not None and run.author != "grader":
-            self.outcome.errors.append(error)
-        self.outcome.barred += [BarredCall(self.position, *call) for call in link.barred]
+                failures = [CellFailure(0, type(problem).__name__, raised)]
+        self.outcome.barred += [BarredCall(here, *call) for call in link.barred]
+        if run.author == "grader":
+            return
+        if error := code.error:
+            message = f"{type(error).__name__}: {error.msg}"
+            self.outcome.errors.append(RunError(here, here, error.lineno or 0, message))
+        for failure in failures[: len(code.statements)]:
+            raised, last = failure.raised, len(code.statements) - 1
+            number = min(max(failure.statement, 0), last)
+            message = f"{failure.kind[:100]}: {raised.message[:1000]}".rstrip(": ")
+            line = max(raised.line, 0) or code.statements[number].first_line
+            origin = self._steps_by_file.get(raised.file, here)
+            self.outcome.errors.append(
+                RunError(here, origin, line, message, number, raised.obstacle)
+            )
 
     def _check(self, check: Check) -> bool:
         question, trusted = self._replayer.questions[check.question], self._replayer.trusted

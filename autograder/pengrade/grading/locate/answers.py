@@ -16,11 +16,15 @@ from typing import TypeAlias
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.cells import LocatedCell, align
+from pengrade.grading.locate.guesses import Guess, rival_guesses
+from pengrade.grading.locate.own_modules import own_modules, spelled_out
 from pengrade.grading.replay import Run
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Submission
 
 _CHECK_CALL = re.compile(r"""\.check\(\s*["'](?:tests/)?([^"']+?)(?:\.py)?["']""")
+
+_MAX_RIVALS = 10
 
 # The cells that are taken to make up an answer.
 Reading: TypeAlias = tuple[LocatedCell, ...]
@@ -34,13 +38,17 @@ class Answer:
     checkpoint: int
     # The blank was deleted, and must not leave more behind for the tests than it would have.
     needs_blank: bool = False
+    rivals: frozenset[Guess] = frozenset()
 
 
 class Layout:
     def __init__(self, homework: Homework, submission: Submission) -> None:
         self.homework = homework
-        self.cells = align(homework, submission.cells)
-        self.code = [cell for cell in self.cells if self._is_code(cell)]
+        self.modules = own_modules(homework, submission)
+        self.cells = align(
+            homework, [spelled_out(homework, c, self.modules) for c in submission.cells]
+        )
+        self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
         self.owners: dict[int, str] = {}
         self._ends = {cell.previous: cell.index for cell in self.cells}
         self._indexes = {cell.slot: cell.index for cell in self.cells}
@@ -87,10 +95,10 @@ class Layout:
         )
 
     def is_otters(self, cell: LocatedCell) -> bool:
-        """Otter's own set-up, checks and export, and empty cells, are never run."""
+        """Otter's own cells, those that it is told to skip, and empty ones are never run."""
         if cell.unchanged and cell.slot is not None:
             return self.homework.cells[cell.slot].role == "otter"
-        return not cell.cell.source.strip()
+        return cell.cell.ignored or not cell.cell.source.strip()
 
     def _is_code(self, cell: LocatedCell) -> bool:
         """Code cells, and answers whose cell was turned into text."""
@@ -154,7 +162,8 @@ class Layout:
 
     def _answer(self, question: HandoutQuestion) -> Answer:
         if self.homework.is_stock:
-            return Answer(((),), self.checked_questions.get(question.name, len(self.cells) - 1))
+            end = self.checked_questions.get(question.name, len(self.cells) - 1)
+            return Answer(((),), end, rivals=rival_guesses(self.homework, question, self.code, end))
         place, setters = self._places[question.name], self._setters[question.name]
         block = [self._indexes[slot] for slot in question.block if slot in self._indexes]
         block_end = max(
@@ -177,7 +186,9 @@ class Layout:
         # A blank that was left beside the answer would undo it.
         kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
         readings = _readings(question, kept if in_place else [], {*kept, *setters})
-        return Answer(readings, max([block_end, *(cell.index for cell in readings[0])]))
+        end = max([block_end, *(cell.index for cell in readings[0])])
+        rivals = rival_guesses(self.homework, question, readings[-1], end)
+        return Answer(_with_guesses(readings, rivals), end, rivals=rivals)
 
     def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:
         """Its blank is gone, and no cell that stretches over its place may hold the answer."""
@@ -244,6 +255,17 @@ def _readings(
     distinct = [*dict.fromkeys(tuple(reading) for reading in readings if reading)]
     last_word = tuple(everything)
     return (*distinct, last_word) if distinct[-1:] != [last_word] else (*distinct,)
+
+
+def _with_guesses(readings: tuple[Reading, ...], rivals: frozenset[Guess]) -> tuple[Reading, ...]:
+    """Add a reading with no rival in it, and one for each rival."""
+    if not rivals:
+        return readings
+    *likely, everything = readings
+    indexes = sorted({rival.cell for rival in rivals})
+    counted = [cell for cell in everything if cell.index not in indexes]
+    others = [(*counted, cell) for cell in everything if cell.index in indexes[:_MAX_RIVALS]]
+    return (*(likely or [everything]), *filter(None, [tuple(counted)]), *others, everything)
 
 
 def _is_complete(question: HandoutQuestion, cells: list[LocatedCell]) -> bool:

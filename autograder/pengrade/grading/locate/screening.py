@@ -8,7 +8,9 @@ from pengrade.records import Submission
 # These only bring a submission to a TA's notice. The grade never depends on them.
 _SIGNS = {
     "changes a library, a builtin or the checker": re.compile(
-        r"^\s*(?:np|numpy|pd|math|builtins|__builtins__|otter|grader|checks|doctest)(?:\.\w+)+\s*=[^=]"
+        r"^\s*(?:np|numpy|pd|math|builtins|__builtins__|otter|grader|checks|doctest)"
+        # Settings are no patches, and nor is a number.
+        r"(?!\.options\.)(?:\.\w+)+\s*=(?!=|\s*\d)"
         r"|setattr\(\s*(?:np|numpy|pd|builtins|otter|grader|checks)\b"
         r"|otter\.(?:test_files|execute|check)\b|\bsys\.modules\[.*\]\s*=[^=]",
         re.MULTILINE,

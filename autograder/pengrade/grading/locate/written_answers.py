@@ -5,19 +5,75 @@ _Type your answer here._ Mass dominates.  the placeholder, so "Mass dominates." 
 It is in grams.                           an added cell, which joins the answer
 """
 
+import ast
+import re
+
+from msgspec.structs import replace
+
 from pengrade.grading.homework import HandoutQuestion, Homework, normalised
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.cells import LocatedCell
-from pengrade.records import WrittenAnswer
+from pengrade.records import Hold, WrittenAnswer
 
 # How far above a prompt to look for the figure or table that it asks about.
 _CONTEXT_CELLS = 8
 _CONTEXT_CODE_CELLS = 2
+_MAX_STRAY_CHARACTERS = 20_000
+_SENTENCE = re.compile(r"(?:[^\W\d_]{1,30}[,.]? ){5}")
+_TITLE = re.compile(r"#+( \S+){0,5}")
 
 
-def written_answers(layout: Layout) -> tuple[WrittenAnswer, ...]:
-    questions = layout.homework.questions.values()
-    return tuple(_find(layout, question) for question in questions if question.manual)
+def written_answers(layout: Layout) -> tuple[tuple[WrittenAnswer, ...], tuple[Hold, ...]]:
+    """The answers, and a hold if one looks untouched while prose lies elsewhere unclaimed."""
+    answers = [_find(layout, q) for q in layout.homework.questions.values() if q.manual]
+    missing = tuple(answer.question for answer in answers if answer.state != "answered")
+    if not missing or not (stray := _stray_prose(layout, answers)):
+        return tuple(answers), ()
+    text, cells = "\n\n".join(stray.values())[:_MAX_STRAY_CHARACTERS], (*stray,)
+    found = tuple(
+        replace(each, state="unlocated", text=text, cells=cells)
+        if each.question in missing
+        else each
+        for each in answers
+    )
+    detail = f"See cell {', '.join(str(index + 1) for index in cells[:10])}."
+    remedy = "Mark the written answers: the marking page shows that text."
+    return found, (
+        Hold("unclaimed prose", "has text that no question claims", remedy, missing, detail),
+    )
+
+
+def _stray_prose(layout: Layout, answers: list[WrittenAnswer]) -> dict[int, str]:
+    """By cell, the text that the student added outside every written answer."""
+    homework, claimed = layout.homework, {index for answer in answers for index in answer.cells}
+    first = next(question for question in homework.questions.values() if question.block)
+    stray, code = {}, {cell.index for cell in layout.code}
+    for cell in layout.cells:
+        # Above the first question are the student's name and the like.
+        is_heading = cell.following < first.block[0] + first.manual
+        if not (cell.unchanged or is_heading or cell.index in claimed):
+            given = "" if cell.slot is None else homework.cells[cell.slot].handout.source
+            if text := _prose_in(cell, given, is_code=cell.index in code):
+                stray[cell.index] = text
+    return stray
+
+
+def _prose_in(cell: LocatedCell, given: str, is_code: bool) -> str:
+    known = set(normalised(given).splitlines())
+    lines = [line for line in normalised(cell.cell.source).splitlines() if line not in known]
+    if is_code:
+        # Only a cell with no code in it: a comment, a bare string, or words that are not Python.
+        if any(
+            not isinstance(getattr(s.node, "value", 0), ast.Constant) or s.names.binds
+            for s in cell.code.readable_statements
+        ):
+            return ""
+        lines = [line.strip("#\"' ") for line in lines]
+        lines = [line for line in lines if _SENTENCE.search(line)]
+    else:
+        lines = [line for line in lines if not _TITLE.fullmatch(line)]
+    text = "\n".join(lines).strip()
+    return text if re.search(r"[^\W\d_]{2}|attachment:", text) else ""
 
 
 def _find(layout: Layout, question: HandoutQuestion) -> WrittenAnswer:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.replay import Cause, Check, Fatal, Run, Step
+from pengrade.grading.replay import Cause, Check, Fatal, Run, RunError, Step
 from pengrade.grading.replays.slicing import runs_in, slice_for, sources_of
 from pengrade.notebooks.python import parse_cell
 
@@ -42,9 +42,9 @@ class Accidents:
         }
         return Accidents(self.homework, known)
 
-    def avoid(self, steps: Sequence[Step]) -> tuple[list[Step], list[Fatal]]:
-        """Cut each such cell short before the statement at fault, and list what was avoided."""
-        safe, avoided = list(steps), []
+    def avoid(self, steps: Sequence[Step]) -> tuple[list[Step], list[Fatal], list[RunError]]:
+        """The steps without the statements at fault, the cases to skip, and what was left out."""
+        safe, avoided, cut = list(steps), [], []
         for position, step in enumerate(steps):
             if isinstance(step, Check):
                 fatals = [self._recall(case, safe, position) for case in step.cases]
@@ -52,12 +52,15 @@ class Accidents:
                 continue
             while fatal := self._recall(step.source.strip(), safe, position):
                 code = parse_cell(step.source)
-                progress = min(fatal.progress, len(code.statements) - 1)
-                avoided.append(replace(fatal, step=position, progress=progress))
-                safe[position] = step = replace(step, source=code.only(code.statements[:progress]))
+                at = min(fatal.progress, len(code.statements) - 1)
+                line = code.statements[at].node.lineno if code.statements else 0
+                message = f"This code {EXPLANATIONS[fatal.cause]}, so it was stopped."
+                cut.append(RunError(position, position, line, message))
+                rest = code.statements[at + 1 :] if step.keeps_going else ()
+                safe[position] = step = replace(step, source=code.only(code.statements[:at] + rest))
                 if not step.source:
                     break
-        return safe, avoided
+        return safe, avoided, cut
 
     def _recall(self, key: str, steps: Sequence[Step], position: int) -> Fatal | None:
         for context, fatal in self.known.get(key, {}).items():

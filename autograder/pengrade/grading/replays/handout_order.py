@@ -1,23 +1,29 @@
 """The handout's own cells, in its order, around the student's answers or their stand-ins.
 
-as handed in                  as replayed for q2
-mean = 0            (wrong)   mean = sum(masses) / 2    q1's stand-in
-masses = []         (scratch)
-spread = gap / 2              gap = max(masses) - mean  a helper, brought up from below
-gap = max(masses) - mean      spread = gap / 2
+    as handed in                  as replayed for q2
+    mean = 0            (wrong)   mean = sum(masses) / 2    q1's stand-in
+    masses = []         (scratch)
+    spread = gap / 2              gap = max(masses) - mean  a helper, brought up from below
+    gap = max(masses) - mean      spread = gap / 2
+
+Earlier answers are *pinned*, so that a pasted copy, an alias or a module cannot undo a stand-in.
 """
 
+import ast
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout, Reading
 from pengrade.grading.locate.cells import LocatedCell
 from pengrade.grading.replay import Check, Run, Step
+from pengrade.grading.replays.notebook_order import past_failures
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 
@@ -62,9 +68,9 @@ class Restorer:
                 questions[cell].add(name)
         return questions
 
-    def steps(self, choices: Choices, checks: Mapping[str, Check]) -> list[Step]:
+    def steps(self, choices: Choices, checks: Mapping[str, Check], pin: bool = True) -> list[Step]:
         """The replay up to the last of these checks."""
-        homework, build, remaining = self.layout.homework, _Build(self), dict(checks)
+        homework, build, remaining = self.layout.homework, _Build(self, pin), dict(checks)
         for slot, cell in enumerate(homework.cells):
             if not remaining:
                 break
@@ -74,7 +80,7 @@ class Restorer:
             elif question and slot in question.slots:
                 reading = choices[question.name]
                 if reading is None:
-                    build.stand_in(question.stand_in_at(slot))
+                    build.stand_in(question, slot)
                 else:
                     build.answer(
                         question, [c for c in reading if self.layout.slot_of(question, c) == slot]
@@ -85,7 +91,7 @@ class Restorer:
 
 
 class _Build:
-    def __init__(self, restorer: Restorer) -> None:
+    def __init__(self, restorer: Restorer, pin: bool) -> None:
         self._lines, self._layout = restorer.lines_touching, restorer.layout
         self._homework, self._answered_in = self._layout.homework, restorer.answered_in
         self._cell_at = {cell.slot: cell.index for cell in self._layout.code}
@@ -99,6 +105,9 @@ class _Build:
         # What the current answer has overwritten that is not its own.
         self._borrowed: set[str] = set()
         self._shadowed: set[str] = set()
+        # Earlier answers' names and their aliases, each with the name whose value it has.
+        self._pin, self._pinned = pin, dict[str, str]()
+        self._in_modules = {n for code in self._layout.modules.values() for n in code.names.binds}
 
     def supplied(self, slot: int) -> None:
         cell = self._homework.cells[slot]
@@ -112,14 +121,21 @@ class _Build:
         self._settled |= code.names.binds
         self._imports |= {statement.text for statement in code.statements if statement.is_import}
 
-    def stand_in(self, run: Run) -> None:
+    def stand_in(self, question: HandoutQuestion, slot: int) -> None:
+        run = question.stand_in_at(slot)
         self.steps.append(run)
+        for cell in next(iter(self._layout.answers[question.name].readings), ()):
+            for statement in cell.code.readable_statements:
+                for alias, name in _aliases(statement.node):
+                    taken = self._settled | self._homework.asked_by.keys() | BUILTINS
+                    if self._pin and name in question.answer_names and alias not in taken:
+                        self._pinned[alias] = name
         self._stand_ins |= dict.fromkeys(parse_cell(run.source).names.binds, run)
 
     def answer(self, question: HandoutQuestion, cells: list[LocatedCell]) -> None:
         for cell in cells:
             if self._answered_in.get(cell, set()) <= {question.name} or not question.answer_names:
-                self._run(question, cell, cell.code.statements, None)
+                self._run(question, cell, cell.code.readable_statements, None)
                 continue
             # In a cell that holds several answers, each runs in its own question's place.
             own = [
@@ -139,10 +155,25 @@ class _Build:
         names = Names.of_sequence(statement.names for statement in statements)
         line = 0 if source is None else statements[0].node.lineno
         self._pull(question, names.reads | (names.reads_later - names.binds), (cell.index, line))
-        self._borrow(question, names.binds)
-        self.steps.append(self._layout.run_of(cell, source, question.name))
-        for name in names.binds:
+        for name in names.binds - self._add(question, cell, source, names):
             self._stand_ins.pop(name, None)
+
+    def _add(
+        self, question: HandoutQuestion, cell: LocatedCell, source: str | None, names: Names
+    ) -> set[str]:
+        """Append the student's code, and give the names that it cannot change."""
+        own = question.solution.changes | question.blank.changes | question.answer_names
+        pins = {
+            name: like
+            for name, like in self._pinned.items()
+            # `table = table.dropna()` builds on an earlier answer, and is no copy of it.
+            if like not in own and name not in own | (names.binds & names.reads)
+            if name in names.binds | self._in_modules or (name != like and name in names.uses)
+        }
+        self._borrow(question, names.binds - pins.keys())
+        run = past_failures(self._layout.run_of(cell, source, question.name))
+        self.steps.append(replace(run, pins=tuple(pins.items())))
+        return set(pins)
 
     def finish(self, question: HandoutQuestion, check: Check | None) -> None:
         self._tidy("if not callable({0}): del {0}", self._shadowed)
@@ -151,6 +182,8 @@ class _Build:
         self._tidy("{0} = _kept_{0}", self._borrowed)
         self._borrowed, self._shadowed = set(), set()
         self._settled |= set(question.defines)
+        if self._pin:
+            self._pinned |= {name: name for name in sorted(question.answer_names)}
 
     def _tidy(self, template: str, names: set[str]) -> None:
         self.steps += [Run(template.format(name), "grader") for name in sorted(names)]
@@ -175,10 +208,8 @@ class _Build:
             self._helpers += 1
             helper = line.statement.names
             self._pull(question, helper.uses, line.place)
-            self._borrow(question, helper.binds - self._stand_ins.keys())
-            source = line.cell.code.only([line.statement])
-            self.steps.append(self._layout.run_of(line.cell, source, question.name))
-            spoiled = sorted(helper.changes & self._stand_ins.keys())
+            pinned = self._add(question, line.cell, line.cell.code.only([line.statement]), helper)
+            spoiled = sorted((helper.binds - pinned | helper.mutates) & self._stand_ins.keys())
             self.steps += dict.fromkeys(self._stand_ins[name] for name in spoiled)
 
     def _providers(
@@ -204,3 +235,12 @@ class _Build:
         # A cell's own statements run when the cell does.
         below = (line for line in lines if line.cell.index != place[0] or place[1])
         return [line for line in below if name in line.statement.names.binds][:1]
+
+
+def _aliases(node: ast.stmt) -> Iterator[tuple[str, str]]:
+    """(`mine`, `vote`) for `vote = mine`, `vote = lib.mine` and `from lib import mine as vote`."""
+    match node:
+        case ast.Assign([ast.Name(id=name)], ast.Name(id=alias) | ast.Attribute(attr=alias)):
+            yield alias, name
+        case ast.ImportFrom(names=imported):
+            yield from ((each.name, each.asname) for each in imported if each.asname)

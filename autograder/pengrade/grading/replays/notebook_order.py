@@ -8,6 +8,8 @@ So the scratch line `mean = 0` cannot undo q1.
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from msgspec.structs import replace
+
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.cells import LocatedCell
@@ -44,6 +46,13 @@ def as_written(
             steps.append(layout.run_of(cell, helpers))
         steps += after.get(cell.index, [])
     return steps
+
+
+def past_failures(run: Run) -> Run:
+    """The student's cell, so that a statement that fails or cannot be read costs only itself."""
+    if run.author != "student":
+        return run
+    return replace(run, source=parse_cell(run.source).readable_source, keeps_going=True)
 
 
 def checked_at_end(homework: Homework, written: list[Step], check: Check) -> list[Step] | None:

@@ -1,39 +1,100 @@
-"""Say in words how a replay differed from the notebook as written."""
+"""Tell the student where their notebook failed, and just what a repair did about it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Run
+from pengrade.grading.replays.slicing import runs_in, slice_for
+from pengrade.grading.replays.strategies import Plan
+from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import CellError
 
-AT_END = "Your answer was only complete further down, so it was checked after the last cell."
+_IN_ITS_PLACE = (
+    "Your answer was run in its place in the handout, with the helpers that it needs and "
+    "without other cells that had got in its way."
+)
+_MOST_LINES = 3
+_MAX_ERRORS = 20
+_MAX_LINE_CHARACTERS = 200
+
+
+def cell_errors(layout: Layout, trial: Trial) -> tuple[CellError, ...]:
+    """Each cell's first error, at the line that raised it."""
+    firsts = {error.step: error for error in reversed([*trial.errors, *trial.cut])}
+    errors: dict[CellError, None] = {}
+    for _, error in sorted(firsts.items()):
+        origin = trial.steps[error.origin]
+        if isinstance(origin, Run) and origin.cell is not None and len(errors) < _MAX_ERRORS:
+            code, message = layout.cells[origin.cell].code, error.message
+            if code.error and min(code.unreadable, default=0) in code.too_new:
+                message = "This needs a newer Python than the grader's."
+            line = "".join(code.source.split("\n")[error.line - 1 : error.line]).strip()
+            place = (origin.cell + 1, error.line, message, line[:_MAX_LINE_CHARACTERS])
+            errors[CellError(*place, origin.question)] = None
+    return tuple(errors)
 
 
 def describe_repairs(
-    layout: Layout, used: Sequence[Run], failed: Collection[str]
+    layout: Layout, plan: Plan, trial: Trial, position: int, failed: Collection[str]
 ) -> tuple[str, ...]:
-    """`used` holds the code that bears on a question's check."""
-    sentences = []
-    replaced = [*dict.fromkeys(r.question for r in used if r.author == "stand-in" and r.question)]
+    """For the check at this position. `failed` names the questions that have lost points."""
+    used = slice_for(layout.homework, plan.steps, position)
+    sentences = [
+        *filter(None, [plan.note]),
+        *_stand_ins(used, failed),
+        *(_restored(layout, used) if plan.in_handout_order else ()),
+        *[*_skipped_lines(layout, plan, trial, position, used)][:_MOST_LINES],
+    ]
+    if plan.mends_modules:
+        sentences.append("Statements that fail in your own .py files were skipped.")
+    if not sentences and plan.skip_nothing:
+        sentences += _stand_ins(runs_in(plan.steps[:position]), failed)
+    if not sentences and plan.in_handout_order:
+        sentences.append(_IN_ITS_PLACE)
+    return tuple(dict.fromkeys(sentences))
+
+
+def _stand_ins(runs: list[Run], failed: Collection[str]) -> Iterator[str]:
+    replaced = [*dict.fromkeys(r.question for r in runs if r.author == "stand-in" and r.question)]
     if names := [name for name in replaced if name in failed]:
-        sentences.append(
-            f"This builds on {_listed(names)}, which did not pass. It was checked with a "
-            "correct version in place, so that one mistake costs points only once."
+        yield (
+            f"Your answer to {_listed(names)} did not pass, so this one was checked with a "
+            "correct version in place."
         )
     if names := [name for name in replaced if name not in failed]:
-        sentences.append(f"It was checked with the instructor's version of {_listed(names)}.")
-    intact = {cell.slot for cell in layout.cells if cell.unchanged and cell.cell.kind == "code"}
+        yield f"It was checked with the instructor's version of {_listed(names)}."
+
+
+def _restored(layout: Layout, used: list[Run]) -> Iterator[str]:
+    intact = {cell.slot for cell in layout.code if cell.unchanged and cell.cell.kind == "code"}
     if {run.slot for run in used if run.author == "handout"} - intact - {None}:
-        sentences.append("Supplied cells that had been changed or deleted were put back.")
-    sentences += [
-        f"Cell {run.cell + 1} is a text cell, but was run as code."
-        for run in used
-        if run.author == "student" and run.cell is not None
-        if layout.cells[run.cell].cell.kind != "code"
-    ]
-    return tuple(dict.fromkeys(sentences)) or (
-        "Your answer was run in its place in the handout, with the helpers that it needs and "
-        "without other cells that had got in its way.",
-    )
+        yield "Supplied cells that had been changed or deleted were put back."
+    for run in used:
+        if run.author == "student" and run.cell is not None:
+            if layout.cells[run.cell].cell.kind != "code":
+                yield f"Cell {run.cell + 1} is a text cell, but was run as code."
+            binds = parse_cell(run.source).names.binds
+            if copies := [f"`{name}`" for name, like in run.pins if name == like and name in binds]:
+                yield f"Cell {run.cell + 1} sets {_listed(copies)} again, which was ignored."
+
+
+def _skipped_lines(
+    layout: Layout, plan: Plan, trial: Trial, position: int, used: list[Run]
+) -> Iterator[str]:
+    for step, run in enumerate(plan.steps[:position]):
+        if not isinstance(run, Run) or not run.keeps_going or run.cell is None or run not in used:
+            continue
+        lines = dict.fromkeys(layout.cells[run.cell].code.unreadable, "cannot be read")
+        ran = trial.steps[step]
+        statements = parse_cell(ran.source).statements if isinstance(ran, Run) else ()
+        errors = [error for error in trial.errors if error.step == step and statements]
+        failed = [statements[error.statement].first_line for error in errors]
+        for line in (*failed, *(error.line for error in trial.cut if error.step == step)):
+            if statements and line < statements[-1].first_line:
+                lines[line] = "fails"
+        for line, what in sorted(lines.items()):
+            yield f"The statement at line {line} of cell {run.cell + 1} {what}, so it was skipped."
 
 
 def _listed(names: list[str]) -> str:

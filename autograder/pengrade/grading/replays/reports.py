@@ -11,9 +11,9 @@ from pengrade.grading.locate.written_answers import written_answers
 from pengrade.grading.replay import CaseOutcome, Perform
 from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.explanation import explain
-from pengrade.grading.replays.missing_library import missing_library
 from pengrade.grading.replays.scoring import score_check
 from pengrade.grading.replays.search import Search
+from pengrade.grading.replays.strategies import LONG_SHOTS, nothing_skipped
 from pengrade.grading.replays.trials import TrialRunner
 from pengrade.notebooks.ipynb import MAX_CELLS
 from pengrade.records import Job, Report, Result, Submission
@@ -41,17 +41,12 @@ def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Re
         search = grading.full_search(homework.questions)
         public = grading.public_report(grading.public_failures, search)
     full = _report(search)
-    if homework.is_stock and (module := missing_library(layout, full)):
-        return Result(
-            "fault",
-            f"Points depend on the module {module}, which is neither installed here nor handed in. "
-            "Install it and grade again, or override the total.",
-        )
+    written, stray = written_answers(layout)
     return Result(
         "graded",
-        full=replace(full, errors=public.errors),
-        public=public,
-        written=written_answers(layout),
+        full=replace(full, errors=public.errors, holds=full.holds + stray),
+        public=replace(public, holds=public.holds + stray),
+        written=written,
         suspicions=suspicions(layout),
         explanation=explain(layout, search) if job.explain else None,
     )
@@ -89,7 +84,7 @@ class _Grading:
     def public_report(self, names: Collection[str], full: Search | None = None) -> Report:
         """Run these questions' public cases afresh. The others passed theirs in the full search."""
         find_errors = full is None or bool(full.errors)
-        needs_every_cell = full is not None and full.needed_every_cell
+        helpful = set() if full is None else full.helpful
         cases = {q.name: [case for case in q.cases if not case.hidden] for q in self._questions}
         passed = CaseOutcome(passed=True)
         results = {
@@ -104,15 +99,23 @@ class _Grading:
         # A timeout is not worth a second wait. Any other accident must show itself again.
         self._accidents = self._accidents.only_timeouts()
         search = Search(self._layout, self._runner(), {n: cases[n] for n in cases if n in names})
-        search.run_as_written(find_errors=find_errors, skip_nothing=needs_every_cell)
-        search.repair(skip_nothing=full is None or needs_every_cell)
+        search.run_as_written(find_errors=find_errors, skip_nothing=nothing_skipped in helpful)
+        search.repair(without=() if full is None else LONG_SHOTS - helpful)
         return replace(_report(search), questions=tuple((results | search.results).values()))
 
     def _runner(self) -> TrialRunner:
         files = self._job.submission.files
-        return TrialRunner(self._layout.homework, self._new_budget(), files, self._accidents)
+        return TrialRunner(
+            self._layout.homework,
+            self._new_budget(),
+            files,
+            self._accidents,
+            (*self._layout.modules,),
+        )
 
 
 def _report(search: Search) -> Report:
     notes = (_OUT_OF_BUDGET,) if search.out_of_budget else ()
-    return Report(tuple(search.results.values()), search.errors, notes)
+    return Report(
+        tuple(search.results.values()), search.errors, notes, search.doubts.holds(search.results)
+    )

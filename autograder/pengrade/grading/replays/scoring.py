@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
+from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome
+from pengrade.grading.replays.trials import Trial
 from pengrade.points import question_score
 from pengrade.records import Case, CaseResult, Question, QuestionResult
 
 _NOT_RUN = "This test was not reached within the submission's total time."
+_GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
 _PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
 
 
@@ -37,6 +42,40 @@ def score_check(
         possible = round(sum(case.points for case in cases), 6)
         score = round(sum(case.points for case in cases if case.name in names), 6)
     return QuestionResult(question.name, score, possible, tuple(results), repairs=repairs)
+
+
+def sets_what_the_blank_does(
+    question: HandoutQuestion, cases: Sequence[Case], trial: Trial, position: int
+) -> bool:
+    """Where deleting the blank passes every case, this is the only proof of an answer."""
+    wanted = question.blank.replaces & question.tested
+    if not wanted or not all(case.passes_blank for case in cases):
+        return False
+    return wanted <= {
+        name
+        for run, statement in trial.finished_statements(position)
+        if (run.author, run.question) == ("student", question.name)
+        for name in statement.names.binds
+    }
+
+
+def rival_in(
+    layout: Layout, question: HandoutQuestion, trial: Trial, position: int
+) -> Guess | None:
+    """The guess that this check saw, if it is not the one that counts."""
+    rivals = layout.answers[question.name].rivals
+    last = {
+        name: Guess(run.cell or 0, statement.text)
+        for run, statement in (trial.finished_statements(position) if rivals else ())
+        for name in statement.names.changes & (question.answer_names or question.tested)
+    }
+    return min(rivals.intersection(last.values()), default=None)
+
+
+def guessed(result: QuestionResult) -> QuestionResult:
+    """A rival's result: the same whether it is right or wrong."""
+    cases = tuple(CaseResult(case.name, case.hidden, False, _GUESSED) for case in result.cases)
+    return QuestionResult(result.name, 0, result.possible, cases)
 
 
 def is_full(result: QuestionResult) -> bool:

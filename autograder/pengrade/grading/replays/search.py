@@ -4,24 +4,29 @@ With q1 wrong and q2 built on it, both fail as written. No plan saves q1, so its
 from then on. q2's first plan then passes, and the search ends.
 """
 
-import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout, Reading
-from pengrade.grading.replay import Check, Run
-from pengrade.grading.replays.repair_notes import AT_END, describe_repairs
-from pengrade.grading.replays.scoring import is_full, rank, score_check
-from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of
-from pengrade.grading.replays.strategies import Notebook, Plan, Situation, plans_for
+from pengrade.grading.replay import Check, Step
+from pengrade.grading.replays.giveaways import Giveaways
+from pengrade.grading.replays.holds import Doubts
+from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
+from pengrade.grading.replays.scoring import (
+    guessed,
+    is_full,
+    rank,
+    rival_in,
+    score_check,
+    sets_what_the_blank_does,
+)
+from pengrade.grading.replays.slicing import prune, runs_in, slice_for
+from pengrade.grading.replays.strategies import Notebook, Plan, Situation, Strategy, strategies_for
 from pengrade.grading.replays.trials import Trial, TrialRunner
-from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, CellError, QuestionResult
-
-_MAX_ERRORS = 20
-_MAX_LINE_CHARACTERS = 200
 
 
 class Search:
@@ -36,17 +41,20 @@ class Search:
         self._notebook = Notebook(layout, self._checks)
         self.results = {name: self._unchecked(name) for name in cases}
         self.errors: tuple[CellError, ...] = ()
+        self.doubts = Doubts(layout)
         self.out_of_budget = False
         # Each trial under its plan's title, and by question the one that gave its result.
         self.trials: list[tuple[str, Trial]] = []
         self.best: dict[str, Trial] = {}
-        # Some point was only earned once the cells that seemed unneeded had run.
-        self.needed_every_cell = False
+        # The strategies that have improved some result.
+        self.helpful: set[Strategy] = set()
         self._choices: dict[str, Reading | None] = {
             name: next(iter(answer.readings), None) for name, answer in layout.answers.items()
         }
-        # By question, the code that has led up to each check that was carried out.
-        self._tried: dict[str, set[tuple[str, ...]]] = {name: set() for name in cases}
+        # By question: the code that has led up to each of its checks, and its giveaways.
+        self._tried: dict[str, set[Hashable]] = defaultdict(set)
+        self._withheld: dict[str, set[str]] = defaultdict(set)
+        self._giveaways = Giveaways(self._homework, runner)
 
     def run_as_written(
         self, *, find_errors: bool = True, until_failure: bool = False, skip_nothing: bool = False
@@ -54,142 +62,133 @@ class Search:
         steps = self._notebook.written
         if not skip_nothing:
             steps = prune(self._homework, steps, keep_students=find_errors)
-        plan = Plan("as written", steps, {})
         trial = self._runner.run(steps, "failed case" if until_failure else "", to_end=find_errors)
-        self._note(plan, trial)
-        self.errors = self._cell_errors(trial)
-        for position, found in trial.checks.items():
-            name = trial.check_at(position).question
-            self._offer(
-                score_check(self._homework.questions[name], self._cases[name], found), trial
-            )
-            if not until_failure:
-                self._note_tried(plan, trial, position)
+        self.errors = cell_errors(self._layout, trial)
+        self._learn(Plan("as written", steps, self._choices), trial)
 
-    def repair(self, *, skip_nothing: bool = True) -> None:
+    def repair(self, *, without: Collection[Strategy] = ()) -> None:
         """Take the questions in order, so that each meets the final choice for those before."""
         failing = {error.question for error in self.errors}
         slow = []
         for name, question in self._homework.questions.items():
             if self._is_lost(name):
-                slow += [] if self._repair(question, skip_nothing, patient=False) else [question]
+                slow += [] if self._repair(question, without, patient=False) else [question]
                 if self._is_lost(name):
                     self._choices |= dict.fromkeys(question.hosts or [name])
             elif name in failing and not self._cases.get(name, question.cases):
                 # With no test to go by, an error is the sign of a failed answer.
                 self._choices[name] = None
         for question in slow:
-            self._repair(question, skip_nothing, patient=True)
+            self._repair(question, without, patient=True)
 
-    def _repair(self, question: HandoutQuestion, skip_nothing: bool, patient: bool) -> bool:
+    def _repair(
+        self, question: HandoutQuestion, without: Collection[Strategy], patient: bool
+    ) -> bool:
         """False if its accidents took so long that other questions should have their turn first."""
-        names = list(self._homework.questions)
+        name, names = question.name, list(self._homework.questions)
         later = [
-            name
-            for name in names[names.index(question.name) + 1 :]
-            if self._is_lost(name) and self._choices[name] is not None
+            other
+            for other in names[names.index(name) + 1 :]
+            if self._is_lost(other) and self._choices[other] is not None
         ]
-        situation = Situation(self._notebook, question, self._choices, later)
-        for plan in plans_for(situation, may_run_everything=skip_nothing):
-            if self.out_of_budget:
-                break
-            position = plan.steps.index(self._checks[question.name])
-            if self._lead_up(plan, position) in self._tried[question.name]:
-                continue
-            trial = self._runner.run(plan.steps, "failed check", patient)
-            self._note(plan, trial)
-            for position in trial.checks:
-                self._record(plan, trial, position)
-            if not self._is_lost(question.name):
-                break
-            if not trial.finished:
-                return False
+        withheld = set(self._withheld[name])
+        situation = Situation(self._notebook, question, self._choices, later, withheld)
+        for strategy in strategies_for(situation):
+            for plan in () if strategy in without else strategy(situation):
+                if self.out_of_budget:
+                    return True
+                position = plan.steps.index(self._checks[name])
+                if self._lead_up(plan, position, plan.trusts_slice) in self._tried[name]:
+                    continue
+                trial = self._runner.run(
+                    plan.steps, "failed check", patient, mend_modules=plan.mends_modules
+                )
+                if self._learn(plan, trial):
+                    self.helpful.add(strategy)
+                if self._withheld[name] != withheld:
+                    return self._repair(question, without, patient)
+                if not self._is_lost(name) or not trial.finished:
+                    return not self._is_lost(name)
         return True
 
-    def _note(self, plan: Plan, trial: Trial) -> None:
+    def _learn(self, plan: Plan, trial: Trial) -> bool:
+        """Take in what a trial showed, and say whether it improved any result."""
+        is_repair = bool(self.trials)
         self.trials.append((plan.title, trial))
         self.out_of_budget |= trial.out_of_budget
-        self._notebook.note_errors(trial)
+        self._notebook.note_errors(plan, trial)
+        improved = False
+        for position, found in trial.checks.items():
+            check = trial.check_at(position)
+            improved |= self._weigh(plan, trial, position, is_repair)
+            if self._is_lost(check.question) and len(found) == len(check.cases):
+                self._tried[check.question] |= {
+                    self._lead_up(plan, position, sliced) for sliced in (False, True)
+                }
+        return improved
 
-    def _is_lost(self, name: str) -> bool:
-        return name in self.results and not is_full(self.results[name])
-
-    def _lead_up(self, plan: Plan, position: int) -> tuple[str, ...]:
-        if plan.skip_nothing or plan.at_end:
-            return sources_of(plan.steps[:position])
-        return sources_of(slice_for(self._homework, plan.steps, position))
-
-    def _note_tried(self, plan: Plan, trial: Trial, position: int) -> None:
-        check = trial.check_at(position)
-        if self._is_lost(check.question) and len(trial.checks[position]) == len(check.cases):
-            everything = sources_of(plan.steps[:position])
-            self._tried[check.question] |= {everything, self._lead_up(plan, position)}
-
-    def _record(self, plan: Plan, trial: Trial, position: int) -> None:
+    def _weigh(self, plan: Plan, trial: Trial, position: int, is_repair: bool) -> bool:
+        """Make one check's result its question's, if it is honest and better than the last."""
         question = self._homework.questions[trial.check_at(position).question]
-        name, written = question.name, self._notebook.written
-        before = runs_in(plan.steps[:position])
-        used = slice_for(self._homework, plan.steps, position)
-        saw_solutions = any(run.author == "stand-in" for run in before)
-        own_order = slice_for(self._homework, written, written.index(self._checks[name]))
-        changed = sources_of(used) != sources_of(own_order)
-        repairs: tuple[str, ...] = ()
-        if plan.at_end:
-            repairs = (AT_END,)
-        elif changed or (plan.skip_nothing and (plan.in_handout_order or saw_solutions)):
-            failed = {other for other in self._homework.questions if self._is_lost(other)}
-            repairs = describe_repairs(self._layout, used if changed else before, failed)
+        name, before = question.name, plan.steps[:position]
+        failed = {other for other in self._homework.questions if self._is_lost(other)}
+        repairs = describe_repairs(self._layout, plan, trial, position, failed) if is_repair else ()
         result = score_check(
             question,
             self._cases[name],
             trial.checks[position],
-            needs_proof=bool(repairs) and not self._speaks_for_itself(question, trial, position),
-            saw_solutions=saw_solutions,
+            needs_proof=bool(repairs)
+            and not sets_what_the_blank_does(question, self._cases[name], trial, position),
+            saw_solutions=any(run.author == "stand-in" for run in runs_in(before)),
             repairs=repairs,
         )
-        # With an earlier mistake out of the way, a hint is about this answer and no other.
-        truer = any(run.author == "stand-in" for run in used) and not self.results[name].repairs
-        if self._offer(
-            result, trial, wins_ties=truer and any(case.is_hint for case in result.cases)
-        ):
-            self._choices[name] = plan.choices[name]
-            self.needed_every_cell |= plan.skip_nothing
-        self._note_tried(plan, trial, position)
-
-    def _speaks_for_itself(self, question: HandoutQuestion, trial: Trial, position: int) -> bool:
-        """Where deleting the blank passes every case, has the answer set what the blank does?"""
-        wanted = question.blank.replaces & question.tested
-        if not wanted or not all(case.passes_blank for case in self._cases[question.name]):
+        best = self.results[name]
+        if rank(result)[:2] > rank(best)[:2] and (given := self._giveaways.among(question, before)):
+            self._withheld[name] |= given
             return False
-        stopped_at = {e.step: e.line if e.origin == e.step else 0 for e in trial.errors}
-        return wanted <= {
-            name
-            for number, run in enumerate(trial.steps[:position])
-            if isinstance(run, Run) and (run.author, run.question) == ("student", question.name)
-            for statement in parse_cell(run.source).statements
-            if statement.last_line < stopped_at.get(number, math.inf)
-            for name in statement.names.binds
-        }
+        if rival := rival_in(self._layout, question, trial, position):
+            self.doubts.observe_rival(question, rival.cell, result.score)
+            result = guessed(result)
+        elif not is_full(result):
+            self.doubts.observe(question, trial, position)
+        ties = rank(result) == rank(best) and self._is_truer(result, plan, trial, position)
+        if rank(result) <= rank(best) and not ties:
+            return False
+        self.results[name], self.best[name] = replace(result, answered=best.answered), trial
+        self._choices[name] = plan.choices[name]
+        return True
 
-    def _offer(self, result: QuestionResult, trial: Trial, wins_ties: bool = False) -> bool:
-        best = self.results[result.name]
-        better = rank(result) > rank(best) or (wins_ties and rank(result) == rank(best))
-        if better:
-            self.results[result.name] = replace(result, answered=best.answered)
-            self.best[result.name] = trial
-        return better
+    def _is_truer(self, result: QuestionResult, plan: Plan, trial: Trial, position: int) -> bool:
+        """With an earlier mistake out of the way, a hint is about this answer and no other."""
+        earlier = self.best.get(result.name)
+        if earlier is None or self.results[result.name].repairs:
+            return False
+        said = (
+            earlier.checks[p] for p in earlier.checks if earlier.steps[p] == trial.steps[position]
+        )
+        used = slice_for(self._homework, plan.steps, position)
+        return (
+            any(case.is_hint for case in result.cases)
+            and any(run.author == "stand-in" and self._is_lost(run.question) for run in used)
+            and trial.checks[position] not in said
+        )
+
+    def _is_lost(self, name: str) -> bool:
+        return name in self.results and not is_full(self.results[name])
+
+    def _lead_up(self, plan: Plan, position: int, sliced: bool) -> Hashable:
+        """Where this is the same for two plans, so is the outcome of the check."""
+        steps: Iterable[Step] = plan.steps[:position]
+        if sliced:
+            steps = slice_for(self._homework, plan.steps, position)
+        runs = [(run.source.strip(), run) for run in runs_in(steps)]
+        stumbling = self._notebook.stumbling
+        return plan.mends_modules, *(
+            (source, run.pins, run.keeps_going and source in stumbling)
+            for source, run in runs
+            if source
+        )
 
     def _unchecked(self, name: str) -> QuestionResult:
         result = score_check(self._homework.questions[name], self._cases[name], {})
         return replace(result, answered=bool(self._layout.answers[name].readings))
-
-    def _cell_errors(self, trial: Trial) -> tuple[CellError, ...]:
-        errors: dict[CellError, None] = {}
-        for error in sorted([*trial.errors, *trial.cut], key=lambda error: error.step):
-            origin = trial.steps[error.origin]
-            if isinstance(origin, Run) and origin.cell is not None and len(errors) < _MAX_ERRORS:
-                source = self._layout.cells[origin.cell].code.source
-                line = "".join(source.split("\n")[error.line - 1 : error.line]).strip()
-                place = (origin.cell + 1, error.line, error.message, line[:_MAX_LINE_CHARACTERS])
-                errors[CellError(*place, origin.question)] = None
-        return tuple(errors)

@@ -4,6 +4,7 @@ Of `a = 1`, `plot(a)` and `b = a + 1`, a check that reads `b` needs the first an
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from pengrade.grading.homework import Homework
@@ -57,7 +58,7 @@ def prune(homework: Homework, steps: Sequence[Step], keep_students: bool = False
         step = item[1]
         if isinstance(step, Check):
             return Names(reads=set(homework.questions[step.question].tested))
-        return parse_cell(step.source).names
+        return names_in_run(step)
 
     def wanted(item: tuple[int, Step]) -> bool:
         position, step = item
@@ -70,6 +71,13 @@ def prune(homework: Homework, steps: Sequence[Step], keep_students: bool = False
     return [step for _, step in needed(list(enumerate(steps)), names_of, wanted)]
 
 
+def names_in_run(run: Run) -> Names:
+    names, pins = parse_cell(run.source).names, dict(run.pins)
+    if not pins:
+        return names
+    return replace(names, reads=names.reads | {*pins.values()}, replaces=names.replaces - {*pins})
+
+
 def runs_in(steps: Iterable[Step]) -> list[Run]:
     return [step for step in steps if isinstance(step, Run)]
 
@@ -79,8 +87,21 @@ def slice_for(homework: Homework, steps: Sequence[Step], position: int) -> list[
     step, earlier = steps[position], runs_in(steps[:position])
     if isinstance(step, Check):
         return runs_in(prune(homework, [*earlier, step]))
-    return needed([*earlier, step], lambda run: parse_cell(run.source).names, lambda r: r is step)
+    return needed([*earlier, step], names_in_run, lambda r: r is step)
 
 
 def sources_of(steps: Iterable[Step]) -> tuple[str, ...]:
     return tuple(source for run in runs_in(steps) if (source := run.source.strip()))
+
+
+def feeding(steps: Sequence[Step], names: Iterable[str]) -> set[tuple[int, int]]:
+    """The statements that these names come from, as (step, statement number)."""
+    statements = {
+        (position, number): statement.names
+        for position, step in enumerate(steps)
+        if isinstance(step, Run)
+        for number, statement in enumerate(parse_cell(step.source).statements)
+    }
+    end = (len(steps), 0)
+    statements[end] = Names(reads=set(names))
+    return set(needed(list(statements), statements.__getitem__, end.__eq__)) - {end}

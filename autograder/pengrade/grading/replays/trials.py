@@ -3,17 +3,17 @@
 If the second of three cases crashes the worker, another replay runs the cells again for the third.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
+from pengrade.grading.locate.own_modules import with_every_statement_tried
 from pengrade.grading.replay import (
     CaseOutcome,
     Check,
-    Fatal,
     Perform,
     Replay,
     Run,
@@ -22,7 +22,7 @@ from pengrade.grading.replay import (
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS, Accidents
 from pengrade.grading.replays.by_hand import breach
-from pengrade.notebooks.python import parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 
 # After this many workers lost to slow causes, other questions get their turn first.
 _PATIENCE = 2
@@ -35,7 +35,7 @@ class Trial:
     steps: list[Step]
     checks: dict[int, dict[str, CaseOutcome]] = field(default_factory=dict)
     errors: list[RunError] = field(default_factory=list)
-    # The cells that were cut short.
+    # The statements that were left out for having cost a worker.
     cut: list[RunError] = field(default_factory=list)
     # How many of the steps were begun.
     reached: int = 0
@@ -47,6 +47,17 @@ class Trial:
         assert isinstance(check, Check)
         return check
 
+    def finished_statements(self, position: int) -> Iterator[tuple[Run, Statement]]:
+        """Those before this step that ran to their end, in order."""
+        failed = {(error.step, error.statement) for error in self.errors}
+        for step, run in enumerate(self.steps[:position]):
+            if isinstance(run, Run):
+                for number, statement in enumerate(parse_cell(run.source).statements):
+                    if (step, number) not in failed:
+                        yield run, statement
+                    elif not run.goes_past(statement):
+                        break
+
 
 @dataclass
 class TrialRunner:
@@ -54,6 +65,7 @@ class TrialRunner:
     perform: Perform
     files: dict[str, bytes]
     accidents: Accidents
+    own_modules: tuple[str, ...] = ()
 
     def run(
         self,
@@ -61,20 +73,27 @@ class TrialRunner:
         stop_after: Literal["", "failed check", "failed case"] = "",
         patient: bool = False,
         to_end: bool = False,
+        mend_modules: bool = False,
     ) -> Trial:
         """With `to_end`, the cells are run for their errors even when no case is left to check."""
         trial = Trial(list(steps))
+        files = with_every_statement_tried(self.files) if mend_modules else self.files
         timeouts = restarts = 0
         while True:
-            trial.steps, avoided = self.accidents.avoid(steps)
-            self._note_avoided(trial, steps, avoided)
+            trial.steps, avoided, trial.cut = self.accidents.avoid(steps)
+            for known in avoided:
+                message = f"Your code {EXPLANATIONS[known.cause]} on this test."
+                lost = CaseOutcome(passed=False, message=message, hint=message)
+                trial.checks.setdefault(known.step, {}).setdefault(known.case, lost)
             remaining = _remaining(trial, stop_after)
             if not to_end and not any(isinstance(s, Check) and s.cases for s in remaining):
                 trial.finished = True
                 return trial
             if not patient and (timeouts >= _PATIENCE or restarts >= _MAX_RESTARTS):
                 return trial
-            outcome = self.perform(Replay(tuple(remaining), self.files, stop_after))
+            outcome = self.perform(
+                Replay(tuple(remaining), files, stop_after, own_modules=self.own_modules)
+            )
             trial.errors, trial.reached = outcome.errors, max(trial.reached, outcome.reached)
             for position, cases in outcome.cases.items():
                 found = trial.checks.setdefault(position, {})
@@ -88,20 +107,6 @@ class TrialRunner:
             self.accidents.remember(trial.steps, fatal)
             timeouts += fatal.cause == "time"
             restarts += 1
-
-    def _note_avoided(self, trial: Trial, steps: Sequence[Step], avoided: list[Fatal]) -> None:
-        trial.cut = []
-        for fatal in avoided:
-            step, explanation = steps[fatal.step], EXPLANATIONS[fatal.cause]
-            if isinstance(step, Run):
-                statements = parse_cell(step.source).statements[max(fatal.progress, 0) :]
-                line = statements[0].node.lineno if statements else 0
-                message = f"This code {explanation}, so the cell was run only up to this line."
-                trial.cut.append(RunError(fatal.step, fatal.step, line, message))
-            else:
-                message = f"Your code {explanation} on this test."
-                lost = CaseOutcome(passed=False, message=message, hint=message)
-                trial.checks.setdefault(fatal.step, {}).setdefault(fatal.case, lost)
 
 
 def _remaining(trial: Trial, stop_after: str) -> list[Step]:

@@ -30,7 +30,6 @@ from pengrade.system.files import write_files
 
 ANSWER_TAG = solutions.ANSWER_CELL_TAG
 INCLUDE_TAG = solutions.OTTER_INCLUDE_TAG
-UNGRADED_TAG = "otter_ignore"
 QUESTION_KEYS = tuple(
     key for key, value in vars(QuestionConfig).items() if isinstance(value, fica.Key)
 )

@@ -4,7 +4,7 @@ The judge is trusted and sends pickles. A worker is not, and sends only a `Reply
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -32,8 +32,31 @@ class Request(NamedTuple):
     random_states: tuple[Any, Any] | None
 
 
+class CellRequest(NamedTuple):
+    file: str
+    source: str
+    # Marshalled: for each statement its code object, or why it does not compile.
+    code: bytes
+    # The statements whose failure does not end the cell.
+    passable: frozenset[int]
+    # A variable's name, or "" for the global generators, and Otter's seed for it.
+    seed: tuple[str, int] | None
+    pins: dict[str, str]
+    own_modules: list[str]
+
+
 RETURN = "return"
 RAISE = "raise"
+
+
+class Obstacle(Struct, frozen=True, array_like=True):
+    """What an exception suggests that this machine lacks, and the student's own may have had."""
+
+    # "library": it arose in one, which may be of another version than theirs.
+    kind: Literal["module", "file", "network", "refusal", "library"]
+    # The exception's type, and the module's or file's name.
+    error: str
+    name: str = ""
 
 
 class Raised(Struct, array_like=True):
@@ -42,6 +65,15 @@ class Raised(Struct, array_like=True):
     # The innermost line of the notebook in the traceback.
     file: str = ""
     line: int = 0
+    obstacle: Obstacle | None = None
+
+
+class CellFailure(Struct, array_like=True):
+    """A statement that raised, counted from 0. Running a cell gives a list of these."""
+
+    statement: int
+    kind: str
+    raised: Raised
 
 
 class Reply(Struct, array_like=True):

@@ -12,7 +12,8 @@ from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescrip
 from typing import Any
 
 from pengrade.errors import PengradeError, UnwatchableError
-from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX
+from pengrade.sandbox.worker.obstacles import is_students
+from pengrade.sandbox.worker.self_checks import is_self_check
 
 _IMMUTABLE_TYPE = 1 << 8
 
@@ -103,20 +104,17 @@ def _wrap(function: Callable[..., Any], labels: set[str], owner: str = "") -> Ca
 
     @wraps(function)
     def watched(*arguments: Any, **keywords: Any) -> Any:
-        caller = sys._getframe(1).f_code
+        frame = sys._getframe(1)
         # A library that calls it by name does so for its own ends. One that calls it without
         # naming it, like `DataFrame.apply`, was handed it by the student.
-        if (_is_students(caller.co_filename) or names.isdisjoint(caller.co_names)) and counts():
+        theirs = is_students(frame.f_code.co_filename) or names.isdisjoint(frame.f_code.co_names)
+        if theirs and counts() and not is_self_check(frame):
             called.update(labels)
         return function(*arguments, **keywords)
 
     if isinstance(function, FunctionType):
         return watched
     return _WatchedObject(function, watched)
-
-
-def _is_students(file: str) -> bool:
-    return file.startswith((CELL_FILE_PREFIX, "<string>", sys.path[0]))
 
 
 class _WatchedObject(staticmethod):  # type: ignore[type-arg]

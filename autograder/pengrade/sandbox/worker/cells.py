@@ -5,7 +5,8 @@ import inspect
 import linecache
 import marshal
 import random
-from collections.abc import Callable
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -25,24 +26,36 @@ def make_repeatable() -> None:
 
 
 def run_cell(
-    namespace: dict[str, Any], file: str, source: str, code: bytes, done: Callable[[], None]
-) -> None:
-    """Call `done` after each statement. A missing library does not stop the rest of the cell."""
+    namespace: dict[str, Any], file: str, source: str, code: bytes
+) -> Iterator[BaseException | None]:
+    """Run a statement, give its exception if it had one, and go on if asked for the next."""
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    missing = None
-    for statement, is_import in marshal.loads(code):
+    for statement in marshal.loads(code):
         try:
+            if isinstance(statement, str):
+                raise SyntaxError(statement)
             value = eval(statement, namespace)
-        except (ImportError, NameError) as error:
-            if not is_import:
-                # The name is most likely the missing library's, which is the better explanation.
-                raise missing or error from None
-            missing = missing or error
-        else:
             if statement.co_flags & inspect.CO_COROUTINE:
                 value = asyncio.run(value)
+        except BaseException as error:
+            yield error
+        else:
             if value is not None:
                 namespace["_"] = value
-        done()
-    if missing:
-        raise missing
+            yield None
+
+
+class Pins:
+    """Names that keep their values throughout a cell, in the student's own modules too."""
+
+    def __init__(
+        self, namespace: dict[str, Any], pins: dict[str, str], own_modules: list[str]
+    ) -> None:
+        self._namespace, self._own_modules = namespace, own_modules
+        self._values = {name: namespace[like] for name, like in pins.items() if like in namespace}
+
+    def enforce(self) -> None:
+        self._namespace.update(self._values)
+        for module in filter(None, map(sys.modules.get, self._own_modules)):
+            members = vars(module)
+            members.update({name: v for name, v in self._values.items() if name in members})

@@ -9,6 +9,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from inspect import getsource
@@ -16,7 +17,7 @@ from mmap import mmap
 from multiprocessing.connection import Connection
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -29,12 +30,15 @@ from pengrade.sandbox.wire.messages import (
     CELL_FILE_PREFIX,
     EXIT_CODES,
     MAX_REPLY_BYTES,
+    CellFailure,
+    CellRequest,
     Raised,
     Reply,
     Request,
 )
 from pengrade.sandbox.worker import barred
-from pengrade.sandbox.worker.cells import run_cell, seed_generators
+from pengrade.sandbox.worker.cells import Pins, run_cell, seed_generators
+from pengrade.sandbox.worker.obstacles import obstacle_behind
 from pengrade.sandbox.worker.output import CapturedOutput
 from pengrade.sandbox.worker.plain_tests import PlainTest
 from pengrade.sandbox.worker.references import References
@@ -186,6 +190,8 @@ class Server:
         except Exception:
             message = ""
         raised = Raised(self._references.encode(type(error)), message)
+        with suppress(Exception):
+            raised.obstacle = obstacle_behind(error)
         for frame, line in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_filename.startswith(CELL_FILE_PREFIX):
                 raised.file, raised.line = frame.f_code.co_filename, line or 0
@@ -199,14 +205,27 @@ class Server:
         callback.__name__ = callback.__qualname__ = name
         return callback
 
-    def _run_cell(self, file: str, source: str, code: bytes, seed: tuple[str, int] | None) -> None:
+    def _run_cell(self, cell: CellRequest) -> list[Any]:
         self._begin_case()
-        if seed and seed[0]:
-            self._namespace[seed[0]] = seed[1]
-        elif seed:
-            seed_generators(seed[1])
+        if cell.seed and cell.seed[0]:
+            self._namespace[cell.seed[0]] = cell.seed[1]
+        elif cell.seed:
+            seed_generators(cell.seed[1])
+        pins, failures = Pins(self._namespace, cell.pins, cell.own_modules), []
         try:
-            run_cell(self._namespace, file, source, code, self._finish_statement)
+            pins.enforce()
+            for number, error in enumerate(run_cell(self._namespace, *cell[:3])):
+                pins.enforce()
+                if isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.EFBIG:
+                    raise cast(Exception, error)
+                self._finish_statement()
+                if error is not None:
+                    raised = self._describe(error)
+                    raised.cls = None
+                    failures.append(CellFailure(number, type(error).__name__, raised))
+                    if number not in cell.passable:
+                        break
+            return list(msgspec.to_builtins(failures))
         finally:
             self._output.take()
             # As Jupyter does after each cell, or one answer's plot would run into the next.

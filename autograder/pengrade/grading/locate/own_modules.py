@@ -1,0 +1,90 @@
+"""The student's own .py files, made visible in the notebook that uses them.
+
+%run answers.py         is read as the file's text
+from lib import *       is followed by `from lib import vote`, since lib.py defines `vote`
+"""
+
+import ast
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from pengrade.grading.homework import Homework
+from pengrade.notebooks.python import Code, Statement, parse_cell
+from pengrade.records import Cell, Submission
+
+
+def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
+    """By importable name: those handed in, and those that a `%%writefile` cell makes."""
+    release = homework.release
+    texts = {
+        name: data.decode("utf-8-sig", errors="replace")
+        for name, data in submission.files.items()
+        if name.endswith(".py")
+    }
+    for cell in submission.cells:
+        if cell.kind == "code" and "%%" in cell.source:
+            for statement in parse_cell(cell.source).statements:
+                match _magic(statement):
+                    case ["writefile" | "file", line, text] if line.strip().endswith(".py"):
+                        texts[line.split()[-1]] = text
+    return {
+        _module_name(name): parse_cell(text)
+        for name, text in texts.items()
+        if name not in release.files or name in release.student_files
+    }
+
+
+def spelled_out(homework: Homework, cell: Cell, modules: Mapping[str, Code]) -> Cell:
+    """The cell, rewritten if it takes an answer from a module without naming it."""
+    if not modules or cell.kind != "code":
+        return cell
+    code = parse_cell(cell.source)
+    lines = code.source.split("\n")
+    for statement in reversed(code.readable_statements):
+        if text := _spelling(homework, statement, modules):
+            span = slice(statement.first_line - 1, statement.last_line)
+            lines[span] = ["\n".join(lines[span]).replace(statement.text, text, 1)]
+    source = "\n".join(lines)
+    return cell if source == code.source else replace(cell, source=source)
+
+
+def _spelling(homework: Homework, statement: Statement, modules: Mapping[str, Code]) -> str:
+    node = statement.node
+    if isinstance(node, ast.ImportFrom) and node.module in modules and node.names[0].name == "*":
+        names = sorted(modules[str(node.module)].names.replaces & homework.asked_by.keys())
+        return "; ".join([statement.text, *(f"from {node.module} import {n}" for n in names)])
+    magic = _magic(statement)
+    words = " ".join(magic[1:]).split() if magic[:1] == ["run"] else []
+    if "exec" in statement.names.calls and isinstance(node, ast.Expr):
+        words = [str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant)]
+    for word in words:
+        module = modules.get(_module_name(word.strip("'\"")))
+        if module and not module.names.binds.isdisjoint(homework.asked_by):
+            return module.source
+    return ""
+
+
+def with_every_statement_tried(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files, with each module rewritten so that a bad statement costs only itself."""
+    mended = dict(files)
+    for name in (name for name in files if name.endswith(".py")):
+        code = parse_cell(files[name].decode("utf-8-sig", errors="replace"))
+        mended[name] = "\n".join(
+            f"try:\n    exec({statement.text!r})\nexcept Exception:\n    pass"
+            for statement in code.readable_statements
+        ).encode()
+    return mended
+
+
+def _magic(statement: Statement) -> list[str]:
+    """The name and arguments of the IPython magic that this statement is, if it is one."""
+    match statement.node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), given)):
+            return [str(getattr(argument, "value", "")) for argument in given]
+    return []
+
+
+def _module_name(file: str) -> str:
+    return ".".join(PurePosixPath(file.removesuffix(".py").removesuffix("/__init__")).parts)

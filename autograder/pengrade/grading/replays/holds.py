@@ -1,0 +1,152 @@
+"""Gather the signs that a lost point is not the student's doing, and hold the work that has one.
+
+`from tqdm import tqdm` fails here, and q4's loop uses `tqdm`: q4 is held. Had only a scratch cell
+used it, or had q4 earned every point in some replay, nothing would be.
+"""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.replay import Run
+from pengrade.grading.replays.slicing import feeding
+from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.python import parse_cell
+from pengrade.points import question_score
+from pengrade.records import Cell, Hold, QuestionResult
+from pengrade.sandbox.wire.messages import Obstacle
+
+_PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+_BY_HAND = "Read the answer, and award what it deserves."
+# The reason and the remedy for each kind of obstacle.
+_OBSTACLES = {
+    "module": ("needs {}", "Install {0}, or get the student's own {0}.py, and grade again."),
+    "file": ("needs the file {}", "Put that file beside the notebook and grade again."),
+    "network": ("needs the network", _BY_HAND),
+    "refusal": ("needs something that the sandbox refuses", _BY_HAND),
+    "library": (
+        "ran for the student, and fails inside a library here",
+        f"They may have another version of it. {_BY_HAND}",
+    ),
+}
+_TOO_NEW = Hold(
+    "environment", f"needs a newer Python than {_PYTHON[7:]}", "Grade again on a newer Python.", ()
+)
+_BOUNDARY = Hold(
+    "boundary",
+    "passes only when the test runs in the notebook's own process",
+    "A notebook can forge such a pass. If the answer is honest, award the points.",
+    (),
+)
+_GUESSES = Hold(
+    "several answers",
+    "gives several different answers",
+    "The one that counts is wrong, and another is right. Decide which the student meant.",
+    (),
+)
+
+
+class Doubts:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        # By question: each possible hold, with its detail and the most that it could be worth.
+        self._found: dict[str, dict[Hold, tuple[str, float]]] = defaultdict(dict)
+
+    def observe(self, question: HandoutQuestion, trial: Trial, position: int) -> None:
+        for obstacle, detail in self._obstacles(question, trial, position):
+            name = re.sub(r"[^\w .()-]", "?", obstacle.name[:60]) or "that it opens"
+            reason, remedy = (text.format(name) for text in _OBSTACLES[obstacle.kind])
+            self._note(question, Hold("environment", reason, remedy, ()), detail)
+        outcomes = trial.checks[position]
+        if plain := [name for name, case in outcomes.items() if case.passes_in_process]:
+            passed = {*plain, *(name for name, case in outcomes.items() if case.passed)}
+            detail = f"It concerns {', '.join(plain)}."
+            self._note(question, _BOUNDARY, detail, question_score(question, passed))
+
+    def observe_rival(self, question: HandoutQuestion, cell: int, score: float) -> None:
+        self._note(question, _GUESSES, f"The answer in cell {cell + 1} would earn more.", score)
+
+    def holds(self, results: Mapping[str, QuestionResult]) -> tuple[Hold, ...]:
+        merged: dict[Hold, Hold] = {}
+        for name, result in results.items():
+            if result.score < result.possible:
+                self._observe_syntax(self._layout.homework.questions[name])
+            for hold, (detail, worth) in self._found[name].items():
+                if result.score < min(worth, result.possible):
+                    so_far = merged.get(hold, replace(hold, detail=detail))
+                    merged[hold] = replace(so_far, questions=(*so_far.questions, name))
+        return tuple(merged.values())
+
+    def _note(
+        self, question: HandoutQuestion, hold: Hold, detail: str, worth: float | None = None
+    ) -> None:
+        found, worth = self._found[question.name], question.points if worth is None else worth
+        if hold not in found or worth > found[hold][1]:
+            found[hold] = detail[:300], worth
+
+    def _obstacles(
+        self, question: HandoutQuestion, trial: Trial, position: int
+    ) -> Iterator[tuple[Obstacle, str]]:
+        is_stock, own = self._layout.homework.is_stock, (question.name, *question.hosts)
+        errors = [error for error in trial.errors if error.obstacle and error.step < position]
+        fed = feeding(trial.steps[:position], question.tested) if errors else set()
+        worked_for_them = set()
+        for error in errors:
+            run, obstacle = trial.steps[error.step], error.obstacle
+            assert isinstance(run, Run) and obstacle is not None
+            if run.cell is None or not (is_stock or run.question in own):
+                continue
+            saved = self._layout.cells[run.cell].cell
+            if saved.ran:
+                worked_for_them.add(obstacle)
+            statement = parse_cell(run.source).statements[error.statement]
+            bears = (error.step, error.statement) in fed or "*" in statement.names.binds
+            if bears and _is_ours(obstacle, saved.ran, saved):
+                yield obstacle, f"Cell {run.cell + 1}, line {statement.first_line}: {error.message}"
+        index = self._layout.checked_questions.get(question.name)
+        check = Cell("code", "") if index is None else self._layout.cells[index].cell
+        for case in question.cases:
+            outcome = trial.checks[position].get(case.name)
+            if outcome and outcome.obstacle:
+                worked = outcome.obstacle in worked_for_them or (check.passed and not case.hidden)
+                if _is_ours(outcome.obstacle, worked, check):
+                    yield (
+                        outcome.obstacle,
+                        f"On {case.name}, the answer raised {outcome.obstacle.error}.",
+                    )
+
+    def _observe_syntax(self, question: HandoutQuestion) -> None:
+        """Follow the answer's names through the notebook's statements, readable or not."""
+        layout, homework = self._layout, self._layout.homework
+        sources = {f"Cell {cell.index + 1}": cell.code for cell in layout.code}
+        sources |= {f"{name}.py": code for name, code in layout.modules.items()}
+        too_new = {
+            f"{place}, line {line}": names
+            for place, code in sources.items()
+            for line, names in code.too_new.items()
+        }
+        if not too_new:
+            return
+        readable = [s.names for code in sources.values() for s in code.readable_statements]
+        wanted = set(question.tested if homework.is_stock else question.answer_names)
+        others = homework.asked_by.keys() - wanted
+        while more := {
+            name
+            for names in (*readable, *too_new.values())
+            if names.changes & wanted
+            for name in names.uses - wanted - others
+        }:
+            wanted |= more
+        for place, names in too_new.items():
+            if names.changes & wanted:
+                self._note(question, _TOO_NEW, f"{place} cannot be read by {_PYTHON}.")
+
+
+def _is_ours(obstacle: Obstacle, worked_for_them: bool, saved: Cell) -> bool:
+    """A library's error is mostly the caller's mistake. No error is ours if they got it too."""
+    return worked_for_them if obstacle.kind == "library" else saved.raised != obstacle.error

@@ -1,0 +1,47 @@
+"""Tell from an exception whether this machine, and not the student's code, may be its cause."""
+
+import re
+import sys
+import traceback
+from importlib.util import find_spec
+
+from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX, Obstacle
+
+_NETWORK_MODULES = {"socket", "ssl", "http", "urllib3"}
+_MAX_CAUSES = 10
+
+
+def obstacle_behind(error: BaseException) -> Obstacle | None:
+    """Libraries wrap one exception in another, so its causes count too."""
+    chain = [error]
+    while len(chain) < _MAX_CAUSES and (cause := chain[-1].__cause__ or chain[-1].__context__):
+        chain.append(cause)
+    for each in reversed(chain):
+        if obstacle := _lacking(each, type(error).__name__):
+            return obstacle
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    in_library = bool(files) and not is_students(files[-1])
+    # Compiled code leaves no frame, and a wrong keyword is refused before the library is entered.
+    if in_library or isinstance(error, ImportError | AttributeError | TypeError):
+        return Obstacle("library", type(error).__name__)
+    return None
+
+
+def is_students(file: str) -> bool:
+    return file.startswith((CELL_FILE_PREFIX, "<string>", sys.path[0]))
+
+
+def _lacking(error: BaseException, seen_as: str) -> Obstacle | None:
+    if isinstance(error, ModuleNotFoundError):
+        package = (error.name or "").partition(".")[0]
+        if package and package not in sys.modules and find_spec(package) is None:
+            return Obstacle("module", seen_as, package)
+    if not isinstance(error, OSError):
+        return None
+    frames = traceback.walk_tb(error.__traceback__)
+    packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
+    if packages & _NETWORK_MODULES:
+        return Obstacle("network", seen_as)
+    if isinstance(error, FileNotFoundError):
+        return Obstacle("file", seen_as, re.split(r"[/\\]", str(error.filename or ""))[-1])
+    return Obstacle("refusal", seen_as) if isinstance(error, PermissionError) else None
