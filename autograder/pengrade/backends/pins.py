@@ -25,7 +25,8 @@ _NEVER = {"ipykernel", "jupyter", "jupyterlab", "nbconvert", "notebook", "otter-
 def requirements_text(release: Release) -> str:
     """The grader's pins, and the homework's libraries at the versions that are installed here."""
     locked = recipe_file("requirements.txt").decode().splitlines()
-    pins = {_name(Requirement(line)): line for line in locked if not line.startswith("#")}
+    ours = [Requirement(line) for line in locked if not line.startswith("#")]
+    pins = {_name(pin): f"{pin.name}{pin.specifier}" for pin in ours if _applies(pin)}
     as_written, wanted = [], []
     for line in [*release.requirements, *_ALWAYS, *_imported_distributions(release)]:
         try:
