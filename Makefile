@@ -1,51 +1,62 @@
-PYTHON ?= python3
-BIN := .venv/bin
+# Newest first. Every pinned library has wheels for each.
+VERSIONS := 3.15 3.14 3.13 3.12 3.11
+# A name on the PATH is not enough: pyenv lists Pythons that are off, and Debian's may lack venv.
+PYTHON ?= $(shell for version in $(VERSIONS); do for name in python$$version python3; do \
+	$$name -c "import ensurepip, sys; sys.exit(not sys.version.startswith('$$version.'))" \
+	2>/dev/null && echo $$name && exit; done; done)
+VENV ?= .venv
+BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test test-slow lint bench browser course notebook-diffs
+.PHONY: demo test test-slow test-grading lint bench browser course notebook-diffs
 
-demo: .venv/has-pengrade
+demo: $(VENV)/has-pengrade
 	$(BIN)/pengrade demo
 
-test: .venv/has-tools browser
+test: $(VENV)/has-tools browser
 	$(PYTEST) -m "not slow"
 
 # These need a container engine and base images: see docs/developing.md.
-test-slow: .venv/has-tools browser
+test-slow: $(VENV)/has-tools browser
 	$(PYTEST) -m slow
 
-lint: .venv/has-tools
+# Grading alone, which is what most depends on Python's version.
+test-grading: $(VENV)/has-pengrade
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt hypothesis matplotlib pytest pytest-xdist
+	$(PYTEST) -m "not slow" tests/sandbox tests/grading tests/stored
+
+lint: $(VENV)/has-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # Refresh each homework's copies of the shared files, and then the handouts.
-course: .venv/has-pengrade
+course: $(VENV)/has-pengrade
 	$(BIN)/pengrade refresh
 	$(BIN)/pengrade release
 
-notebook-diffs: .venv/has-pengrade
+notebook-diffs: $(VENV)/has-pengrade
 	git config diff.jupytext.textconv '$(BIN)/jupytext --quiet --from ipynb --to py:percent --output - <'
 
-bench: .venv/has-tools
+bench: $(VENV)/has-tools
 	$(BIN)/python -m tests.bench.throughput
 
-browser: .venv/has-tools
+browser: $(VENV)/has-tools
 	@command -v chromium >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium && chromium --version; } \
 	|| $(BIN)/playwright install chromium
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "pengrade needs Python 3.11 or later: try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(if $(PYTHON),,$(error Found none of Python $(VERSIONS) with its venv module. Install one, or name it: make PYTHON=PATH))
+	$(PYTHON) -m venv $(VENV)
 
-.venv/has-pengrade: pyproject.toml requirements.txt autograder/requirements.txt | $(BIN)/python
+$(VENV)/has-pengrade: pyproject.toml requirements.txt autograder/requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable .
 	touch $@
 
-.venv/has-tools: .venv/has-pengrade requirements-dev.txt
+$(VENV)/has-tools: $(VENV)/has-pengrade requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
 	touch $@
