@@ -3,8 +3,8 @@
 #
 #     . .ci/containers.sh      needs .venv; exports the settings that tests/backends needs
 #
-# It installs podman, makes two base images from Debian's packages and fills a folder with wheels.
-# Whatever is already there is kept.
+# It installs podman and gVisor, makes two base images from Debian's packages and fills a folder
+# with wheels. Whatever is already there is kept.
 
 _containers_checkout="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
 _containers_cache="${XDG_CACHE_HOME:-$HOME/.cache}/pengrade-ci"
@@ -15,14 +15,15 @@ export PENGRADE_BASE_IMAGE=localhost/pengrade-ci-python
 export PENGRADE_WHEELS="$_containers_cache/wheels"
 # Stands in for Gradescope's image: a bare system, on which setup.sh has to install everything.
 export PENGRADE_TEST_BARE_IMAGE=localhost/pengrade-ci-bare
+export PENGRADE_TEST_GVISOR="$_containers_cache/runsc"
 
 bash -euo pipefail -s "$_containers_checkout" "$_containers_cache" <<'SCRIPT'
 checkout="$1" cache="$2"
 mkdir -p "$PENGRADE_WHEELS"
 
-if ! { type podman && type runc && type mmdebstrap; } >/dev/null 2>&1; then
+if ! { type podman && type runc && type runsc && type mmdebstrap; } >/dev/null 2>&1; then
     apt-get update -qq </dev/null
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes podman buildah runc mmdebstrap </dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes podman buildah runc runsc mmdebstrap </dev/null
 fi
 
 # crun fails on hybrid cgroups, and podman's default limits can exceed a CI machine's hard ones.
@@ -32,6 +33,10 @@ default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
 [engine]
 runtime = "runc"
 CONF
+
+# Debian's gVisor does not follow podman's --network=none by itself.
+printf '#!/bin/sh\nexec runsc --network=none "$@"\n' >"$PENGRADE_TEST_GVISOR"
+chmod +x "$PENGRADE_TEST_GVISOR"
 
 make_image() {
     podman image exists "$1" && return

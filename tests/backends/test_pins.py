@@ -44,7 +44,9 @@ def test_what_no_grader_needs_is_left_out():
 
 def test_the_pins_are_exact_and_meet_the_packages_own_ranges():
     lines = recipe_file("requirements.txt").decode().splitlines()[1:]
-    pins = dict(line.split("==") for line in lines)
+    here = [pin for pin in map(Requirement, lines) if not pin.marker or pin.marker.evaluate()]
+    pins = dict(f"{pin.name}{pin.specifier}".split("==") for pin in here)
+    assert len(pins) == len(here) == len({Requirement(line).name for line in lines})
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     needs = [need for need in map(Requirement, project["dependencies"]) if need.name in pins]
     assert len(needs) > 10

@@ -36,6 +36,10 @@ def without_landlock(folder):
     return f"--security-opt=seccomp={profile}"
 
 
+def under_gvisor():
+    return [f"--runtime={setting('PENGRADE_TEST_GVISOR')}"]
+
+
 def mixed_jobs(release):
     """Right, blank and wrong work for the light homework, and work that crashes or hogs memory."""
     wrong = {m["name"]: {m["question"]: m["code"]} for m in mistakes_of(LIGHT / "master.txt")}

@@ -1,4 +1,4 @@
-"""Grade on this machine: hand each job to a free lane, and replace a lane that dies."""
+"""Hand each job to a free lane, and replace a lane that dies."""
 
 import math
 import sys
@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import msgspec
 
-from pengrade.grading.processes.client import Lane, WarmProcess
+from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess
 from pengrade.records import Job, Release, Result
 from pengrade.sandbox.confinement.policy import Policy, refusal
 
@@ -27,7 +27,7 @@ class _Assignment:
 
 
 class LocalGrader:
-    """Pass `warm` to share one warm process between several releases.
+    """Grades on this machine. Pass `warm` to share one source of lanes between several releases.
 
     `wall_seconds` also ends each of a submission's budgets by the clock, for a host that would
     otherwise kill the grader. Only there can a busy machine change a grade.
@@ -38,7 +38,7 @@ class LocalGrader:
         release: Release,
         workers: int = 1,
         policy: Policy = "required",
-        warm: WarmProcess | None = None,
+        warm: LaneSource | None = None,
         wall_seconds: float = math.inf,
     ) -> None:
         self._release, self._workers, self._policy, self._warm = release, workers, policy, warm
@@ -47,9 +47,9 @@ class LocalGrader:
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        if sys.platform != "linux" and self._policy != "if available":
-            raise refusal("this is not Linux")
         if self._warm is None:
+            if sys.platform != "linux" and self._policy != "if available":
+                raise refusal("this is not Linux")
             self._warm = self._cleanup.enter_context(WarmProcess(self._release.preload))
         return self
 

@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import subprocess
+import sys
+from contextlib import ExitStack
 
 import pytest
 
@@ -20,6 +22,7 @@ from tests.helpers.backends import (
     eventually,
     mixed_jobs,
     setting,
+    under_gvisor,
     without_landlock,
 )
 from tests.helpers.classes import ROOT, mistakes_of, notebook_with, write_class
@@ -34,10 +37,36 @@ def image(light):
     return ensure_image(find_engine(), light)
 
 
+def use_engine_with(options, folder, monkeypatch):
+    wrapper = folder / "engine"
+    wrapper.write_text(
+        f'#!/bin/sh\n[ "$1" = run ] && shift && set -- run {" ".join(options)} "$@"\n'
+        f'exec {find_engine()} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PENGRADE_ENGINE", str(wrapper))
+
+
+@pytest.fixture(scope="module", params=["Landlock", "no Landlock", "gVisor"])
+def kernel(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def grader(light):
-    with ContainerGrader(light, workers=2) as grader:
+def grader(light, kernel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("engine")
+    options = {"no Landlock": [without_landlock(folder)], "gVisor": under_gvisor()}
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            use_engine_with(options.get(kernel, []), folder, monkeypatch)
+            grader = stack.enter_context(ContainerGrader(light, workers=2))
         yield grader
+
+
+def first_errors(grader, light, *answers):
+    jobs = [Job(str(n), solved_submission(light, {"q1": code})) for n, code in enumerate(answers)]
+    results = dict(grader.grade(jobs))
+    return [results[job.key].public.errors[0].message for job in jobs]
 
 
 def containers_of(image):
@@ -57,30 +86,74 @@ def test_jobs_are_drawn_lazily_and_an_abandoned_batch_leaves_no_trace(grader, li
     assert [key for key, _ in grader.grade([Job("next", solved_submission(light))])] == ["next"]
 
 
-def test_students_are_confined_inside_it(grader, light):
-    code = attempts_code(
-        own_folder="open('notes.txt', 'w').close()",
-        other_lanes="os.listdir('../../..')",
-        the_judge="os.listdir('../../judge')",
-        first_process="open('/proc/1/environ').close()",
-        shared_folder="open('/tmp/note', 'w').close()",
-        socket="socket.socket()",
-    )
-    ((_, result),) = grader.grade([Job("", solved_submission(light, {"q1": code}))])
-    assert result.public.errors[0].message == "RuntimeError: allowed: ['own_folder']"
+@pytest.mark.parametrize("by", ["the worker", "a program"])
+def test_students_are_confined_inside_it(grader, kernel, light, by):
+    shared = ["/tmp", "/var/tmp", "/run", "/run/lock", "/dev", "/dev/shm", "/dev/mqueue", "../.."]
+    attempts = {
+        "own_folder": "open('notes.txt', 'w').close()",
+        "system_file": "open('/etc/passwd').close()",
+        "other_lanes": "os.listdir('../../..')",
+        "the_judge": "os.listdir('../../judge')",
+        "its_programs": "open('../../programs/pip', 'a').close()",
+        "first_process": "open('/proc/1/mem').close()",
+        "results": "open('/proc/1/fd/1', 'w').close()",
+        "socket": "socket.socket()",
+        "root": "os.setuid(0)",
+    } | {folder: f"open('{folder}/note', 'w').close()" for folder in shared}
+    if by == "a program":
+        attempts = {name: in_a_program(code) for name, code in attempts.items()}
+    # The system file shows which of the two kinds of confinement was tried.
+    allowed = ["own_folder"] if kernel == "Landlock" else ["own_folder", "system_file"]
+    assert first_errors(grader, light, attempts_code(**attempts)) == [
+        f"RuntimeError: allowed: {allowed}"
+    ]
 
 
-def test_the_container_is_locked_down(grader, light):
-    list(grader.grade([Job("", solved_submission(light))]))
+def in_a_program(code):
+    command = ["python", "-c", f"import os, socket; {code}"]
+    return f"import subprocess\nif subprocess.call({command!r}): raise OSError"
 
-    def inside(*command):
-        return engine("exec", grader.name, *command).splitlines()
 
-    status = dict(line.split(":\t") for line in inside("cat", "/proc/1/status") if ":\t" in line)
-    assert set(status["Uid"].split()) == {"65534"}
-    assert int(status["CapBnd"], 16) == 0 and status["NoNewPrivs"] == "1"
-    assert inside("ls", "/sys/class/net") == ["lo"]
-    (details,) = json.loads(engine("inspect", grader.name))
+def test_no_student_sees_a_process_of_an_earlier_or_a_simultaneous_one(grader, light):
+    code = f"""{MEASURED}
+import glob, subprocess, time
+subprocess.Popen(["sleep", "MINE"], start_new_session=True)
+time.sleep(1)
+seen = !cat /proc/[0-9]*/cmdline | grep -aoE 'sleep.900[0-9]'
+raise RuntimeError({{line[-4:] for line in seen if line.startswith("sleep")}} - {{"MINE"}})
+"""
+    answers = [code.replace("MINE", str(9000 + number)) for number in range(4)]
+    assert first_errors(grader, light, *answers) == ["RuntimeError: set()"] * 4
+
+
+def test_processes_work_and_are_limited_inside_it(grader, light):
+    pool = f"""{MEASURED}
+import multiprocessing
+with multiprocessing.Pool(2) as pool:
+    raise RuntimeError(pool.map(abs, [-1, -2]))
+"""
+    hogs = f"""{MEASURED}
+import os, time
+for _ in range(3):
+    if not os.fork():
+        hoard = b"x" * 500 * 2**20
+        break
+time.sleep(60)
+"""
+    worked, hogged = first_errors(grader, light, pool, hogs)
+    assert worked == "RuntimeError: [1, 2]" and "memory" in hogged
+
+
+def test_the_container_is_locked_down(light):
+    with ContainerGrader(light) as grader:
+        code = "raise OSError([s for s in open('/proc/self/status') if s[:4] in ('Uid:', 'CapP')])"
+        (worker,) = first_errors(grader, light, MEASURED + code)
+        name = grader.containers.started[0].name
+        first = engine("exec", name, "cat", "/proc/1/status")
+        assert engine("exec", name, "ls", "/sys/class/net").split() == ["lo"]
+        (details,) = json.loads(engine("inspect", name))
+    assert worker.count("65534") == 4 and "0" * 16 in worker
+    assert "CapBnd:\t00000000000000eb" in first and "NoNewPrivs:\t1" in first
     limits = details["HostConfig"]
     assert limits["ReadonlyRootfs"] and limits["Memory"] > 0 and limits["PidsLimit"] > 0
     assert not limits["Binds"]
@@ -93,16 +166,22 @@ def test_the_image_is_reused_and_holds_no_notebook(image, light, capsys):
     assert "records.py" in found and ".ipynb" not in found and "bundled" not in found
 
 
-def test_without_landlock_it_refuses(light, tmp_path, monkeypatch):
-    real, wrapper = find_engine(), tmp_path / "engine"
-    wrapper.write_text(
-        f'#!/bin/sh\n[ "$1" = run ] && shift && set -- run {without_landlock(tmp_path)} "$@"\n'
-        f'exec {real} "$@"\n'
-    )
-    wrapper.chmod(0o755)
-    monkeypatch.setenv("PENGRADE_ENGINE", str(wrapper))
-    with pytest.raises(PengradeError, match="no Landlock"), ContainerGrader(light) as grader:
+def test_with_neither_landlock_nor_a_second_user_it_refuses(light, tmp_path, monkeypatch):
+    use_engine_with(["--uidmap=0:0:1", without_landlock(tmp_path)], tmp_path, monkeypatch)
+    with pytest.raises(PengradeError, match="/etc/subuid"), ContainerGrader(light) as grader:
         list(grader.grade(mixed_jobs(light)))
+
+
+def test_with_landlock_one_user_id_is_enough(light, local_results, tmp_path, monkeypatch):
+    use_engine_with(["--uidmap=0:0:1"], tmp_path, monkeypatch)
+    with ContainerGrader(light) as grader:
+        assert dict(grader.grade(mixed_jobs(light))) == local_results
+
+
+def test_an_audit_runs_no_notebook_outside(light_master, tmp_path):
+    windows = "import os; del os.fork; from pengrade.cli import main; main()"
+    command = [sys.executable, "-c", windows, "audit", light_master, "--container"]
+    subprocess.run(command, cwd=tmp_path, check=True)
 
 
 def test_the_command_writes_the_same_sheet_for_a_shipped_homework(

@@ -65,8 +65,16 @@ def test_a_container_that_dies_is_an_error_and_not_a_grade(install):
 def test_the_host_side_needs_nothing_that_windows_lacks():
     code = """
 import os, sys
-sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "landlock", "pyseccomp"]))
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "_posixshmem", "pyseccomp"]))
 del os.fork
 import pengrade.backends.cluster, pengrade.backends.container, pengrade.backends.gradescope.package
+import pengrade.release.audit.commands
+from pengrade.errors import PengradeError
+from pengrade.release.prove.prover import Prover
+try:
+    with Prover():
+        raise AssertionError("it ran with no fork")
+except PengradeError as error:
+    assert "--container" in str(error) and "WSL" in str(error)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

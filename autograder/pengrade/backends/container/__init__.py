@@ -1,5 +1,5 @@
-"""Grade in one Docker or Podman container. Nothing is mounted: all crosses its standard streams."""
+"""Grade in Docker or Podman containers. Nothing is mounted: all crosses their standard streams."""
 
-from pengrade.backends.container.host import ContainerGrader
+from pengrade.backends.container.host import ContainerGrader, Containers
 
-__all__ = ["ContainerGrader"]
+__all__ = ["ContainerGrader", "Containers"]

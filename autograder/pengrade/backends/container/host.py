@@ -1,155 +1,149 @@
-"""The host's end of the container. It needs no fork and no Linux: only pipes and a thread."""
+"""The host's end of the containers. It needs no fork and no Linux: only pipes and threads."""
 
+import io
 import secrets
+import socket
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import islice
-from queue import Empty, SimpleQueue
-from typing import Self
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Self, cast
 
 import msgspec
 
+from pengrade.backends.container import relay
 from pengrade.backends.container.engine import ask, find_engine, last_lines
-from pengrade.backends.container.frames import read_frames, write_frame
 from pengrade.backends.container.image import ensure_image
-from pengrade.errors import PengradeError
-from pengrade.records import Job, Release, Result
+from pengrade.backends.local import LocalGrader
+from pengrade.backends.pins import requirements_text
+from pengrade.grading.processes.setup import LaneRefusal
+from pengrade.records import Release
 
-_ANSWERS = msgspec.msgpack.Decoder(tuple[str, Result] | str)
+_COMMAND = ("-P", "-m", "pengrade.backends.container.inside")
 _STOP_SECONDS = 10
-# On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-_WAIT_SECONDS = 0.5
 _SHARED_MB = 1024
-# Above what confinement allows one worker, so that one submission cannot starve another.
-_TASKS_PER_WORKER = 1200
+_TASKS = 1200
+# What root needs to run workers as another user, and to clean up after them.
+_CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETUID")
 # Passed on where they are set, as for grading outside, since they choose how sums are rounded.
 _BLAS_SETTINGS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
-class ContainerGrader:
-    def __init__(self, release: Release, workers: int = 1) -> None:
-        self._release, self._workers = release, workers
-        self.name = f"pengrade-{secrets.token_hex(6)}"
-        # None says that the container has ended.
-        self._inbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self._awaited = 0
+class Containers:
+    """A container for each lane, so that students who are graded together share nothing."""
+
+    def __init__(self) -> None:
+        self._images: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self.started: list[_Container] = []
 
     def __enter__(self) -> Self:
         self._engine = find_engine()
-        image = ensure_image(self._engine, self._release)
-        options = ["--name", self.name, *_restrictions(self._release, self._workers)]
-        command = ["-P", "-m", "pengrade.backends.container.inside", str(self._workers)]
-        with ExitStack() as cleanup:
-            self._errors = cleanup.enter_context(tempfile.TemporaryFile())
-            self._process = subprocess.Popen(
-                [self._engine, "run", *options, "--entrypoint", "python", image, *command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._errors,
-                # If our group is killed, the engine's client lives to remove the container.
-                start_new_session=True,
-            )
-            cleanup.callback(self._stop)
-            threading.Thread(target=self._listen, daemon=True).start()
-            self._send(self._release)
-            self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        self._cleanup.close()
+        for container in self.started:
+            container.wait()
 
-    def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[str, Result]]:
-        while self._awaited:
-            # Left from a batch that the caller gave up on.
-            self._receive()
-        # Inside, each free lane waits for its next job before its last result is sent.
-        window = 2 * self._workers + 2
-        waiting = iter(jobs)
-        try:
-            while True:
-                for job in islice(waiting, window - self._awaited):
-                    self._send(job)
-                    self._awaited += 1
-                if self._awaited < window:
-                    break
-                yield self._receive()
-        except (Exception, GeneratorExit):
-            self._send(None)
-            raise
-        self._send(None)
-        while self._awaited:
-            yield self._receive()
+    def connect(self, release: Release) -> Connection:
+        with self._lock:
+            if (needs := requirements_text(release)) not in self._images:
+                self._images[needs] = ensure_image(self._engine, release)
+        ours, theirs = socket.socketpair()
+        self.started.append(_Container(self._engine, self._images[needs], release, theirs))
+        return Connection(ours.detach())
 
-    def _send(self, message: Release | Job | None) -> None:
-        assert self._process.stdin is not None
-        # A dead container shows itself when its answer is awaited.
-        with suppress(OSError, ValueError):
-            write_frame(self._process.stdin, message)
 
-    def _listen(self) -> None:
-        assert self._process.stdout is not None
-        try:
-            with self._process.stdout as stream:
-                for frame in read_frames(stream):
-                    self._inbox.put(frame)
-        finally:
-            self._inbox.put(None)
+class ContainerGrader(LocalGrader):
+    def __enter__(self) -> Self:
+        self.containers = self._warm = self._cleanup.enter_context(Containers())
+        return self
 
-    def _receive(self) -> tuple[str, Result]:
-        while True:
-            with suppress(Empty):
-                frame = self._inbox.get(timeout=_WAIT_SECONDS)
-                break
-        answer = self._last_words() if frame is None else _ANSWERS.decode(frame)
-        if isinstance(answer, str):
-            self._inbox.put(frame)
-            raise PengradeError(answer)
-        self._awaited -= 1
-        return answer
 
-    def _last_words(self) -> str:
-        self._stop()
-        self._errors.seek(0)
-        return (
-            f"The grading container stopped (exit status {self._process.returncode}). Finished "
-            "work is saved: run the same command to go on, with fewer --jobs if memory ran out.\n"
-            f"{last_lines(self._errors.read())}"
-        ).strip()
+class _Container:
+    """It runs until the other end of `lane` closes."""
 
-    def _stop(self) -> None:
-        assert self._process.stdin is not None
+    def __init__(self, engine: str, image: str, release: Release, lane: socket.socket) -> None:
+        self._engine, self._lane = engine, lane
+        self.name = f"pengrade-{secrets.token_hex(6)}"
+        options = ["--name", self.name, *_restrictions(release), "--entrypoint", "python"]
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [engine, "run", *options, image, *_COMMAND],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            # If our group is killed, the engine's client lives to remove the container.
+            start_new_session=True,
+        )
+        self._threads = [
+            threading.Thread(target=task, daemon=True) for task in (self._speak, self._listen)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def wait(self) -> None:
         with suppress(OSError):
-            self._process.stdin.close()
+            self._lane.shutdown(socket.SHUT_RDWR)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_STOP_SECONDS)
         if self._process.returncode != 0:
             ask(self._engine, "rm", "--force", self.name)
             self._process.kill()
             self._process.wait()
+        for thread in self._threads:
+            thread.join()
+        self._lane.close()
+        self._errors.close()
+
+    def _speak(self) -> None:
+        assert self._process.stdin is not None
+        relay.from_socket(self._lane, self._process.stdin)
+        with suppress(OSError):
+            self._process.stdin.close()
+        # A dead container shows itself when its answer is awaited, so sending must not block.
+        relay.from_socket(self._lane, io.BytesIO())
+
+    def _listen(self) -> None:
+        with cast(io.BufferedReader, self._process.stdout) as stream, suppress(OSError):
+            if stream.peek():
+                relay.to_socket(stream, self._lane)
+            else:
+                with Connection(self._lane.dup().detach()) as lane:
+                    lane.send_bytes(msgspec.msgpack.encode(LaneRefusal(self._last_words())))
+            self._lane.shutdown(socket.SHUT_WR)
+
+    def _last_words(self) -> str:
+        status = self._process.wait()
+        self._errors.seek(0)
+        return (
+            f"A grading container did not start (exit status {status}). Finished work is saved: "
+            "run the same command to go on, with fewer --jobs if memory ran out.\n"
+            f"{last_lines(self._errors.read())}"
+        ).strip()
 
 
-def _restrictions(release: Release, workers: int) -> list[str]:
+def _restrictions(release: Release) -> list[str]:
     """The limits are a backstop. Each submission meets its own, lower ones first."""
     limits = release.limits
     files_mb = sum(map(len, (release.files | release.secret_files).values())) // 2**20 + 1
-    scratch_mb = workers * 4 * (limits.disk_mb + files_mb)
-    memory_mb = _SHARED_MB + scratch_mb + workers * 3 * (limits.memory_mb + files_mb)
+    scratch_mb = 4 * (limits.disk_mb + files_mb)
+    memory_mb = _SHARED_MB + scratch_mb + 3 * (limits.memory_mb + files_mb)
     return [
         "--rm",
         "--interactive",
         "--pull=never",
         "--network=none",
         "--read-only",
+        "--user=0:0",
         "--cap-drop=all",
+        *(f"--cap-add={name}" for name in _CAPABILITIES),
         "--security-opt=no-new-privileges",
-        "--user=65534:65534",
         # Or the engine would keep a copy of every result.
         "--log-driver=none",
-        f"--tmpfs=/tmp:rw,nosuid,nodev,mode=1777,size={scratch_mb}m",
+        f"--tmpfs=/tmp:rw,exec,nosuid,nodev,size={scratch_mb}m",
         f"--memory={memory_mb}m",
-        f"--pids-limit={(workers + 1) * _TASKS_PER_WORKER}",
+        f"--pids-limit={_TASKS}",
         *(f"--env={name}" for name in _BLAS_SETTINGS),
     ]

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,13 +15,12 @@ from pengrade.classroom.intake.contents import read_one
 from pengrade.errors import PengradeError, UngradableError
 from pengrade.records import Job, Release, Result
 from pengrade.release_files import load_release
-from pengrade.sandbox.confinement.files import has_landlock
 from pengrade.sandbox.confinement.policy import Policy
+from pengrade.sandbox.confinement.second_user import permissions_withheld, shared_folders_closed
 from pengrade.system.files import replacing
 
 # The metadata holds the hidden results of the student's last submission.
 _PRIVATE = ("source", "results", "submission", "submission_metadata.json")
-_WORLD_WRITABLE = ("/tmp", "/var/tmp", "/run/lock", "/dev/shm", "/dev/mqueue")
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 # For the warm process, the judge and this one.
 _OWN_MEMORY_MB = 300
@@ -67,21 +66,8 @@ def _closed_to_students() -> Iterator[Policy]:
         # A try-out on the instructor's own machine.
         yield "required"
         return
-    with ExitStack() as restore:
-        for path in filter(Path.exists, map(Path, _PRIVATE)):
-            _take_away(path, stat.S_IRWXG | stat.S_IRWXO, restore)
-        if not has_landlock():
-            # Or a repaired replay could leave the solution there, for a later one to print.
-            for path in map(Path, _WORLD_WRITABLE):
-                with suppress(OSError):
-                    _take_away(path, stat.S_IWOTH, restore)
+    with permissions_withheld(_PRIVATE, stat.S_IRWXG | stat.S_IRWXO), shared_folders_closed():
         yield "second user"
-
-
-def _take_away(path: Path, permissions: int, restore: ExitStack) -> None:
-    mode = stat.S_IMODE(path.stat().st_mode)
-    path.chmod(mode & ~permissions)
-    restore.callback(path.chmod, mode)
 
 
 def _within_memory(release: Release) -> Release:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import msgspec
 
@@ -21,7 +21,7 @@ from pengrade.errors import PengradeError, UnwatchableError
 from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.grading.replay import Replay
 from pengrade.records import Job, Release
-from pengrade.sandbox.confinement.policy import Policy, refusal
+from pengrade.sandbox.confinement.policy import Policy
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2].split(':'); "
@@ -54,6 +54,16 @@ _SETTINGS = {
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
+class LaneSource(Protocol):
+    """Where lanes run: in forks of a warm process here, or each in a container."""
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *exception: object) -> None: ...
+
+    def connect(self, release: Release, /) -> Connection: ...
+
+
 class WarmProcess:
     """Warms up in the background from the moment that it is entered."""
 
@@ -63,7 +73,10 @@ class WarmProcess:
 
     def __enter__(self) -> Self:
         if not hasattr(os, "fork"):
-            raise refusal("this is not Linux")
+            raise PengradeError(
+                "Notebooks cannot be run on Windows itself. Add --container to `grade` or "
+                "`audit`, and use WSL for the other commands."
+            )
         ours, theirs = socket.socketpair()
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         with theirs, tempfile.TemporaryFile() as modules:
@@ -85,7 +98,7 @@ class WarmProcess:
         self._control.close()
         self._process.wait()
 
-    def connect(self) -> Connection:
+    def connect(self, _release: Release | None = None) -> Connection:
         ours, theirs = socket.socketpair()
         with theirs, self._lock:
             try:
@@ -102,9 +115,9 @@ class Lane:
     """A judge and a spawner for one release. It takes one task at a time."""
 
     def __init__(
-        self, warm: WarmProcess, release: Release, policy: Policy, wall_seconds: float = math.inf
+        self, warm: LaneSource, release: Release, policy: Policy, wall_seconds: float = math.inf
     ) -> None:
-        self.connection = warm.connect()
+        self.connection = warm.connect(release)
         self._release, self._ready = release, False
         by_hand = sorted({entry for question in release.questions for entry in question.by_hand})
         setup = LaneSetup(

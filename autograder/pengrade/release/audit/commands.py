@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from pathlib import Path
 
-from pengrade.backends.choose import make_grader, usable_cores
+from pengrade.backends.choose import usable_cores
+from pengrade.backends.container import Containers
 from pengrade.backends.local import LocalGrader
 from pengrade.errors import PengradeError
-from pengrade.grading.grader import Grader
-from pengrade.records import ProvedRelease
 from pengrade.release.audit.audit import Audit, audit_release
 from pengrade.release.audit.catalogue import read_catalogue, unknown_question
 from pengrade.release.commands import build_master
@@ -26,7 +24,8 @@ def audit_masters(
 ) -> Iterator[Audit | PengradeError]:
     """Each master's audit or error, in order. With `questions`, only masters that have one."""
     known: dict[str, None] = {}
-    with Prover(preload_from=code_of(*masters)) as prover, ThreadPoolExecutor(1) as builder:
+    lanes, workers = Containers() if container else None, jobs or usable_cores()
+    with Prover(code_of(*masters), lanes) as prover, ThreadPoolExecutor(1) as builder:
         builds = [builder.submit(build_master, master, prover) for master in masters]
         try:
             for master, build in zip(masters, builds, strict=True):
@@ -37,7 +36,7 @@ def audit_masters(
                     if questions and names.keys().isdisjoint(questions):
                         continue
                     catalogue = read_catalogue(master, names)
-                    with _grader(built.release, prover, jobs, container) as grader:
+                    with LocalGrader(built.release, workers, "if available", prover.warm) as grader:
                         audit = audit_release(
                             built.release,
                             catalogue,
@@ -53,12 +52,3 @@ def audit_masters(
             builder.shutdown(cancel_futures=True)
     if known:
         yield from (PengradeError(unknown_question(q, known)) for q in questions if q not in known)
-
-
-def _grader(
-    release: ProvedRelease, prover: Prover, jobs: int | None, container: bool
-) -> AbstractContextManager[Grader]:
-    workers = jobs or usable_cores()
-    if container:
-        return make_grader(release, workers, container=True, scheduler=None)
-    return LocalGrader(release, workers, policy="if available", warm=prover.warm)

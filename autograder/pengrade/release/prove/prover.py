@@ -13,7 +13,7 @@ from pengrade.backends.local import LocalGrader
 from pengrade.errors import PengradeError
 from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import solved_submission, steps_of
-from pengrade.grading.processes.client import Lane, WarmProcess
+from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess
 from pengrade.grading.replay import CaseOutcome, Check, Perform, Replay, ReplayOutcome
 from pengrade.grading.replays.accidents import EXPLANATIONS, Accidents
 from pengrade.grading.replays.trials import TrialRunner
@@ -58,8 +58,8 @@ class Proof:
 
 
 class Prover:
-    def __init__(self, preload_from: Iterable[str] = ()) -> None:
-        self.warm = WarmProcess(imported_modules(preload_from))
+    def __init__(self, preload_from: Iterable[str] = (), lanes: LaneSource | None = None) -> None:
+        self.warm = lanes or WarmProcess(imported_modules(preload_from))
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:

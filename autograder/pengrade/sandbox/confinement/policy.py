@@ -6,7 +6,7 @@ from pengrade.errors import PengradeError
 
 # "required": Landlock and seccomp, or a refusal.
 # "if available": for the instructor's own code, which may also run where there is neither.
-# "second user": for root alone in a container with one submission, having closed its own folders.
+# "second user": for root alone in a container with one lane, having closed its own folders.
 #     Workers become `nobody` under seccomp, and Landlock is added where the kernel has it.
 Policy: TypeAlias = Literal["required", "if available", "second user"]
 

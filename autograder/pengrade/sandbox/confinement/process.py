@@ -1,6 +1,7 @@
 """Linux's per-process controls that the standard library does not wrap."""
 
 import ctypes
+import enum
 import os
 import resource
 import signal
@@ -13,6 +14,7 @@ from pathlib import Path
 _libc = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
+_PR_SET_KEEPCAPS = 8
 _PR_SET_SECCOMP = 22
 _PR_SET_SECUREBITS = 28
 _PR_SET_CHILD_SUBREAPER = 36
@@ -23,6 +25,19 @@ _SECBIT_NO_SETUID_FIXUP = 1 << 2
 _SECCOMP_MODE_FILTER = 2
 _BPF_INSTRUCTION_BYTES = 8
 _CAPABILITY_VERSION_3 = 0x20080522
+
+
+class Capability(enum.IntFlag):
+    """From <linux/capability.h>."""
+
+    NONE = 0
+    CHOWN = 1 << 0
+    DAC_OVERRIDE = 1 << 1
+    DAC_READ_SEARCH = 1 << 2
+    KILL = 1 << 5
+    SETGID = 1 << 6
+    SETUID = 1 << 7
+    SETPCAP = 1 << 8
 
 
 def die_with_parent() -> None:
@@ -50,22 +65,28 @@ def limit_memory_growth(megabytes: int) -> None:
         lower_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + megabytes * 2**20)
 
 
-def capabilities() -> int:
+def capabilities() -> Capability:
     held = ctypes.create_string_buffer(struct.calcsize("6I"))
     _check(_libc.capget(_capability_header(), held))
-    return int(struct.unpack("6I", held.raw)[0])
+    return Capability(struct.unpack("6I", held.raw)[0])
 
 
-def keep_only_capability(kept: int | None) -> None:
+def keep_only_capability(kept: Capability) -> None:
+    _check(_libc.capset(_capability_header(), struct.pack("6I", kept, kept, kept, 0, 0, 0)))
+
+
+def pass_on_capability(kept: Capability) -> None:
     """Programs that this process runs get the same, and `forbid_new_privileges` bars any more."""
-    mask = 0 if kept is None else 1 << kept
-    _check(_libc.capset(_capability_header(), struct.pack("6I", mask, mask, mask, 0, 0, 0)))
-    if kept is not None:
-        _prctl(_PR_CAP_AMBIENT, _PR_CAP_AMBIENT_RAISE, kept)
+    if kept:
+        _prctl(_PR_CAP_AMBIENT, _PR_CAP_AMBIENT_RAISE, kept.bit_length() - 1)
 
 
 def keep_capabilities_as_another_user() -> None:
-    _prctl(_PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
+    if Capability.SETPCAP in capabilities():
+        # Only this way do they also count for `os.access`.
+        _prctl(_PR_SET_SECUREBITS, _SECBIT_NO_SETUID_FIXUP)
+    else:
+        _prctl(_PR_SET_KEEPCAPS, 1)
 
 
 def forbid_new_privileges() -> None:

@@ -10,14 +10,12 @@ from pathlib import Path
 from pengrade.records import Limits
 from pengrade.sandbox.confinement import files, process
 from pengrade.sandbox.confinement.policy import Policy, refusal
+from pengrade.sandbox.confinement.process import Capability
+from pengrade.sandbox.confinement.second_user import NOBODY, can_change_user
 
-NOBODY = 65534
 _OPEN_FILES = 256
 # The kernel counts threads by user, so leave room for whatever else that user starts meanwhile.
 _SPARE_TASKS = 1024
-# From <linux/capability.h>.
-_CHOWN, _DAC_OVERRIDE, _DAC_READ_SEARCH, _KILL, _SETGID, _SETUID, _SETPCAP = 0, 1, 2, 5, 6, 7, 8
-_TO_MANAGE_A_USER = sum(1 << power for power in (_CHOWN, _DAC_OVERRIDE, _KILL, _SETGID, _SETUID))
 
 
 class Sandbox:
@@ -33,7 +31,8 @@ class Sandbox:
         number: int = 0,
     ) -> None:
         self._limits = limits
-        self._files = self._syscalls = self._user = self._capability = None
+        self._files = self._syscalls = self._user = None
+        self._capability = Capability.NONE
         if missing := _missing_support(policy):
             if policy != "if available":
                 raise refusal(missing)
@@ -44,20 +43,16 @@ class Sandbox:
         if files.has_landlock():
             self._files = files.FileRules(scratch, readable, outlets)
         if policy == "second user":
-            self._user = _given_to(NOBODY - number, [scratch, *outlets])
-            if self._user is None:
-                raise refusal("changing to a second user needs root, and a second user id")
-            return
-        held = process.capabilities()
-        # Landlock decides what can be opened. This lets root use a Python in a home folder.
-        self._capability = next(
-            (power for power in (_DAC_READ_SEARCH, _DAC_OVERRIDE) if held >> power & 1), None
-        )
-        # RLIMIT_NPROC spares root.
-        if held >> _SETPCAP & 1:
-            process.keep_capabilities_as_another_user()
-        if held >> _SETPCAP & 1 or self._capability is None:
-            self._user = _given_to(NOBODY, [scratch, *outlets])
+            self._user = NOBODY - number
+        else:
+            self._capability = _right_to_read()
+            # RLIMIT_NPROC spares root, so its workers change user as well.
+            if can_change_user():
+                process.keep_capabilities_as_another_user()
+                self._user = NOBODY
+        if self._user is not None:
+            for path in (scratch, *outlets):
+                os.chown(path, self._user, self._user)
 
     @property
     def confines(self) -> bool:
@@ -82,6 +77,7 @@ class Sandbox:
         if self._user is not None:
             process.become_user(self._user)
         process.keep_only_capability(self._capability)
+        process.pass_on_capability(self._capability)
         process.lower_limit(resource.RLIMIT_NPROC, tasks + _SPARE_TASKS)
         process.die_with_parent()
         held = self._files.apply_with_own_proc_only() if self._files else []
@@ -96,20 +92,16 @@ class Sandbox:
 
 def confine_judge(folder: Path, own_source: Path) -> None:
     """The judge handles students' values, so it too is kept from all files but its own."""
-    if sys.platform == "linux" and files.has_landlock():
-        files.FileRules(folder, [own_source]).apply_without_programs()
+    if sys.platform == "linux":
+        process.keep_only_capability(_right_to_read())
+        if files.has_landlock():
+            files.FileRules(folder, [own_source]).apply_without_programs()
 
 
-def _given_to(user: int, paths: Sequence[Path]) -> int | None:
-    """That user, if we can run workers as it. A user namespace may have no id but our own."""
-    if ~process.capabilities() & _TO_MANAGE_A_USER:
-        return None
-    try:
-        for path in paths:
-            os.chown(path, user, user)
-    except OSError:
-        return None
-    return user
+def _right_to_read() -> Capability:
+    """Landlock decides what can be opened. This lets root use a Python in a user's home folder."""
+    held = process.capabilities()
+    return held & Capability.DAC_READ_SEARCH or held & Capability.DAC_OVERRIDE
 
 
 def _missing_support(policy: Policy) -> str:
@@ -119,6 +111,6 @@ def _missing_support(policy: Policy) -> str:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
         return "libseccomp is not installed"
-    if policy == "second user" or files.has_landlock():
-        return ""
-    return "this kernel has no Landlock (Linux 5.13 or later)"
+    if policy == "second user":
+        return "" if can_change_user() else "changing to a second user needs root"
+    return "" if files.has_landlock() else "this kernel has no Landlock (Linux 5.13 or later)"
