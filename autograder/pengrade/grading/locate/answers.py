@@ -12,22 +12,22 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.cells import LocatedCell, align
 from pengrade.grading.locate.guesses import Guess, rival_guesses
 from pengrade.grading.locate.own_modules import own_modules, spelled_out
+from pengrade.grading.locate.readings import (
+    Reading,
+    likest_question,
+    readings_of,
+    with_alternatives,
+)
 from pengrade.grading.replay import Run
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Submission
 
 _CHECK_CALL = re.compile(r"""\.check\(\s*["'](?:tests/)?([^"']+?)(?:\.py)?["']""")
-
-_MAX_RIVALS = 10
-
-# The cells that are taken to make up an answer.
-Reading: TypeAlias = tuple[LocatedCell, ...]
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Layout:
         self._indexes = {cell.slot: cell.index for cell in self.cells}
         self._places: dict[str, list[LocatedCell]] = defaultdict(list)
         self._setters: dict[str, list[LocatedCell]] = defaultdict(list)
+        # Cells with no id that look like another question's answer than their place suggests.
+        self._strayed: dict[LocatedCell, HandoutQuestion] = {}
         self._sort_cells()
         self.answers: dict[str, Answer] = {}
         for name, question in homework.questions.items():
@@ -124,6 +126,9 @@ class Layout:
                 for question in self._questions_set_by(cell, owner):
                     self._setters[question.name].append(cell)
                     self.owners.setdefault(cell.index, question.name)
+                likest = likest_question(self.homework, cell) if cell.slot is None else None
+                if likest is not None and likest is not owner:
+                    self._strayed[cell] = likest
 
     def _place_of(
         self, cell: LocatedCell, before: HandoutQuestion | None
@@ -181,20 +186,24 @@ class Layout:
             name for cell in setters for name in cell.code.names.binds
         } & question.answer_names
         changed_in_place = question.answer_names - question.solution.binds
+        strays = tuple(cell for cell, owner in self._strayed.items() if owner is question)
         if not (in_place or rewritten or (setters and changed_in_place)):
+            if strays:
+                return Answer((strays,), max(block_end, strays[-1].index))
             return Answer((), block_end, question.overwrites and self._is_vacant(question, place))
         # A blank that was left beside the answer would undo it.
         kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
-        readings = _readings(question, kept if in_place else [], {*kept, *setters})
+        readings = readings_of(question, kept if in_place else [], {*kept, *setters})
         end = max([block_end, *(cell.index for cell in readings[0])])
         rivals = rival_guesses(self.homework, question, readings[-1], end)
-        return Answer(_with_guesses(readings, rivals), end, rivals=rivals)
+        return Answer(
+            with_alternatives(readings, rivals, strays, self._strayed), end, rivals=rivals
+        )
 
     def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:
         """Its blank is gone, and no cell that stretches over its place may hold the answer."""
-        return not {cell.slot for cell in place if cell.unchanged} >= set(
-            question.slots
-        ) and not any(
+        blanks = {cell.slot for cell in place if cell.unchanged}
+        return not blanks.issuperset(question.slots) and not any(
             cell.previous < question.slots[0] < cell.following
             and cell.slot is None
             and self.owners.get(cell.index) != question.name
@@ -222,71 +231,6 @@ class Layout:
             and not any(_same(statement.node, other.node) for other in given)
             for statement in code.statements
         )
-
-
-def _readings(
-    question: HandoutQuestion, own: list[LocatedCell], related: set[LocatedCell]
-) -> tuple[Reading, ...]:
-    """From the cells in the answer's own space, and those with any others that set its names."""
-    everything = sorted(related, key=lambda cell: cell.index)
-
-    def is_core(cell: LocatedCell) -> bool:
-        names = cell.code.names
-        bears = (
-            not question.answer_names
-            or names.opaque
-            or not names.touches.isdisjoint(question.shown_names)
-        )
-        return cell.slot is not None or bears
-
-    if _is_complete(question, own):
-        last = max((n for n, cell in enumerate(own) if is_core(cell)), default=len(own))
-        readings = [own[: last + 1], *_versions(question, [*filter(is_core, own)])]
-        if _is_complete(question, handed_out := [cell for cell in own if cell.slot is not None]):
-            readings.append(handed_out)
-    else:
-        readings = [*_versions(question, everything), own]
-    # Beside working code, code in a text cell is likelier an attempt that was set aside.
-    runnable = [cell for cell in readings[0] if cell.cell.kind == "code"]
-    if question.answer_names and _is_complete(
-        question, [cell for cell in runnable if not cell.unchanged]
-    ):
-        readings.insert(0, runnable)
-    distinct = [*dict.fromkeys(tuple(reading) for reading in readings if reading)]
-    last_word = tuple(everything)
-    return (*distinct, last_word) if distinct[-1:] != [last_word] else (*distinct,)
-
-
-def _with_guesses(readings: tuple[Reading, ...], rivals: frozenset[Guess]) -> tuple[Reading, ...]:
-    """Add a reading with no rival in it, and one for each rival."""
-    if not rivals:
-        return readings
-    *likely, everything = readings
-    indexes = sorted({rival.cell for rival in rivals})
-    counted = [cell for cell in everything if cell.index not in indexes]
-    others = [(*counted, cell) for cell in everything if cell.index in indexes[:_MAX_RIVALS]]
-    return (*(likely or [everything]), *filter(None, [tuple(counted)]), *others, everything)
-
-
-def _is_complete(question: HandoutQuestion, cells: list[LocatedCell]) -> bool:
-    return question.answer_names <= {name for cell in cells for name in cell.code.names.touches}
-
-
-def _versions(question: HandoutQuestion, cells: list[LocatedCell]) -> list[list[LocatedCell]]:
-    """The answer until a later cell starts it afresh, and as soon as it was complete."""
-    missing = {
-        *question.answer_names,
-        *(cell.slot for cell in cells if cell.slot in question.slots),
-    }
-    complete = None
-    for count, cell in enumerate(cells):
-        names = cell.code.names
-        if complete and (names.replaces - names.reads) & question.answer_names:
-            return [cells[:count], complete]
-        missing -= {*names.changes, cell.slot}
-        if not missing and not complete:
-            complete = cells[: count + 1]
-    return [cells, complete or cells]
 
 
 def _same(first: ast.AST, second: ast.AST) -> bool:

@@ -20,8 +20,9 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
-from pengrade.grading.locate.answers import Layout, Reading
+from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.cells import LocatedCell
+from pengrade.grading.locate.readings import Reading
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.notebook_order import past_failures
 from pengrade.notebooks.names import Names

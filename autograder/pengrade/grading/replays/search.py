@@ -10,7 +10,8 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from pengrade.grading.homework import HandoutQuestion
-from pengrade.grading.locate.answers import Layout, Reading
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.readings import Reading
 from pengrade.grading.replay import Check, Step
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
