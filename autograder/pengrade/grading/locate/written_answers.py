@@ -37,7 +37,7 @@ def written_answers(layout: Layout) -> tuple[tuple[WrittenAnswer, ...], tuple[Ho
         for each in answers
     )
     detail = f"See cell {', '.join(str(index + 1) for index in cells[:10])}."
-    remedy = "Mark the written answers: the marking page shows that text."
+    remedy = "Mark the written answers. The marking page shows that text."
     return found, (
         Hold("unclaimed prose", "has text that no question claims", remedy, missing, detail),
     )
