@@ -16,10 +16,17 @@ import psutil
 import pengrade
 from pengrade.backends.local import LocalGrader
 from pengrade.records import Case, Cell, Job, Limits, Question, StockRelease, Submission
+from pengrade.sandbox.confinement.process import adopt_orphans
 from pengrade.system.forks import computed_in_fork
 
 SECRET = "dummy-secret"
 LIBC = "import ctypes; libc = ctypes.CDLL(None, use_errno=True)\n"
+# At most the right to read past file permissions, which Landlock overrules.
+POWERLESS = """import ctypes, os
+sets = (ctypes.c_uint * 8)(0x20080522)
+assert ctypes.CDLL(None).capget(sets, ctypes.byref(sets, 8)) == 0
+assert sets[3] in (0, 2, 4) and sets[6] == 0 and 0 not in os.getresuid()"""
+DAEMON = "(setsid nohup sh -c 'for n in $(seq 999); do : >$HOME/../left; sleep .01; done' &)"
 
 # Each runs without an error when nothing confines it.
 FORBIDDEN = {
@@ -45,6 +52,14 @@ FORBIDDEN = {
     "connect to a Unix socket": "socket.socket(socket.AF_UNIX).connect('{folder}/socket')",
     "make a datagram pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
     "signal a process": "os.kill({pid}, signal.SIGCONT)",
+    "signal a process directly": "import posix; posix.kill({pid}, signal.SIGCONT)",
+    "read a process's status": "open('/proc/{pid}/status').read()",
+    "list the processes": "os.listdir('/proc')",
+    "list the machine's connections": "open('/proc/self/net/tcp').read()",
+    "write in shared memory": "tempfile.NamedTemporaryFile(dir='/dev/shm')",
+    "read shared memory": "open('{shared}').read()",
+    "read shared memory by name": "import _posixshmem as m; m.shm_open('{shared}'[8:], 0)",
+    "run a file elsewhere": "subprocess.run('{folder}/program')",
     "signal through a descriptor": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
     "open a process": "os.pidfd_open({pid})",
     "trace": LIBC + "assert libc.ptrace(0, 0, 0, 0) == 0",
@@ -65,6 +80,11 @@ ALLOWED = {
     "import a library": "import jinja2, sqlite3",
     "use threads": "t = threading.Thread(target=print); t.start(); t.join()",
     "fork": "os.fork() or os._exit(0)",
+    "ask in vain for a signal": "open(os.environ['PENGRADE_WORKER'].split(':')[1], 'w')"
+    ".write('{pid} 9\\nnonsense\\n')\ntime.sleep(0.1)",
+    "run a program with no new powers": f"subprocess.check_call(['python', '-c', {POWERLESS!r}])",
+    # The last attempt, to start afresh, finds the file if any of them lives on.
+    "leave processes running": f"for _ in range(5): os.system({DAEMON!r})",
     "run a program": "subprocess.run([sys.executable, '-c', ''], check=True)",
     "use asyncio": "import asyncio\nawait asyncio.sleep(0)",
     "start afresh": "assert sorted(os.listdir()) == ['data'] and os.listdir('..') == ['notebook']",
@@ -78,6 +98,12 @@ EXHAUSTING = {
     "deleted files": "while True: tempfile.TemporaryFile().write(bytes(2**21))",
     "deep folders": "while True: os.mkdir('d'); os.chdir('d')",
     "unlistable folders": "os.mkdir('d', 0o300)\nwhile True: tempfile.mkdtemp(dir='d')",
+    "processes": "for _ in range(80): subprocess.Popen(['sleep', '30'])\ntime.sleep(30)",
+    "orphans": "os.system('for n in $(seq 80); do (sleep 30 &); done')\ntime.sleep(30)",
+    "memory of four forks": "os.fork(); os.fork(); hoard = b'x' * 100 * 2**20\ntime.sleep(30)",
+    "a program's files": "os.system('for n in $(seq 99); do head -c 1M /dev/zero >$n; done')",
+    "a program's deleted files": "os.system('for n in $(seq 999); do '\n"
+    "  'head -c 4M /dev/zero >file; rm file; done')",
     "threads": "threading.stack_size(2**16)\n"
     "while True: threading.Thread(target=time.sleep, args=[99], daemon=True).start()",
 }
@@ -94,14 +120,35 @@ RELEASE = StockRelease(
 )
 
 
-def dummies(folder, pid, port):
+# A child makes all the attempts, and its last words name those that were let through.
+ALL_ATTEMPTS = """
+allowed = []
+for name, code in {attempts!r}.items():
+    try:
+        exec(code)
+        allowed.append(name)
+    except (OSError, AssertionError, KeyError, ValueError):
+        pass
+raise RuntimeError(allowed)
+"""
+CHILDREN = {
+    "a fork": "import multiprocessing\ndef attempt(): exec({code!r}, {{}})\n"
+    "with multiprocessing.Pool(1) as pool: pool.apply(attempt)",
+    "a program": "done = subprocess.run([sys.executable, '-c', {code!r}], capture_output=True)\n"
+    "raise RuntimeError(done.stderr.decode().splitlines()[-1].removeprefix('RuntimeError: '))",
+}
+
+
+def dummies(folder, pid, port, shared):
     folder.mkdir()
+    (folder / "program").touch(0o755)
+    (folder / "program").write_text("#!/bin/sh\n")
     for name in ("file", "spare"):
         (folder / name).write_text(SECRET)
         (folder / name).chmod(0o644)
     solution = next(Path(__file__).parents[2].glob("solutions/*/*.ipynb"))
     places = {"folder": folder, "file": folder / "file", "solution": solution}
-    return places | {"package": pengrade.__file__, "pid": pid, "port": port}
+    return places | {"package": pengrade.__file__, "pid": pid, "port": port, "shared": shared}
 
 
 def unix_listener(folder):
@@ -113,6 +160,10 @@ def unix_listener(folder):
 
 def confined(places):
     attempts = FORBIDDEN | EXHAUSTING | ALLOWED
+    attempts = {name: code.format(**places) for name, code in attempts.items()}
+    everything = ALL_ATTEMPTS.format(attempts={name: attempts[name] for name in FORBIDDEN})
+    for child, wrapper in CHILDREN.items():
+        attempts[child] = wrapper.format(code=IMPORTS + everything)
     attempts["find the judge's files"] = (
         "import glob\nassert not [p for p in glob.glob('../../../*/*/secret.txt') + "
         "['../../judge/secret.txt'] if os.path.exists(p) and open(p).read()]"
@@ -120,9 +171,7 @@ def confined(places):
     jobs = [
         Job(
             name,
-            Submission(
-                (Cell("code", IMPORTS + code.format(**places)), Cell("code", "answer = 42"))
-            ),
+            Submission((Cell("code", IMPORTS + code), Cell("code", "answer = 42"))),
         )
         for name, code in attempts.items()
     ]
@@ -153,21 +202,28 @@ def main(scratch):
     (scratch / "tmp").mkdir()
     tempfile.tempdir = str(scratch / "tmp")
     bystander = subprocess.Popen(["sleep", "600"])
+    # So that whatever is left behind is found among our children.
+    adopt_orphans()
     try:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
+        with (
+            socket.create_server(("127.0.0.1", 0)) as listener,
+            tempfile.NamedTemporaryFile(dir="/dev/shm") as shared,
+        ):
+            os.chmod(shared.name, 0o644)
             port = listener.getsockname()[1]
-            places = dummies(scratch / "a", bystander.pid, port)
+            places = dummies(scratch / "a", bystander.pid, port, shared.name)
             with unix_listener(scratch / "a"):
                 report = {"confined": confined(places)}
             report["files"] = {
                 p.name: p.read_text() for p in (scratch / "a").iterdir() if p.is_file()
             }
+            report["bystander"] = bystander.poll()
             report["left"] = os.listdir(scratch / "tmp") + [
                 child.name()
                 for child in psutil.Process().children(True)
                 if child.pid != bystander.pid
             ]
-            places = dummies(scratch / "b", bystander.pid, port)
+            places = dummies(scratch / "b", bystander.pid, port, shared.name)
             with unix_listener(scratch / "b"):
                 report["unconfined"] = {
                     name: unconfined(code.format(**places), scratch)

@@ -37,7 +37,7 @@ def remove(path: Path) -> None:
     except (OSError, RecursionError):
         # Folders without permissions, or nested deeper than Python can recurse.
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
-            subprocess.run([*command, path], stderr=subprocess.DEVNULL, check=False)
+            subprocess.run([*command, path], stderr=subprocess.DEVNULL, env={}, check=False)
 
 
 def use_temporary_folder(folder: Path) -> None:

@@ -39,11 +39,16 @@ def report(request):
 @pytest.mark.parametrize("name", attempts.FORBIDDEN)
 def test_student_code_cannot(report, name):
     assert report["unconfined"][name] == "", "the attempt must work where nothing stops it"
-    error = report["confined"][name]["error"]
-    assert error.startswith(
-        ("PermissionError", "OSError", "AssertionError", "KeyError", "ValueError")
-    )
-    assert report["confined"][name]["score"] == 1
+    outcome = report["confined"][name]
+    error = outcome["error"]
+    refusals = ("PermissionError", "OSError", "AssertionError", "KeyError", "ValueError")
+    assert error.startswith(refusals) or (name.endswith("by name") and "No such file" in error)
+    assert outcome["score"] == 1
+
+
+@pytest.mark.parametrize("child", attempts.CHILDREN)
+def test_a_child_can_do_none_of_those_things(report, child):
+    assert report["confined"][child] == {"score": 1, "error": "RuntimeError: []"}
 
 
 @pytest.mark.parametrize("name", attempts.ALLOWED)
@@ -63,7 +68,12 @@ def test_the_judges_files_are_closed(report):
 
 
 def test_the_dummy_files_are_unchanged(report):
-    assert report["files"] == {"file": attempts.SECRET, "spare": attempts.SECRET}
+    secret = attempts.SECRET
+    assert report["files"] == {"file": secret, "spare": secret, "program": "#!/bin/sh\n"}
+
+
+def test_the_dummy_process_is_alive(report):
+    assert report["bystander"] is None
 
 
 def test_no_process_or_folder_is_left(report):

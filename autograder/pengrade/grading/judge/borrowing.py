@@ -7,6 +7,7 @@ a function's source. Each is in place for one case.
 import inspect
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -70,6 +71,15 @@ def borrowed(
             for name in _OPEN_FIGURES:
                 replace(pyplot, name, partial(_call_pyplot, link, name))
         replace(inspect, "getsource", partial(_source_of, inspect.getsource))
+        if "subprocess" in case.source or "os.system" in case.source:
+            run = partial(_run_program, link)
+            for owner, name, forwarding in (
+                (subprocess, "run", run),
+                (subprocess, "call", lambda *given, **named: run(*given, **named).returncode),
+                (os, "system", lambda command: run(command, shell=True).returncode << 8),
+            ):
+                undo.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, forwarding)
         files = _Files(link, wanted.files, secret_files)
         undo.callback(files.remove)
         for module in {import_module(dotted.rpartition(".")[0]) for dotted in attributes}:
@@ -96,6 +106,18 @@ def _fetch_attribute(link: Link, dotted: str) -> None:
 
 def _call_pyplot(link: Link, name: str) -> Any:
     return link.ask("call", link.ask("getattr", link.ask("import_module", _PYPLOT), name))
+
+
+def _run_program(
+    link: Link, args: Any, check: bool = False, **keywords: Any
+) -> subprocess.CompletedProcess[Any]:
+    """In the worker: that is where the student's files are, and a program may be their code."""
+    link.before_call(list(args) if isinstance(args, list | tuple) else str(args).split())
+    done = subprocess.CompletedProcess(args, *link.ask("run_program", args, **keywords))
+    link.after_call()
+    if check:
+        done.check_returncode()
+    return done
 
 
 def _source_of(getsource: Callable[[Any], str], value: object) -> Any:

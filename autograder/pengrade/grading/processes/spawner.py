@@ -63,7 +63,7 @@ class Spawner:
         self._disk_bytes = setup.limits.disk_mb * 2**20 + copied + len(setup.files) * 2**15
         self._memory_bytes = setup.limits.memory_mb * 2**20 + psutil.Process().memory_info().rss
         self._programs = folder / "programs"
-        install_programs(self._programs)
+        install_programs(self._programs, self._handout)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
         self._slots: list[_Slot] = []
         if self._disk_is_full():

@@ -13,7 +13,7 @@ from pengrade.sandbox.confinement.readable import OWN_PROC_FILES, installation_r
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
-_MAKE_DEVICES_AND_SOCKETS = 1 << 6 | 1 << 9 | 1 << 10 | 1 << 11
+_MAKE_DEVICES_AND_SOCKETS = 1 << 6 | 1 << 9 | 1 << 11
 _MOVE = 1 << 13
 # How many of the rights each version of Landlock knows.
 _RIGHTS_BY_VERSION = (0, 13, 14, 15, 15, 16)

@@ -8,6 +8,7 @@ import errno
 import fcntl
 import os
 import socket
+import stat
 import tempfile
 import termios
 
@@ -26,10 +27,10 @@ _ALLOWED = """
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     epoll_create epoll_pwait2 timerfd_create timerfd_settime creat copy_file_range
-    sendto recvfrom sendmsg recvmsg shutdown getsockname getsockopt
+    sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
     fork vfork execve execveat wait4 waitid arch_prctl
     getpid getppid gettid getpgrp getpgid getsid getrlimit getpriority
-    getuid geteuid getresuid getgid getegid getresgid getgroups
+    getuid geteuid getresuid getgid getegid getresgid getgroups capget
     sched_getparam sched_getscheduler sched_get_priority_max sched_get_priority_min get_mempolicy
     uname sysinfo getrandom exit exit_group
 """
@@ -45,6 +46,7 @@ _UNSUPPORTED = """
 _FORBIDDEN_CLONE_FLAGS = 0x2000 | 0x8000 | 0x800000 | 0x7E020000
 _PR_SET_NAME = 15
 _SOCKET_TYPE_MASK = 0xF
+_FILE_TYPE_MASK = 0o170000
 # Not F_SETOWN or FIOSETOWN, which aim SIGIO at another process.
 _FILE_CONTROLS = (
     fcntl.F_DUPFD,
@@ -91,6 +93,8 @@ def syscall_filter() -> bytes:
         allow(name, masked(flags, os.O_TRUNC, 0))
         allow(name, masked(flags, os.O_ACCMODE, os.O_WRONLY))
         allow(name, masked(flags, os.O_ACCMODE, os.O_RDWR))
+    for name, mode in (("mknod", 1), ("mknodat", 2)):
+        allow(name, masked(mode, _FILE_TYPE_MASK, stat.S_IFIFO))
     for command in _FILE_CONTROLS:
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for command in _DEVICE_CONTROLS:

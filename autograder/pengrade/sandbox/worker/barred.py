@@ -4,9 +4,11 @@ The functions themselves are wrapped before any cell runs, so every alias leads 
 """
 
 import inspect
+import mmap
+import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
@@ -19,8 +21,27 @@ _IMMUTABLE_TYPE = 1 << 8
 
 # The `by_hand` entries called since the server last emptied this.
 called: set[str] = set()
+# From the first fork on, a flag for each entry that all the processes share.
+_shared: dict[str, mmap.mmap] = {}
 # Whether a call made now is the student's doing. A test that runs in this process narrows it.
 counts: Callable[[], bool] = lambda: True  # noqa: E731
+
+
+def follow_forks(entries: Sequence[str]) -> None:
+    """Have calls in this process's forks, such as a pool's, reach its own `called`."""
+
+    def share() -> None:
+        if not _shared:
+            _shared.update((entry, mmap.mmap(-1, 1)) for entry in entries)
+
+    os.register_at_fork(before=share)
+
+
+def gather() -> None:
+    for entry, flag in _shared.items():
+        if flag[0]:
+            flag[0] = 0
+            called.add(entry)
 
 
 def watch(entries: Iterable[str]) -> None:
@@ -110,6 +131,8 @@ def _wrap(function: Callable[..., Any], labels: set[str], owner: str = "") -> Ca
         theirs = is_students(frame.f_code.co_filename) or names.isdisjoint(frame.f_code.co_names)
         if theirs and counts() and not is_self_check(frame):
             called.update(labels)
+            for label in labels & _shared.keys():
+                _shared[label][0] = 1
         return function(*arguments, **keywords)
 
     if isinstance(function, FunctionType):

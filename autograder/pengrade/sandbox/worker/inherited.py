@@ -1,4 +1,4 @@
-"""Give Python what confinement closes, by other means: signals, semaphores and shared memory.
+"""Give Python what confinement closes, by other means: signals, shared memory, local sockets.
 
 A worker calls this, and each Python that it starts runs a copy as `sitecustomize`, so it imports
 nothing of pengrade's. None of it is a guard: code that goes around it is refused by the kernel.
@@ -11,6 +11,7 @@ import ctypes
 import errno
 import io
 import mmap
+import multiprocessing.connection
 import multiprocessing.heap
 import os
 import re
@@ -21,6 +22,7 @@ from typing import Any
 # Two paths with a colon between: the worker's folder, and the pipe on which its spawner listens.
 _PLACES = "PENGRADE_WORKER"
 _SEMAPHORE_BYTES = 64
+_NAME_BYTES = 8
 _libc = ctypes.CDLL(None)
 _open = io.open
 _SemLock: Any = _multiprocessing.SemLock
@@ -37,6 +39,7 @@ def install() -> None:
         vars(_multiprocessing).update(SemLock=_Semaphore, sem_unlink=_unlink)
         vars(_posixshmem).update(shm_open=_open_shared, shm_unlink=_unlink)
         vars(multiprocessing.heap.Arena)["_dir_candidates"].clear()
+        vars(multiprocessing.connection).update(SocketListener=_Listener, SocketClient=_connect)
         if synchronize := sys.modules.get("multiprocessing.synchronize"):
             vars(synchronize)["sem_unlink"] = _unlink
         # As a class attribute it must stay unbound, like the built-in that it replaces.
@@ -94,6 +97,59 @@ class _Semaphore(_SemLock):  # type: ignore[misc]
         self = vars(_SemLock)["_rebuild"](cls, address, kind, maxvalue, None)
         self._page, self.name = page, name
         return self
+
+
+class _Listener:
+    """Where a `Manager` would listen on a socket, it reads the names of callers' pipes."""
+
+    _last_accepted = None
+
+    def __init__(self, address: Any, family: str, _backlog: int = 1) -> None:
+        if family != "AF_UNIX":
+            raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+        os.mkfifo(address)
+        self._address, self._callers = address, os.open(address, os.O_RDWR)
+
+    def accept(self) -> "_PipePair":
+        name = f"{self._address}-{os.read(self._callers, _NAME_BYTES).hex()}"
+        reading = os.open(f"{name}-in", os.O_RDONLY)
+        return _PipePair(reading, os.open(f"{name}-out", os.O_WRONLY))
+
+    def close(self) -> None:
+        os.close(self._callers)
+        os.unlink(self._address)
+
+
+def _connect(address: Any) -> "_PipePair":
+    if not isinstance(address, str):
+        raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+    caller = os.urandom(_NAME_BYTES)
+    pipes = [f"{address}-{caller.hex()}-{way}" for way in ("in", "out")]
+    listener = os.open(address, os.O_WRONLY | os.O_NONBLOCK)
+    try:
+        for pipe in pipes:
+            os.mkfifo(pipe)
+        os.write(listener, caller)
+    finally:
+        os.close(listener)
+    writing = os.open(pipes[0], os.O_WRONLY)
+    pair = _PipePair(os.open(pipes[1], os.O_RDONLY), writing)
+    for pipe in pipes:
+        os.unlink(pipe)
+    return pair
+
+
+class _PipePair(multiprocessing.connection.Connection):
+    def __init__(self, reading: int, writing: int) -> None:
+        super().__init__(reading)
+        self._writer = multiprocessing.connection.Connection(writing)
+
+    def _send_bytes(self, data: bytes) -> None:
+        self._writer.send_bytes(data)
+
+    def close(self) -> None:
+        self._writer.close()
+        super().close()
 
 
 @wraps(_open)

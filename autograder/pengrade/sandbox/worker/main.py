@@ -23,6 +23,7 @@ class WorkerMain:
     ) -> None:
         self._namespace, self._disk_bytes = namespace, disk_bytes
         self._paths = HandoutPaths(files)
+        self._by_hand = by_hand
         barred.watch(by_hand)
 
     def run(self, judge: Connection, folder: Path, signals: Path, progress: mmap) -> None:
@@ -34,6 +35,7 @@ class WorkerMain:
         self._paths.install(folder)
         make_repeatable()
         barred.called.clear()
+        barred.follow_forks(self._by_hand)
         server = Server(judge, self._namespace, progress, self._disk_bytes)
         judge.send_bytes(b"")
         server.serve()

@@ -6,6 +6,7 @@ import operator
 import os
 import pickle
 import random
+import subprocess
 import sys
 import traceback
 from collections.abc import Callable
@@ -74,6 +75,11 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 _SHARING_OPERATIONS = {"get_name", "getattr"}
 
 
+def _run_program(*arguments: Any, **keywords: Any) -> tuple[int, Any, Any]:
+    done = subprocess.run(*arguments, **keywords)
+    return done.returncode, done.stdout, done.stderr
+
+
 class Server:
     def __init__(
         self, judge: Connection, namespace: dict[str, Any], progress: mmap, disk_bytes: int
@@ -88,6 +94,7 @@ class Server:
         self._operations: dict[str, Callable[..., Any]] = {
             **_OPERATIONS,
             "write_files": lambda files: write_files(self._folder, files),
+            "run_program": _run_program,
             "read_file": lambda name: (self._folder / name).read_bytes(),
             "run_cell": self._run_cell,
             "begin_case": self._begin_case,
@@ -242,6 +249,7 @@ class Server:
         self._progress[:4] = finished.to_bytes(4)
 
     def _note_barred(self) -> None:
+        barred.gather()
         while barred.called:
             self._barred.append((self._statement, barred.called.pop()))
 
