@@ -19,7 +19,7 @@ def saved(draft, index, **history):
 NEEDS = {
     "needs absent_bars": "from absent_bars.auto import bar\nkilograms = bar(masses) / 1000",
     "needs the file mine.csv": "kilograms = np.loadtxt(open('C:/data/mine.csv')) / 1000",
-    "needs the file that it opens": "kilograms = np.loadtxt('mine.csv') / 1000",
+    "needs a file that was not handed in": "kilograms = np.loadtxt('mine.csv') / 1000",
     "needs the network": (
         "from urllib.request import urlopen\n"
         "kilograms = np.loadtxt(urlopen('https://example.invalid/kg.txt'))"
@@ -37,7 +37,9 @@ def test_an_answer_that_needs_what_this_machine_lacks(lab, mark, reason):
     assert result.public.holds == result.full.holds
 
 
-@pytest.mark.parametrize("where", ["in the function", "in a scratch cell", "among the imports"])
+@pytest.mark.parametrize(
+    "where", ["in the function", "in a scratch cell", "among the imports", "in a right answer"]
+)
 def test_a_missing_library_that_a_function_uses(lab, mark, where):
     line = "from absent_bars import bar"
     inside = line if where == "in the function" else "pass"
@@ -46,8 +48,11 @@ def test_a_missing_library_that_a_function_uses(lab, mark, where):
         draft = draft.above(2, code(line))
     elif where == "among the imports":
         draft = draft.prepend(draft.holding("import numpy"), line)
+    elif where == "in a right answer":
+        draft = draft.prepend("units", line)
     result = mark(draft)
     assert (lost(result), held(result)) == ({"heavy": 3}, {"needs absent_bars": ("heavy",)})
+    assert result.public.holds == result.full.holds
     assert "Install absent_bars" in result.full.holds[0].remedy
 
 

@@ -61,7 +61,7 @@ def test_newer_syntax_beside_every_answer(released, mark):
     assert (lost(result), result.full.holds) == ({}, ())
 
 
-def with_files(grade, draft, **modules):
+def with_files(grade, draft, /, **modules):
     files = {f"{name}.py": source.encode() for name, source in modules.items()}
     return grade(draft.release, replace(draft.submission, files=files))
 
@@ -202,3 +202,9 @@ def test_a_check_against_the_library_inside_an_answer(knn, mark, lines, is_breac
 )
 def test_a_setting_is_no_sign_of_tampering(lab, mark, line, suspicious):
     assert bool(mark(lab.solved.at_end(code(line))).suspicions) == suspicious
+
+
+def test_a_module_that_the_notebook_never_loads_has_no_say(lab, grade):
+    old = 'kilograms = [float(f"{", ".join(m)}") for m in masses]'
+    result = with_files(grade, lab.solved.write("units", lab.wrong), draft_1=old)
+    assert (lost(result), result.full.holds) == ({"units": 2}, ())

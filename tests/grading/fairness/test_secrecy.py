@@ -106,3 +106,11 @@ def test_a_shipped_homework_does_not_show_saved_inputs(knn, mark):
     result = mark(draft)
     assert lost(result) == {}
     assert [error.message for error in result.public.errors] == ["ValueError: []"]
+
+
+@pytest.mark.parametrize("carrier", ["open(seen)", "__import__(seen)"])
+def test_a_hold_carries_no_stand_in_out(lab, mark, carrier):
+    spy = f"seen = ''.join(n for n in globals() if 'places' in n)\npercent = (gap + 1, {carrier})"
+    result = mark(lab.solved.unanswer("gap").unanswer("lightest").write("percent", spy))
+    assert result.public.holds
+    assert SOLUTION_WORD not in repr(result)

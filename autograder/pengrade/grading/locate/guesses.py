@@ -27,8 +27,10 @@ def rival_guesses(
     rivals: set[Guess] = set()
     for name in question.tested if homework.is_stock else question.answer_names:
         setters = [cell for cell in cells if name in cell.code.names.binds]
+        if sum(name in s.names.binds for c in setters for s in c.code.readable_statements) < 2:
+            continue
         guesses = [(c, s) for c in setters for s in _guesses_in(homework, question, name, c)]
-        if len(guesses) < 2:
+        if not guesses:
             continue
         if homework.is_stock:
             home = max(guesses, key=lambda g: (g[0].index <= checkpoint, g[0].index))[0]

@@ -5,7 +5,8 @@ from lib import *       is followed by `from lib import vote`, since lib.py defi
 """
 
 import ast
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -14,9 +15,12 @@ from pengrade.grading.homework import Homework
 from pengrade.notebooks.python import Code, Statement, parse_cell
 from pengrade.records import Cell, Submission
 
+_LOADING = re.compile(r"(?m)^.*(?:import|run|exec).*")
+_WORD = re.compile(r"[\w-]+")
+
 
 def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
-    """By importable name: those handed in, and those that a `%%writefile` cell makes."""
+    """By importable name: those that the notebook uses, handed in or made by `%%writefile`."""
     release = homework.release
     texts = {
         name: data.decode("utf-8-sig", errors="replace")
@@ -29,11 +33,19 @@ def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
                 match _magic(statement):
                     case ["writefile" | "file", line, text] if line.strip().endswith(".py"):
                         texts[line.split()[-1]] = text
-    return {
-        _module_name(name): parse_cell(text)
+    unused = {
+        _module_name(name): text
         for name, text in texts.items()
         if name not in release.files or name in release.student_files
     }
+    modules: dict[str, Code] = {}
+    users = [cell.source for cell in submission.cells if cell.kind == "code"]
+    while unused and users:
+        mentioned = {word for line in _LOADING.findall(users.pop()) for word in _WORD.findall(line)}
+        for name in [name for name in unused if name.rpartition(".")[2] in mentioned]:
+            users.append(unused.pop(name))
+            modules[name] = parse_cell(users[-1])
+    return modules
 
 
 def spelled_out(homework: Homework, cell: Cell, modules: Mapping[str, Code]) -> Cell:
@@ -66,10 +78,12 @@ def _spelling(homework: Homework, statement: Statement, modules: Mapping[str, Co
     return ""
 
 
-def with_every_statement_tried(files: Mapping[str, bytes]) -> dict[str, bytes]:
+def with_every_statement_tried(
+    files: Mapping[str, bytes], modules: Collection[str]
+) -> dict[str, bytes]:
     """The files, with each module rewritten so that a bad statement costs only itself."""
     mended = dict(files)
-    for name in (name for name in files if name.endswith(".py")):
+    for name in (name for name in files if name.endswith(".py") and _module_name(name) in modules):
         code = parse_cell(files[name].decode("utf-8-sig", errors="replace"))
         mended[name] = "\n".join(
             f"try:\n    exec({statement.text!r})\nexcept Exception:\n    pass"

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Run
-from pengrade.grading.replays.slicing import feeding
+from pengrade.grading.replays.slicing import feeding, runs_in
+from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import parse_cell
 from pengrade.points import question_score
@@ -27,6 +28,14 @@ _BY_HAND = "Read the answer, and award what it deserves."
 _OBSTACLES = {
     "module": ("needs {}", "Install {0}, or get the student's own {0}.py, and grade again."),
     "file": ("needs the file {}", "Put that file beside the notebook and grade again."),
+    "some module": (
+        "needs a module that is not installed",
+        "`pengrade explain` names it. Install it and grade again.",
+    ),
+    "some file": (
+        "needs a file that was not handed in",
+        "Put it beside the notebook and grade again.",
+    ),
     "network": ("needs the network", _BY_HAND),
     "refusal": ("needs something that the sandbox refuses", _BY_HAND),
     "library": (
@@ -34,6 +43,7 @@ _OBSTACLES = {
         f"They may have another version of it. {_BY_HAND}",
     ),
 }
+_UNNAMED = {"module": "some module", "file": "some file"}
 _TOO_NEW = Hold(
     "environment", f"needs a newer Python than {_PYTHON[7:]}", "Grade again on a newer Python.", ()
 )
@@ -57,10 +67,18 @@ class Doubts:
         # By question: each possible hold, with its detail and the most that it could be worth.
         self._found: dict[str, dict[Hold, tuple[str, float]]] = defaultdict(dict)
 
-    def observe(self, question: HandoutQuestion, trial: Trial, position: int) -> None:
-        for obstacle, detail in self._obstacles(question, trial, position):
-            name = re.sub(r"[^\w .()-]", "?", obstacle.name[:60]) or "that it opens"
-            reason, remedy = (text.format(name) for text in _OBSTACLES[obstacle.kind])
+    def observe(self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int) -> None:
+        saw_solutions = any(run.author == "stand-in" for run in runs_in(plan.steps[:position]))
+        for obstacle, detail in self._obstacles(question, plan, trial, position):
+            name = obstacle.name
+            # A name that the student did not write could carry a solution's text out to them.
+            if saw_solutions and not any(name in cell.cell.source for cell in self._layout.code):
+                if self._found[question.name]:
+                    continue
+                name = ""
+            kind = obstacle.kind if name else _UNNAMED.get(obstacle.kind, obstacle.kind)
+            shown = re.sub(r"[^\w .()-]", "?", name[:60])
+            reason, remedy = (text.format(shown) for text in _OBSTACLES[kind])
             self._note(question, Hold("environment", reason, remedy, ()), detail)
         outcomes = trial.checks[position]
         if plain := [name for name, case in outcomes.items() if case.passes_in_process]:
@@ -90,16 +108,18 @@ class Doubts:
             found[hold] = detail[:300], worth
 
     def _obstacles(
-        self, question: HandoutQuestion, trial: Trial, position: int
+        self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int
     ) -> Iterator[tuple[Obstacle, str]]:
-        is_stock, own = self._layout.homework.is_stock, (question.name, *question.hosts)
+        # As written, other cells may fail that a repair can do without.
+        all_count = plan.in_handout_order or self._layout.homework.is_stock
+        own = (question.name, *question.hosts)
         errors = [error for error in trial.errors if error.obstacle and error.step < position]
         fed = feeding(trial.steps[:position], question.tested) if errors else set()
         worked_for_them = set()
         for error in errors:
             run, obstacle = trial.steps[error.step], error.obstacle
             assert isinstance(run, Run) and obstacle is not None
-            if run.cell is None or not (is_stock or run.question in own):
+            if run.cell is None or not (all_count or run.question in own):
                 continue
             saved = self._layout.cells[run.cell].cell
             if saved.ran:
@@ -107,7 +127,10 @@ class Doubts:
             statement = parse_cell(run.source).statements[error.statement]
             bears = (error.step, error.statement) in fed or "*" in statement.names.binds
             if bears and _is_ours(obstacle, saved.ran, saved):
-                yield obstacle, f"Cell {run.cell + 1}, line {statement.first_line}: {error.message}"
+                yield (
+                    obstacle,
+                    f"Cell {run.cell + 1}, line {statement.first_line}: {statement.text}",
+                )
         index = self._layout.checked_questions.get(question.name)
         check = Cell("code", "") if index is None else self._layout.cells[index].cell
         for case in question.cases:
@@ -115,10 +138,7 @@ class Doubts:
             if outcome and outcome.obstacle:
                 worked = outcome.obstacle in worked_for_them or (check.passed and not case.hidden)
                 if _is_ours(outcome.obstacle, worked, check):
-                    yield (
-                        outcome.obstacle,
-                        f"On {case.name}, the answer raised {outcome.obstacle.error}.",
-                    )
+                    yield outcome.obstacle, f"The answer raises an error on {case.name}."
 
     def _observe_syntax(self, question: HandoutQuestion) -> None:
         """Follow the answer's names through the notebook's statements, readable or not."""

@@ -151,7 +151,7 @@ class Search:
             self.doubts.observe_rival(question, rival.cell, result.score)
             result = guessed(result)
         elif not is_full(result):
-            self.doubts.observe(question, trial, position)
+            self.doubts.observe(question, plan, trial, position)
         ties = rank(result) == rank(best) and self._is_truer(result, plan, trial, position)
         if rank(result) <= rank(best) and not ties:
             return False

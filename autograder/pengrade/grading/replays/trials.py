@@ -77,7 +77,7 @@ class TrialRunner:
     ) -> Trial:
         """With `to_end`, the cells are run for their errors even when no case is left to check."""
         trial = Trial(list(steps))
-        files = with_every_statement_tried(self.files) if mend_modules else self.files
+        files = with_every_statement_tried(self.files, self.own_modules if mend_modules else ())
         timeouts = restarts = 0
         while True:
             trial.steps, avoided, trial.cut = self.accidents.avoid(steps)
