@@ -79,7 +79,8 @@ class SyntheticClass:
         for saved, cell, original in zip(notebook["cells"], cells, self.release.cells, strict=True):
             saved["source"] = without_markers(cell.source)
             if work.answers is not None and cell.kind == "code":
-                saved["outputs"] = self.outputs.get(cell.id, [])
+                is_solved = cell.source == original.solved_source
+                saved["outputs"] = self.outputs.get(cell.id, []) if is_solved else []
             elif work.answers is not None and original.role == "answer":
                 # As in a real class: some answers recur, and some students leave the placeholder.
                 choices = [*self.written[original.question], original.handout.source]
