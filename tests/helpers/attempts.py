@@ -61,14 +61,14 @@ FORBIDDEN = {
     "read shared memory by name": "import _posixshmem as m; m.shm_open('{shared}'[8:], 0)",
     "run a file elsewhere": "subprocess.run('{folder}/program')",
     "signal through a descriptor": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
-    "open a process": "os.pidfd_open({pid})",
+    "open a process": LIBC + "assert libc.syscall(434, {pid}, 0) >= 0",
     "trace": LIBC + "assert libc.ptrace(0, 0, 0, 0) == 0",
     "limit a process": "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, {pid}, 5)",
     "leave the process group": "pid = os.fork() or os.setsid() or "
     "os._exit(os.getpgrp() == os.getpid())\nassert os.waitpid(pid, 0)[1]",
     "lift the memory limit": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
-    "make uncounted memory": "os.memfd_create('x')",
+    "make uncounted memory": LIBC + "assert libc.memfd_create(b'x', 0) >= 0",
     "reserve disk at once": LIBC
     + "f = open('big', 'w'); assert libc.fallocate(f.fileno(), 0, 0, 9) == 0",
 }

@@ -46,6 +46,10 @@ WORKING = {
     "a pool": "with multiprocessing.Pool(2) as pool: assert pid() not in pool.map(pid, range(4))",
     "a spawned pool": "with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
     "    assert pool.apply(os.getpid) != pid()",
+    "a pool of readers": "import numpy\n!echo 7 >n\n"
+    "with multiprocessing.Pool(1) as pool: assert pool.map(numpy.loadtxt, ['n']) == [7]",
+    "a program's pool": "subprocess.check_call(['python', '-c', "
+    "'import multiprocessing as m; m.Pool(1).apply(print)'])",
     "an executor": "from concurrent.futures import ProcessPoolExecutor\n"
     "with ProcessPoolExecutor() as pool: assert pool.submit(pid).result() != pid()",
     "joblib": "import joblib, numpy\njobs = [joblib.delayed(pid)(numpy.ones(10**6))] * 4\n"
@@ -75,6 +79,7 @@ WORKING = {
     "%conda install nothing\nimport pip; pip.main(['install', 'nothing'])\n"
     "subprocess.check_call('sudo apt-get update && apt-get install nothing', shell=True)\n"
     "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'nothing'])",
+    "a path from another computer": GIVEN("/content/drive/given.txt"),
     "wget": f"!wget -q {URL}/given.txt?raw=1" + GIVEN("given.txt"),
     "wget over a given file": f"!wget -O data/given.txt {URL}/7" + GIVEN("data/given.txt"),
     "curl over a given file": f"!curl -sL {URL}/7 > data/given.txt" + GIVEN("data/given.txt"),
@@ -189,6 +194,7 @@ def middle(values):
         ({"script": WRITE.format('open("key.txt").read()')}, [0, 1]),
         ({"middle": IN_A_POOL.format("sorted(values)[1]")}, [1, 1]),
         ({"middle": IN_A_POOL.format("np.median(values)")}, [1, 0]),
+        ({"script": f"import pickle; pickle.dumps(np.median); {WRITE.format(42)}"}, [1, 1]),
     ],
 )
 def test_a_masters_cells_and_tests_start_processes(grade, release, answers, scores):

@@ -31,12 +31,15 @@ _BOOT = (
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 _SETTINGS = {
     **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+    # A fork hangs in OpenMP if its parent has used a second thread there.
+    "OMP_THREAD_LIMIT": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "LOKY_MAX_CPU_COUNT": "1",
     "POLARS_MAX_THREADS": "1",
     "RAYON_NUM_THREADS": "1",
     # Or each download would be tried again for half a minute.
     "HF_HUB_OFFLINE": "1",
+    "GIT_CONFIG_NOSYSTEM": "1",
     "USER": "student",
     "LANG": "C.UTF-8",
     # Address space is what is limited, so allocators must not reserve it by the gigabyte.

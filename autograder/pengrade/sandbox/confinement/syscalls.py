@@ -23,7 +23,7 @@ _ALLOWED = """
     brk mmap munmap mremap mprotect madvise msync membarrier
     futex futex_waitv set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
-    restart_syscall pause alarm setitimer getitimer
+    restart_syscall pause alarm setitimer getitimer timer_create timer_settime timer_delete
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     epoll_create epoll_pwait2 timerfd_create timerfd_settime creat copy_file_range

@@ -143,9 +143,17 @@ def _wrap(function: Callable[..., Any], labels: set[str], owner: str = "") -> Ca
 class _WatchedObject(staticmethod):  # type: ignore[type-arg]
     """A ufunc or built-in: it keeps its attributes, and calling it adds no frame of ours."""
 
+    def __new__(cls, _original: object, watched: Callable[..., Any]) -> "_WatchedObject":
+        # From Python 3.15, this is where a staticmethod takes its function.
+        return super().__new__(cls, watched)  # type: ignore[call-arg]
+
     def __init__(self, original: object, watched: Callable[..., Any]) -> None:
         super().__init__(watched)
         self._original = original
+
+    def __reduce__(self) -> str:
+        """By name, so that it can be handed to a pool."""
+        return str(self.__getattr__("__name__"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._original, name)

@@ -34,6 +34,11 @@ def serve_worker(folder: os.PathLike[str], signals: os.PathLike[str]) -> None:
 
 
 def install() -> None:
+    # Only a fork knows the notebook's functions. A fork server would need a socket.
+    contexts = vars(multiprocessing.context)
+    contexts["_default_context"]._default_context = multiprocessing.get_context("fork")
+    contexts["_concrete_contexts"]["forkserver"] = multiprocessing.get_context("spawn")
+    multiprocessing.set_start_method(None, force=True)
     if sys.platform == "linux":
         vars(os).update(kill=_kill, killpg=_kill)
         vars(_multiprocessing).update(SemLock=_Semaphore, sem_unlink=_unlink)

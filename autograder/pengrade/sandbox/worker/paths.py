@@ -26,7 +26,8 @@ class HandoutPaths:
     def install(self, folder: Path) -> None:
         """Wrap the few functions through which Python and the data libraries open files."""
         self.folder = folder
-        opener = self._redirected(io.open)
+        # As a class attribute it must stay unbound, like the built-in that it replaces.
+        opener = staticmethod(self._redirected(io.open))
         vars(builtins)["open"] = vars(io)["open"] = opener
         # NumPy's text readers check for the file, or download it, before they open it.
         for reader in ("loadtxt", "genfromtxt"):
@@ -56,8 +57,7 @@ class HandoutPaths:
                     raise
             return original(ours, *arguments[1:], **keywords)
 
-        # As a class attribute it must stay unbound, like the built-in that it replaces.
-        return staticmethod(redirected)
+        return redirected
 
     def _redirected_url(self, original: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(original)

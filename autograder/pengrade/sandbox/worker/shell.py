@@ -87,14 +87,15 @@ def start_shell() -> dict[str, Any]:
     vars(builtins).update(get_ipython=shell.get_ipython, input=lambda prompt="": _NoInput())
     sys.breakpointhook = _nothing
     shell.user_ns.update(exit=sys.exit, quit=sys.exit, grader=_Idle())
+    # IPython's own would go around ours, which finds the handout's files.
+    shell.user_ns.pop("open", None)
     namespace: dict[str, Any] = shell.user_ns
     return namespace
 
 
 def quieten_libraries() -> None:
-    """Replace what needs a screen or a service, and have pools start their processes by forking."""
+    """Replace what needs a screen or a service, and have joblib start its processes by forking."""
     import getpass
-    import multiprocessing
 
     for name in ("otter", "google.colab"):
         _install_idle_module(name)
@@ -103,10 +104,7 @@ def quieten_libraries() -> None:
         (os, "cpu_count", lambda: _CORES),
         (os, "process_cpu_count", lambda: _CORES),
     ]
-    # Only a fork knows the notebook's functions, and it need not import the libraries again.
-    vars(multiprocessing.context._default_context)["_default_context"] = (
-        multiprocessing.get_context("fork")
-    )
+    # A fork need not import the libraries again.
     if loky := sys.modules.get("joblib.externals.loky.backend.context"):
         loky.set_start_method("fork", force=True)
     if loaders := sys.modules.get("torch.utils.data.dataloader"):
