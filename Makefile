@@ -19,7 +19,7 @@ test: $(VENV)/has-tools browser
 	$(PYTEST) -m "not slow"
 
 # These need a container engine and base images: see docs/developing.md.
-test-slow: $(VENV)/has-tools browser
+test-slow: $(VENV)/has-libraries browser
 	$(PYTEST) -m slow
 
 # Grading alone, which is what most depends on Python's version.
@@ -59,4 +59,8 @@ $(VENV)/has-pengrade: pyproject.toml requirements.txt autograder/requirements.tx
 
 $(VENV)/has-tools: $(VENV)/has-pengrade requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+$(VENV)/has-libraries: $(VENV)/has-tools tests/libraries/requirements.txt
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt --requirement tests/libraries/requirements.txt
 	touch $@

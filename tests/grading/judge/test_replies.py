@@ -16,16 +16,16 @@ from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.workers import Worker, WorkerLost
 from pengrade.sandbox.wire.codec import SUBCLASS, is_plain_type
-from pengrade.sandbox.wire.messages import CLASS, MAX_REPLY_BYTES, OBJECT, Raised, Reply
+from pengrade.sandbox.wire.messages import CLASS, COPY, MAX_REPLY_BYTES, OBJECT, Raised, Reply
 
-NO_SEEDS = SimpleNamespace(news=lambda: None)
+NO_SEEDS = SimpleNamespace(news=lambda: None, follow=lambda upcoming: True)
 CLASS_NAMES = [
     *("builtins:list", "builtins:type", "builtins:KeyError", "builtins:ExceptionGroup"),
     *("builtins:eval", "subprocess:Popen", "os:system", "numpy:ndarray", "__main__:Mine", ":", "x"),
     "pengrade.grading.judge.workers:WorkerLost",
 ]
 
-numbers = st.integers(-1, 3)
+numbers = st.integers(-2, 3)
 classes = st.builds(
     lambda number, names: [CLASS, number, *names], numbers, st.lists(st.sampled_from(CLASS_NAMES))
 )
@@ -33,9 +33,9 @@ trees = st.recursive(
     st.none() | numbers | st.text(max_size=2) | classes,
     lambda inner: (
         st.tuples(st.just(OBJECT), numbers, st.integers(-1, 99), inner).map(list)
-        | st.tuples(st.sampled_from([SUBCLASS, "python.list", "python.dict"]), inner, inner).map(
-            list
-        )
+        | st.tuples(
+            st.sampled_from([SUBCLASS, "python.list", "python.dict", COPY]), inner, inner
+        ).map(list)
     ),
     max_leaves=5,
 )
@@ -44,10 +44,8 @@ replies = st.builds(
     value=trees,
     raised=st.none() | st.builds(Raised, trees, st.text(max_size=2)),
     callback=st.none() | numbers,
-    shared=st.none() | numbers,
-    argument=st.none() | numbers,
-    changed_arguments=st.dictionaries(numbers, trees, max_size=1),
-    changed_shared=st.dictionaries(numbers, trees, max_size=1),
+    changes=st.dictionaries(numbers, trees, max_size=2),
+    held=st.lists(numbers, max_size=2),
 )
 
 

@@ -14,7 +14,7 @@ FUNCTIONS = "tests: {ok_format: false}"
 def test_a_test_that_cannot_cross_is_named_with_its_cause_and_its_fix(problems):
     (text,) = problems(config() + question("q1", BASE, [SUBCLASSING])).values()
     assert "`q1 - 1` passes in plain Python" in text
-    assert "class `Base`" in text
+    assert "the notebook's `Base`" in text
     assert "in_process: true" in text
     assert "solution fails" not in text
 

@@ -13,11 +13,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from pengrade.sandbox.wire.changes import overwrite
-from pengrade.sandbox.wire.codec import LIBRARIES, SUBCLASS, WireError, decode, encode, kinds_in
+from pengrade.sandbox.wire.codec import SUBCLASS, WireError, decode, encode, kinds_in
+from pengrade.sandbox.wire.copies import overwrite
 
 WELL_FORMED = ["python.list", 1, ["python.tuple", "a"]]
 REFERENCES = {"object": lambda name: f"<{name}>", SUBCLASS: lambda plain, handle: (plain, handle)}
+LIBRARIES = ("numpy", "pandas", "plotly", "scipy")
 TAGS = [tag for library in ("python", *LIBRARIES) for tag in kinds_in(library)]
 
 

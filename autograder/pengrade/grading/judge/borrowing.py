@@ -1,7 +1,7 @@
 """What a test looks for outside the notebook's globals, and can only find in the worker.
 
-That is the student's own modules, the data files that their code wrote, pyplot's open figures and
-a function's source. Each is in place for one case.
+That is the student's own modules, the data files that their code wrote, what an answer sets in a
+supplied module, and a function's source. Each is in place for one case.
 """
 
 import inspect
@@ -17,17 +17,18 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
+from pengrade.grading.judge.forwarding import forwarded_to, show_tables
 from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.link import Link
 from pengrade.notebooks.cases import packages_imported_by, python_of, strings_in
 from pengrade.records import Case
-from pengrade.sandbox.wire.changes import overwrite
+from pengrade.sandbox.wire.copies import overwrite
 from pengrade.system.files import write_files
 
-_PYPLOT = "matplotlib.pyplot"
-_OPEN_FIGURES = ("gca", "gcf", "get_fignums")
+_DATABASES = ("db", "duckdb", "sqlite", "sqlite3")
 # No modules or pickles: a test that loaded one would run the student's code in the judge.
-_DATA_FILE = re.compile(r"(\./)?(\w[\w-]*/)*\w[\w.-]*\.(csv|tsv|txt|md|json|html|png|jpg|svg|pdf)")
+_SUFFIXES = ("csv", "tsv", "txt", "md", "json", "html", "png", "jpg", "svg", "pdf", "parquet")
+_DATA_FILE = re.compile(rf"(\./)?(\w[\w-]*/)*\w[\w.-]*\.({'|'.join(_SUFFIXES + _DATABASES)})")
 
 
 class Wanted(NamedTuple):
@@ -53,12 +54,7 @@ def borrowed(
 ) -> Iterator[None]:
     wanted = missing_here(case)
     with ExitStack() as undo:
-
-        def replace(owner: object, name: str, forwarding: Callable[..., Any]) -> None:
-            if name in case.source:
-                undo.callback(setattr, owner, name, getattr(owner, name))
-                setattr(owner, name, forwarding)
-
+        undo.enter_context(forwarded_to(link, case.name))
         for name in wanted.modules:
             undo.callback(sys.modules.pop, name, None)
             try:
@@ -67,30 +63,34 @@ def borrowed(
                 # The test may be ready to do without it.
                 if repr(name) not in str(error):
                     raise
-        if pyplot := sys.modules.get(_PYPLOT):
-            for name in _OPEN_FIGURES:
-                replace(pyplot, name, partial(_call_pyplot, link, name))
-        replace(inspect, "getsource", partial(_source_of, inspect.getsource))
+        replacements: list[tuple[object, str, Callable[..., Any]]] = [
+            (inspect, "getsource", partial(_source_of, inspect.getsource))
+        ]
         if "subprocess" in case.source or "os.system" in case.source:
             run = partial(_run_program, link)
-            for owner, name, forwarding in (
+            replacements += [
                 (subprocess, "run", run),
                 (subprocess, "call", lambda *given, **named: run(*given, **named).returncode),
                 (os, "system", lambda command: run(command, shell=True).returncode << 8),
-            ):
-                undo.callback(setattr, owner, name, getattr(owner, name))
-                setattr(owner, name, forwarding)
+            ]
+        for owner, name, forwarding in replacements:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, forwarding)
         files = _Files(link, wanted.files, secret_files)
         undo.callback(files.remove)
         for module in {import_module(dotted.rpartition(".")[0]) for dotted in attributes}:
             undo.callback(overwrite, vars(module), dict(vars(module)))
+
+        def lend(arguments: list[Any]) -> None:
+            files.lend(arguments)
+            show_tables(link, arguments)
 
         def fetch() -> None:
             files.fetch()
             for dotted in attributes:
                 _fetch_attribute(link, dotted)
 
-        link.before_call, link.after_call = files.lend, fetch
+        link.before_call, link.after_call = lend, fetch
         fetch()
         yield
 
@@ -102,10 +102,6 @@ def _fetch_attribute(link: Link, dotted: str) -> None:
         ours[name] = link.ask("module_attribute", module, name)
     except AttributeError:
         ours.pop(name, None)
-
-
-def _call_pyplot(link: Link, name: str) -> Any:
-    return link.ask("call", link.ask("getattr", link.ask("import_module", _PYPLOT), name))
 
 
 def _run_program(
@@ -131,6 +127,7 @@ class _Files:
     def __init__(self, link: Link, named: list[str], secret: Collection[str]) -> None:
         self._link, self._named, self._secret = link, named, secret
         self._fetched: set[str] = set()
+        self._lent_databases: set[str] = set()
 
     def lend(self, arguments: list[Any]) -> None:
         """A test that passes the name of a file of its own means it to be read."""
@@ -139,13 +136,18 @@ class _Files:
                 name = PurePath(path).as_posix()
                 if name in self._secret or self._is_the_tests(os.fspath(path)):
                     self._link.ask("write_files", {name: Path(name).read_bytes()})
+                    # A database is passed to be written to as well.
+                    if name not in self._secret and name.rpartition(".")[2] in _DATABASES:
+                        self._lent_databases.add(os.fspath(path))
 
     def fetch(self) -> None:
         for name in self._named:
-            if not self._is_the_tests(name):
+            lent = name in self._lent_databases
+            if lent or not self._is_the_tests(name):
                 with suppress(OSError):
                     write_files(Path(), {name: self._link.ask("read_file", name)})
-                    self._fetched.add(name)
+                    self._fetched |= set() if lent else {name}
+        self._lent_databases.clear()
 
     def remove(self) -> None:
         for name in self._named:

@@ -8,7 +8,7 @@ from functools import cache
 # Most of the standard library is left out: it has classes that run commands when called.
 _HARMLESS_STANDARD_MODULES = {
     *("builtins", "collections", "abc", "dataclasses", "datetime", "decimal", "enum", "fractions"),
-    *("functools", "itertools", "json", "numbers", "random", "re", "statistics"),
+    *("functools", "itertools", "json", "numbers", "random", "re", "sqlite3", "statistics"),
 }
 _UNEXPORTED_BUILTINS = {
     f"builtins:{cls.__name__}": cls

@@ -10,8 +10,18 @@ from pengrade.sandbox.wire.messages import PROTOCOLS, resolve
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor lshift rshift"
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 _ALWAYS_FORWARDED = "str repr format int float index round setitem delitem reversed dir"
-# NumPy and its like would take a memory address from these.
-_ADDRESS_ATTRIBUTES = ("__array_", "__cuda_", "__dlpack", "__arrow_", "__buffer", "_as_parameter")
+# A library would take a memory address from these, or leave its own verdict to the object.
+_LIBRARY_HOOKS = (
+    "__torch_",
+    "__array_",
+    "__cuda_",
+    "__dlpack",
+    "__arrow_",
+    "__buffer",
+    "_as_parameter",
+)
+# These give a value, for the test to judge.
+_NO_VERDICTS = {"__name__", "_fields", "collect", "df", "fetchall", "to_dict", "to_numpy", "tolist"}
 _DECOY = 0.8414709848078965
 
 
@@ -98,7 +108,7 @@ class Referent:
         self.cls = cls
         # For a handle to a class that the judge has too.
         self.real_class = real_class
-        self.handle = _handle_class(protocols)()
+        self.handle = _handle_class(protocols, stand_in.__name__)()
         object.__setattr__(self.handle, "_pengrade", self)
 
     def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
@@ -106,8 +116,8 @@ class Referent:
 
     def attribute(self, name: str) -> Any:
         # An object's own `equals` or `all` could say anything, so the solution must need them too.
-        allowed = self.remote.reach >= Reach.ATTRIBUTES or name in ("__name__", "_fields")
-        if not allowed or name.startswith(_ADDRESS_ATTRIBUTES):
+        allowed = self.remote.reach >= Reach.ATTRIBUTES or name in _NO_VERDICTS
+        if not allowed or name.startswith(_LIBRARY_HOOKS):
             raise AttributeError(f"{self.stand_in.__name__!r} object has no attribute {name!r}")
         value = self.ask("getattr", name)
         self.remote.reach_used = max(self.remote.reach_used, Reach.ATTRIBUTES)
@@ -177,11 +187,12 @@ def _rebuilt_class(base: type) -> type:
 
 
 @cache
-def _handle_class(protocols: int) -> type:
+def _handle_class(protocols: int, class_name: str) -> type:
+    """It has the class's name for code that asks the real `type`, as `make_pipeline` does."""
     present = [name for bit, name in enumerate(PROTOCOLS) if protocols >> bit & 1]
     members: dict[str, Any] = {name: _forwarding(name.strip("_")) for name in present}
     return type(
-        "Handle", (Handle,), members | {"__slots__": (), "__doc__": vars(Handle)["__doc__"]}
+        class_name, (Handle,), members | {"__slots__": (), "__doc__": vars(Handle)["__doc__"]}
     )
 
 

@@ -1,9 +1,11 @@
-"""One test case's conversation with a worker: its handles, shared values and callbacks."""
+"""One test case's conversation with a worker: its handles, copies and callbacks."""
 
 import io
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
 from types import FunctionType
 from typing import Any
 
@@ -16,8 +18,10 @@ from pengrade.grading.judge.seeds import Seeds
 from pengrade.grading.judge.workers import Worker
 from pengrade.records import Reach
 from pengrade.sandbox.wire import messages
-from pengrade.sandbox.wire.changes import fingerprint, overwrite, state_of
-from pengrade.sandbox.wire.codec import SUBCLASS, Tree, WireError, decode, is_plain_type
+from pengrade.sandbox.wire.codec import SUBCLASS, WireError, decode, is_plain_type, state_kind
+from pengrade.sandbox.wire.copies import Copies, mutables_in
+from pengrade.sandbox.wire.kinds import NotPlainError
+from pengrade.sandbox.wire.kinds.numpy import view_of
 from pengrade.sandbox.wire.messages import PROTOCOLS, Raised, Reply, Request
 
 _MAX_ANCESTRY = 64
@@ -40,41 +44,32 @@ class Link:
         self._raised: dict[int, tuple[BaseException, Raised]] = {}
         self._referents: dict[int, Referent] = {}
         self._stand_ins: dict[int, type] = {}
-        self._shared: dict[int, tuple[Any, bytes]] = {}
+        self._copies, self._copy_numbers = Copies(), count(-1, -1)
         self._callbacks: list[Callable[..., Any]] = []
         self._references: dict[str, Callable[..., object]] = {
             messages.OBJECT: self._object,
             messages.CLASS: self._class,
+            messages.COPY: self._copy,
+            messages.VIEW: view_of,
             SUBCLASS: subclass_value,
         }
 
     def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
-        given = [*arguments, *keywords.values()]
         if operation == "call":
-            self.before_call(given)
-        reply = self._exchange(operation, arguments, keywords)
+            self.before_call([*arguments, *keywords.values()])
+        reply, value = self._exchange(operation, arguments, keywords)
         while reply.callback is not None:
-            reply = self._call_back(reply)
+            reply, value = self._call_back(reply.callback, value)
         if operation == "call":
             self.after_call()
-        for position, tree in reply.changed_arguments.items():
-            if 0 <= position < len(given) and referent_of(given[position]) is None:
-                self._apply(state_of(given[position]), tree)
         if reply.raised:
             raise self._exception(reply.raised)
-        if reply.argument is not None:
-            return given[reply.argument]
-        if reply.shared in self._shared:
-            return self._shared[reply.shared][0]
-        value = decode(reply.value, self._references)
-        if reply.shared is not None:
-            self._shared[reply.shared] = value, fingerprint(value)
         return value
 
     def flush(self) -> None:
         """Pass on what the test last changed in the notebook's values."""
-        if any(fingerprint(value) != seen for value, seen in self._shared.values()):
-            self.ask("len", "")
+        if changes := self._copies.changes():
+            self._exchange("len", ("",), {}, changes)
 
     @property
     def has_handles(self) -> bool:
@@ -93,49 +88,72 @@ class Link:
         return self._raised.get(id(error), (None, None))[1]
 
     def _exchange(
-        self, operation: str, arguments: tuple[Any, ...], keywords: dict[str, Any]
-    ) -> Reply:
-        changes = {}
-        for number, (value, seen) in self._shared.items():
-            if (now := fingerprint(value)) != seen:
-                changes[number], self._shared[number] = value, (value, now)
-        if self._shared:
-            arguments = tuple(map(self._original, arguments))
-            keywords = {name: self._original(value) for name, value in keywords.items()}
-        buffer = io.BytesIO()
-        request = Request(operation, arguments, keywords, changes, self._seeds.news())
-        _Pickler(buffer, self._callbacks).dump(request)
-        reply = self._worker.exchange(buffer.getvalue())
+        self,
+        operation: str,
+        arguments: tuple[Any, ...],
+        keywords: dict[str, Any],
+        changes: dict[int, Any] | None = None,
+    ) -> tuple[Reply, Any]:
+        copies, torch = self._copies, sys.modules.get("torch")
+        changes = changes or copies.changes()
+        no_grad = bool(torch and not torch.is_grad_enabled())
+        request = Request(
+            operation,
+            arguments,
+            keywords,
+            changes,
+            copies.drop_unused(),
+            self._seeds.news(),
+            no_grad,
+        )
+        reply = self._worker.exchange(self._pickled(request))
         self.exchanges += 1
         self.barred += reply.barred[:1000]
         if reply.printed:
             getattr(sys.stdout, "write_students", sys.stdout.write)(reply.printed)
-        for number, tree in reply.changed_shared.items():
-            if number in self._shared:
-                value = self._shared[number][0]
-                self._apply(value, tree)
-                self._shared[number] = value, fingerprint(value)
-        return reply
+        if not self._seeds.follow(reply.upcoming):
+            self.note_imitation("a global random generator that the answer seeds itself")
+        value = decode(reply.value, self._references)
+        copies.apply({n: decode(tree, self._references) for n, tree in reply.changes.items()})
+        copies.drop(copies.objects.keys() - set(reply.held))
+        copies.agree()
+        return reply, value
 
-    def _original(self, argument: object) -> object:
-        """A copy of the notebook's value goes back as the value itself."""
-        for number, (value, _) in self._shared.items():
-            if value is argument:
-                return Referent(self, number, 0, object, object).handle
-        return argument
-
-    def _apply(self, referent: object, tree: Tree) -> None:
-        value = decode(tree, self._references)
-        if referent is not None and is_plain_type(type(value)):
-            overwrite(referent, value)
-
-    def _call_back(self, reply: Reply) -> Reply:
+    def _pickled(self, request: Request) -> bytes:
+        buffer, known = io.BytesIO(), self._copies.numbers
+        pickler = (_SharingPickler if known else _Pickler)(buffer, self._callbacks, known)
         try:
-            arguments, keywords = decode(reply.value, self._references)
-            result = self._callbacks[reply.callback or 0](*arguments, **keywords)
+            pickler.dump(request)
+        except (TypeError, pickle.PicklingError) as error:
+            self.note_imitation(f"an argument that cannot be copied ({error})")
+            raise
+        given = [*request.arguments, *request.keywords.values(), *request.changes.values()]
+        new = [value for value in mutables_in(given) if id(value) not in known]
+        new += pickler.own_classes
+        sent = pickler.memo.copy() if new else {}
+        numbered = {next(self._copy_numbers): value for value in new if id(value) in sent}
+        pickler.dump(numbered)
+        for number, value in numbered.items():
+            self._copies.add(number, value)
+            if not is_plain_type(type(value)):
+                self.note_imitation(
+                    f"the test's `{getattr(value, '__name__', type(value).__name__)}`"
+                )
+        return buffer.getvalue()
+
+    def _call_back(self, number: int, given: Any) -> tuple[Reply, Any]:
+        self.note_imitation("a function of the test's that the answer calls")
+        try:
+            arguments, keywords = given
+            result = self._callbacks[number](*arguments, **keywords)
         except Exception as error:
             return self._exchange(messages.RAISE, (error.with_traceback(None),), {})
         return self._exchange(messages.RETURN, (result,), {})
+
+    def _copy(self, number: int, *content: object) -> object:
+        if content and number not in self._copies.objects:
+            self._copies.add(number, content[0])
+        return self._copies.objects[number]
 
     def _exception(self, raised: Raised) -> BaseException:
         cls = decode(raised.cls, self._references)
@@ -152,8 +170,6 @@ class Link:
             stand_in = self._stand_ins[described.number] if described else cls
             if not issubclass(type(stand_in), type):
                 raise WireError("an object's class is not a class")
-            if stand_in is not FunctionType:
-                self.note_imitation(f"a `{stand_in.__name__[:100]}` object of the notebook's")
             shown = (described.real_class or cls) if described else cls
             self._referents[number] = Referent(
                 self, int(number), protocols % 2 ** len(PROTOCOLS), stand_in, shown
@@ -169,7 +185,7 @@ class Link:
                 return stand_in
             self._stand_ins[number] = stand_in
             if real is not FunctionType:
-                self.note_imitation(f"the notebook's class `{stand_in.__name__[:100]}`")
+                self.note_imitation(f"the notebook's `{stand_in.__name__[:100]}`")
             self._referents[number] = Referent(
                 self, int(number), _CLASS_PROTOCOLS, type, type, real
             )
@@ -183,18 +199,33 @@ def _is_value_class(cls: type) -> bool:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """A test's own functions stay here, with the secrets in their code and closures."""
 
-    def __init__(self, file: io.BytesIO, callbacks: list[Callable[..., Any]]) -> None:
+    def __init__(
+        self, file: io.BytesIO, callbacks: list[Callable[..., Any]], known: dict[int, int]
+    ) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._callbacks = callbacks
+        self._callbacks, self._known = callbacks, known
+        self.own_classes: list[type] = []
 
     def reducer_override(self, value: Any) -> Any:
         cls = type(value)
         if cls is FunctionType and not _is_installed(value):
             self._callbacks.append(value)
             return messages.resolve, ("callback", len(self._callbacks) - 1, value.__name__)
+        if issubclass(cls, type) and value.__module__ == "__main__":
+            self.own_classes.append(value)
         if cls is FunctionType or issubclass(cls, type):
             return super().reducer_override(value)
+        if (kind := state_kind(value)) and kind.reduce:
+            with suppress(NotPlainError):
+                return kind.reduce(value)
         return NotImplemented
+
+
+class _SharingPickler(_Pickler):
+    """A copy goes back as the worker's own object. Asking that of every item takes time."""
+
+    def persistent_id(self, value: object) -> int | None:
+        return self._known.get(id(value))
 
 
 def _is_installed(function: FunctionType) -> bool:

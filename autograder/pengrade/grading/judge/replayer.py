@@ -1,5 +1,6 @@
 """Perform a replay: give a fresh worker each cell, and run the cases at each check point."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -10,6 +11,7 @@ import msgspec
 from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell
+from pengrade.grading.judge.forwarding import forward_stateful_libraries
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.plain_cases import run_plainly
 from pengrade.grading.judge.plain_replays import add_in_process_cases, mark_doubts
@@ -51,6 +53,10 @@ class Replayer:
         self.release, self._spawner = release, spawner
         self.questions = {question.name: question for question in release.questions}
         self.seeds = Seeds()
+        forward_stateful_libraries()
+        # A search with `n_jobs` would send handles to processes that have no link to the worker.
+        if joblib := sys.modules.get("joblib"):
+            joblib.parallel_config(backend="sequential")
         self.trusted = TrustedNames(release)
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
 

@@ -1,45 +1,69 @@
-"""Let a seed that a test sets reach the worker's random generators."""
+"""Once a test seeds the global random generators, make the judge's and the worker's one stream."""
 
-import pickle
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
 import numpy as np
 
+from pengrade.sandbox.wire.generators import WORD_BYTES, Generator, generators, random_states
 
-def random_states() -> tuple[Any, ...]:
-    """The global generators' states, in a form that can be compared."""
-    return random.getstate(), pickle.dumps(np.random.get_state())
+# How far along its stream to look for the worker, in words.
+_SEARCHES = (2**10, 2**18)
 
 
 class Seeds:
-    """State never comes back from the worker: that would let a student pick a test's inputs."""
-
     def __init__(self) -> None:
-        self._sent: tuple[Any, ...] | None = None
+        self._sent: dict[str, bytes] = {}
         self._seeded = False
         # So that making a generator without a seed shows in `random_states` too.
         vars(np.random.bit_generator)["randbits"] = random.getrandbits
-        for owner, names in ((random, ("seed", "setstate")), (np.random, ("seed", "set_state"))):
-            for name in names:
-                setattr(owner, name, self._noticing(getattr(owner, name)))
+        for generator in generators().values():
+            for name in generator.controls:
+                setattr(generator.module, name, self._noticing(getattr(generator.module, name)))
 
     def forget(self) -> None:
-        self._seeded, self._sent = False, None
+        self._seeded, self._sent = False, {}
 
-    def news(self) -> tuple[Any, Any] | None:
-        """The generators' states, if the test has seeded them, or drawn from them since it did."""
+    def news(self) -> dict[str, bytes] | None:
+        """The states that the worker lacks, or None while the test has seeded nothing."""
         if not self._seeded:
             return None
         sent, self._sent = self._sent, random_states()
-        return None if sent == self._sent else (random.getstate(), np.random.get_state())
+        return dict(self._sent.items() - sent.items())
 
-    def _noticing(self, seed: Callable[..., None]) -> Callable[..., None]:
-        @wraps(seed)
-        def noticing(*arguments: Any, **keywords: Any) -> None:
-            seed(*arguments, **keywords)
-            self._seeded, self._sent = True, None
+    def follow(self, upcoming: Mapping[str, bytes]) -> bool:
+        """Draw as much as the worker did, and say whether that is all that it did.
+
+        No state is taken from it, since a crafted one would choose the test's later inputs.
+        """
+        followed = True
+        for name, generator in generators().items():
+            if self._seeded and name in upcoming:
+                if not _advance(generator, upcoming[name]):
+                    generator.seed(int.from_bytes(upcoming[name][:WORD_BYTES]))
+                    followed = False
+                self._sent[name] = generator.get()
+        return followed
+
+    def _noticing(self, control: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(control)
+        def noticing(*arguments: Any, **keywords: Any) -> Any:
+            self._seeded = True
+            if not control.__name__.startswith("get"):
+                self._sent = {}
+            return control(*arguments, **keywords)
 
         return noticing
+
+
+def _advance(generator: Generator, upcoming: bytes) -> bool:
+    start = generator.get()
+    for words in _SEARCHES:
+        offset = generator.draw(words).find(upcoming)
+        generator.put(start)
+        if offset >= 0:
+            generator.draw(offset // WORD_BYTES)
+            return True
+    return False

@@ -20,6 +20,7 @@ from pengrade.grading.judge.borrowing import missing_here
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell, compile_test
 from pengrade.grading.judge.replayer import Replayer
+from pengrade.grading.judge.trusted import may_fork_after_use
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Perform, Replay, ReplayOutcome
@@ -89,6 +90,8 @@ class _Judge:
 
     def _isolated(self, task: Callable[[], T]) -> T:
         """Nothing but the solution's timings outlives a task."""
+        if not may_fork_after_use():
+            self._timings()
 
         def run() -> tuple[T, Mapping[str, float] | None]:
             limits = self._release.limits

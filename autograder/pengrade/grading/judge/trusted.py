@@ -1,6 +1,7 @@
 """The names that a test gets from the judge, so that a notebook cannot redefine them."""
 
 import copy
+import sys
 from contextlib import suppress
 from functools import cache
 from types import FunctionType, ModuleType
@@ -8,10 +9,10 @@ from typing import Any
 
 from pengrade.grading.homework import BUILTINS
 from pengrade.grading.judge.namesakes import builtins_asked_for
-from pengrade.grading.judge.seeds import random_states
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
+from pengrade.sandbox.wire.generators import random_states
 
 # With no master to read imports from, these spellings are taken to mean what they always do.
 _CUSTOMARY_IMPORTS = {
@@ -21,6 +22,11 @@ _CUSTOMARY_IMPORTS = {
     "sns": "import seaborn as sns",
     **{name: f"import {name}" for name in ("numpy", "pandas", "math", "random", "hashlib")},
 }
+
+
+def may_fork_after_use() -> bool:
+    """These libraries start threads when first used, and a later fork would wait for them."""
+    return sys.modules.keys().isdisjoint(("polars", "duckdb"))
 
 
 class TrustedNames:
@@ -47,8 +53,9 @@ class TrustedNames:
             if statement.is_import:
                 self._import(statement)
         self._supplied = cache(self._run_supplied)
-        for question in release.questions:
-            self._supplied(question.trusted_source)
+        if may_fork_after_use():
+            for question in release.questions:
+                self._supplied(question.trusted_source)
 
     def is_builtin(self, question: Question, name: str) -> bool:
         asked_for = self._builtins_asked_for.get(question.name, ())

@@ -7,14 +7,27 @@ caller, who sends a reference in their place.
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
+from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError
+from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
+from pengrade.sandbox.wire.kinds.python import ATTRIBUTES
 
 Tree: TypeAlias = Any
+Track: TypeAlias = Callable[[Any, Callable[[], Tree]], Tree]
 
 MAX_DEPTH = 100
-LIBRARIES = ("numpy", "pandas", "plotly")
+LIBRARIES = (
+    "numpy",
+    "pandas",
+    "plotly",
+    "scipy",
+    "torch",
+    "polars",
+    "sqlite3",
+    "xgboost",
+    "altair",
+)
 SUBCLASS = "subclass"
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
@@ -30,10 +43,13 @@ class _TooDeepError(Exception):
     pass
 
 
-def encode(value: object, refer: Callable[[object], Tree]) -> Tree:
-    """Describe `value`, with `refer(obj)` standing for each object that is not plain data."""
+def encode(value: object, refer: Callable[[object], Tree], track: Track | None = None) -> Tree:
+    """Describe `value`, with `refer(obj)` standing for each object that is not plain data.
 
-    def visit(item: Any, depth: int) -> Tree:
+    `track(obj, describe)` has its say on each mutable one.
+    """
+
+    def visit(item: Any, depth: int, track: Track | None) -> Tree:
         cls: type = type(item)
         if (
             cls in _AS_THEY_ARE
@@ -43,12 +59,18 @@ def encode(value: object, refer: Callable[[object], Tree]) -> Tree:
             return item
         if depth >= MAX_DEPTH:
             raise _TooDeepError
-        found = _kind_of(cls)
+        if track and state_kind(item):
+            return track(item, lambda: describe(item, depth, track))
+        return describe(item, depth, track)
+
+    def describe(item: Any, depth: int, track: Track | None) -> Tree:
+        found = _kind_of(type(item))
         if found is None:
             return refer(item)
         tag, kind, faithful = found
+        inner = track if kind.holds else None
         try:
-            tree = [tag, *[visit(part, depth + 2) for part in kind.parts(item)]]
+            tree = [tag, *[visit(part, depth + 2, inner) for part in kind.parts(item)]]
         except NotPlainError:
             return refer(item)
         if faithful or not issubclass(kind.type, _SUBCLASSABLE):
@@ -56,7 +78,7 @@ def encode(value: object, refer: Callable[[object], Tree]) -> Tree:
         return [SUBCLASS, tree, refer(item)]
 
     try:
-        return visit(value, 0)
+        return visit(value, 0, track)
     except _TooDeepError:
         return refer(value)
 
@@ -67,7 +89,7 @@ def decode(tree: Tree, references: Mapping[str, Callable[..., object]]) -> Any:
     def visit(node: Tree, depth: int) -> Any:
         if type(node) is not list:
             raise WireError(f"a {type(node).__name__} is no part of a value")
-        if depth > MAX_DEPTH + 10:
+        if depth > 2 * MAX_DEPTH:
             raise WireError("the value is nested too deeply")
         tag, *parts = node
         build = references.get(tag) or _kind_named(tag).build
@@ -85,10 +107,35 @@ def is_plain_type(cls: type) -> bool:
     return cls in _SCALARS or _kind_of(cls) is not None
 
 
+def state_kind(value: object) -> State | None:
+    """How this object changes, if it can."""
+    cls: type = type(value)
+    return _state_kind(cls)
+
+
+@cache
+def _state_kind(cls: type) -> State | None:
+    for library in _libraries_of(cls):
+        states: dict[type, State] = _module(library).STATES
+        if kind := next((states[base] for base in cls.__mro__ if base in states), None):
+            return kind
+    is_code = issubclass(cls, type | FunctionType | ModuleType | BaseException)
+    return ATTRIBUTES if cls.__dictoffset__ and not is_code and not is_plain_type(cls) else None
+
+
 @cache
 def kinds_in(library: str) -> dict[str, Kind]:
-    kinds: dict[str, Kind] = import_module(f"pengrade.sandbox.wire.kinds.{library}").KINDS
+    kinds: dict[str, Kind] = _module(library).KINDS
     return {f"{library}.{name}": kind for name, kind in kinds.items()}
+
+
+def _module(library: str) -> ModuleType:
+    return import_module(f"pengrade.sandbox.wire.kinds.{library}")
+
+
+def _libraries_of(cls: type) -> list[str]:
+    packages = {str(base.__module__).partition(".")[0] for base in cls.__mro__}
+    return [*(name for name in reversed(LIBRARIES) if name in packages), "python"]
 
 
 def _kind_named(tag: str) -> Kind:
@@ -99,13 +146,12 @@ def _kind_named(tag: str) -> Kind:
 @cache
 def _kind_of(cls: type) -> tuple[str, Kind, bool] | None:
     """The nearest listed kind, and whether it says everything about this class."""
-    packages = [str(base.__module__).partition(".")[0] for base in cls.__mro__]
-    for library in [*(name for name in reversed(LIBRARIES) if name in packages), "python"]:
+    for library in _libraries_of(cls):
         by_type = {kind.type: (tag, kind) for tag, kind in kinds_in(library).items()}
         for position, base in enumerate(cls.__mro__):
             if base in by_type:
                 tag, kind = by_type[base]
-                if packages[0] == "__main__" and _adds_behaviour(cls.__mro__[:position]):
+                if cls.__module__ == "__main__" and _adds_behaviour(cls.__mro__[:position]):
                     return None
                 return tag, kind, base is cls or kind.family
     return None

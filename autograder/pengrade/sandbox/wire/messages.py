@@ -17,19 +17,27 @@ CELL_FILE_PREFIX = "<cell "
 # The tags of references in a tree.
 OBJECT = "object"
 CLASS = "class"
+# A mutable value by its number, with its content if it is new, and an array in another's memory.
+COPY = "copy"
+VIEW = "view"
 # A reference says which of these its object has, since code tells objects apart by them.
 PROTOCOLS = ("__call__", "__len__", "__iter__", "__next__", "__getitem__", "__enter__")
 
 
 class Request(NamedTuple):
+    """A second pickle follows it, which numbers the mutable values that are new in it."""
+
     # A name in the worker's table of operations, or RETURN or RAISE in answer to a callback.
     operation: str
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
-    # New contents for values that the test has changed, by reference number.
+    # By number, the copies that the test has changed, and those that it has let go of.
     changes: dict[int, Any]
-    # The states of `random` and `numpy.random`, once a test has seeded them.
-    random_states: tuple[Any, Any] | None
+    dropped: list[int]
+    # The global generators' new states, once a test has seeded them.
+    random_states: dict[str, bytes] | None
+    # The test is inside `torch.no_grad()`.
+    no_grad: bool
 
 
 class CellRequest(NamedTuple):
@@ -82,12 +90,11 @@ class Reply(Struct, array_like=True):
     # The student's code is calling this function of the test's; `value` is (arguments, keywords).
     callback: int | None = None
     printed: str = ""
-    # `value` is a copy of the object with this reference number, to be kept in step with it.
-    shared: int | None = None
-    # The result is the very object that was passed at this position.
-    argument: int | None = None
-    changed_arguments: dict[int, Tree] = {}
-    changed_shared: dict[int, Tree] = {}
+    # By number, the copies that have changed, and all those that the worker still holds.
+    changes: dict[int, Tree] = {}
+    held: list[int] = []
+    # The next words of each global generator that the student's code has used.
+    upcoming: dict[str, bytes] = {}
     # The `by_hand` entries that were called, each with the number of the statement that did it.
     barred: list[tuple[int, str]] = []
 

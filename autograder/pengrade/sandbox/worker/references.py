@@ -1,36 +1,55 @@
-"""The objects that the judge holds handles to, for the length of one test case."""
+"""What the judge holds handles to, and copies of, for the length of one test case."""
 
-from typing import cast
+from collections import Counter
+from collections.abc import Callable
+from itertools import count
+from typing import Any, cast
 
-from pengrade.sandbox.wire.changes import fingerprint
+import numpy as np
+
 from pengrade.sandbox.wire.codec import Tree, encode
-from pengrade.sandbox.wire.messages import CLASS, OBJECT, PROTOCOLS
+from pengrade.sandbox.wire.copies import MAX_TRACKED, Copies
+from pengrade.sandbox.wire.kinds.numpy import place_in
+from pengrade.sandbox.wire.messages import CLASS, COPY, OBJECT, PROTOCOLS, VIEW
 
 
 class References:
     def __init__(self) -> None:
         self.objects: list[object] = []
         self._numbers: dict[int, int] = {}
-        # Values that the judge has a copy of, as they were when it last heard.
-        self._shared: dict[int, bytes] = {}
+        self.copies = Copies()
+        self._copy_numbers = count()
 
     def encode(self, value: object) -> Tree:
-        return encode(value, self._refer)
+        counts, added = Counter[type](), []
 
-    def holds(self, value: object) -> bool:
-        return id(value) in self._numbers
+        def track(item: Any, describe: Callable[[], Tree]) -> Tree:
+            if id(item) in self.copies.numbers:
+                return [COPY, self.copies.numbers[id(item)]]
+            tree = describe()
+            if tree[0] == OBJECT or counts[type(item)] >= MAX_TRACKED:
+                return tree
+            counts[type(item)] += 1
+            if type(item) is np.ndarray and item.base is not None:
+                tree = self._as_view(item, tree)
+            added.append(next(self._copy_numbers))
+            self.copies.add(added[-1], item)
+            return [COPY, added[-1], tree]
 
-    def share(self, value: object) -> int:
-        number = self._number(value)
-        self._shared[number] = fingerprint(value)
-        return number
+        tree = None
+        try:
+            tree = encode(value, self._refer, track)
+        finally:
+            # The judge never hears of the parts of a value that could not be described.
+            if added and (tree is None or tree[0] == OBJECT):
+                self.copies.drop(added)
+        return tree
 
-    def changed_shared(self) -> dict[int, Tree]:
-        return {
-            number: self.encode(self.objects[number])
-            for number, before in list(self._shared.items())
-            if self._shared[self.share(self.objects[number])] != before
-        }
+    def _as_view(self, array: Any, tree: Tree) -> Tree:
+        for number, base in self.copies.objects.items():
+            if type(base) is np.ndarray and (place := place_in(base, array)):
+                return [VIEW, [COPY, number], tree, encode(place, self._refer)]
+        return tree
 
     def _number(self, value: object) -> int:
         number = self._numbers.setdefault(id(value), len(self.objects))
@@ -50,5 +69,7 @@ class References:
         return [OBJECT, self._number(value), protocols, self._describe(cls)]
 
     def _describe(self, cls: type) -> Tree:
+        if id(cls) in self.copies.numbers:
+            return [COPY, self.copies.numbers[id(cls)]]
         ancestry = [f"{base.__module__}:{base.__qualname__}" for base in cls.__mro__]
         return [CLASS, self._number(cls), *ancestry]

@@ -2,15 +2,15 @@
 
 import copy
 import errno
+import io
 import operator
 import os
 import pickle
-import random
 import subprocess
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from inspect import getsource
@@ -21,12 +21,11 @@ from time import monotonic
 from typing import Any, cast
 
 import msgspec
-import numpy as np
 
 from pengrade.sandbox.confinement.usage import MAX_THREADS, holds_more_than
 from pengrade.sandbox.wire import messages
-from pengrade.sandbox.wire.changes import fingerprint, is_mutable_data, overwrite, state_of
 from pengrade.sandbox.wire.digests import module_digests
+from pengrade.sandbox.wire.generators import generators, random_states
 from pengrade.sandbox.wire.messages import (
     CELL_FILE_PREFIX,
     EXIT_CODES,
@@ -71,8 +70,15 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "enter": operator.methodcaller("__enter__"),
     "exit": lambda manager, kind, error: manager.__exit__(kind, error, None),
 }
-# What these return belongs to the notebook, so a test that changes it changes the original.
-_SHARING_OPERATIONS = {"get_name", "getattr"}
+# Run with the notebook's globals, where DuckDB and `DataFrame.query` look for their caller's names.
+_CALL = compile("_callee(*_arguments, **_keywords)", "<test>", "eval")
+
+
+class _Unpickler(pickle.Unpickler):
+    copies: dict[int, Any]
+
+    def persistent_load(self, number: int) -> Any:
+        return self.copies[number]
 
 
 def _run_program(*arguments: Any, **keywords: Any) -> tuple[int, Any, Any]:
@@ -89,10 +95,14 @@ class Server:
         self._folder = Path.cwd()
         self._output = CapturedOutput()
         self._references = References()
+        self._shown: dict[str, Any] = {}
+        self._random_states: dict[str, bytes] | None = None
         self._statement = 0
         self._barred: list[tuple[int, str]] = []
         self._operations: dict[str, Callable[..., Any]] = {
             **_OPERATIONS,
+            "call": self._call,
+            "show_names": self._shown.update,
             "write_files": lambda files: write_files(self._folder, files),
             "run_program": _run_program,
             "read_file": lambda name: (self._folder / name).read_bytes(),
@@ -118,11 +128,10 @@ class Server:
         while True:
             data = self._judge.recv_bytes()
             try:
-                request: Request = pickle.loads(data)
+                request = self._receive(data)
             except Exception as error:
                 self._send(Reply(raised=self._describe(error)))
                 continue
-            self._catch_up(request)
             if request.operation == messages.RETURN:
                 return request.arguments[0]
             if request.operation == messages.RAISE:
@@ -132,40 +141,40 @@ class Server:
             # A fork that student code made, and let run on, must not answer as well.
             if os.getpid() != asked:
                 os._exit(0)
+            # Or its arguments would seem to be held on to.
+            del request
             self._send(reply)
 
-    def _catch_up(self, request: Request) -> None:
+    def _receive(self, data: bytes) -> Request:
         self._output.attach()
-        for number, value in request.changes.items():
-            overwrite(self._references.objects[number], value)
-            self._references.share(self._references.objects[number])
-        if request.random_states:
-            random.setstate(request.random_states[0])
-            np.random.set_state(request.random_states[1])
+        copies = self._references.copies
+        unpickler = _Unpickler(io.BytesIO(data))
+        unpickler.copies = copies.objects
+        request: Request = unpickler.load()
+        for number, value in unpickler.load().items():
+            copies.add(number, value)
+        copies.apply(request.changes)
+        copies.drop(request.dropped)
+        copies.agree()
+        if request.random_states is not None:
+            for name, state in request.random_states.items():
+                if generator := generators().get(name):
+                    generator.put(state)
+            self._random_states = random_states()
+        return request
+
+    def _call(self, callee: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        names = {**self._shown, "_callee": callee, "_arguments": arguments, "_keywords": keywords}
+        self._shown.clear()
+        return eval(_CALL, self._namespace, names)
 
     def _perform(self, request: Request) -> Reply:
-        is_call = request.operation == "call"
-        given = [*request.arguments, *request.keywords.values()] if is_call else []
-        states = {
-            position: (state, fingerprint(state))
-            for position, argument in enumerate(given)
-            if not self._references.holds(argument) and (state := state_of(argument)) is not None
-        }
         reply, started = Reply(), monotonic()
         try:
-            try:
+            torch = sys.modules.get("torch") if request.no_grad else None
+            with torch.no_grad() if torch else nullcontext():
                 value = self._operations[request.operation](*request.arguments, **request.keywords)
-            finally:
-                reply.changed_arguments = {
-                    position: self._references.encode(state)
-                    for position, (state, before) in states.items()
-                    if fingerprint(state) != before
-                }
-            reply.argument = next((p for p, passed in enumerate(given) if passed is value), None)
-            if reply.argument is None:
-                reply.value = self._references.encode(value)
-            if request.operation in _SHARING_OPERATIONS and is_mutable_data(value):
-                reply.shared = self._references.share(value)
+            reply.value = self._references.encode(value)
         except BaseException as error:
             if isinstance(error, MemoryError) and request.operation == "run_cell":
                 os._exit(EXIT_CODES["memory"])
@@ -183,13 +192,24 @@ class Server:
     def _send(self, reply: Reply) -> None:
         self._note_barred()
         reply.printed = self._output.take()
-        reply.changed_shared = self._references.changed_shared()
+        self._add_changes(reply)
         reply.barred, self._barred = self._barred, []
         data = msgspec.msgpack.encode(reply)
         if len(data) > MAX_REPLY_BYTES:
             error = ValueError(f"the value is over the limit of {MAX_REPLY_BYTES >> 20} MB")
+            self._references.copies.drop(reply.held)
             data = msgspec.msgpack.encode(Reply(raised=self._describe(error)))
         self._judge.send_bytes(data)
+
+    def _add_changes(self, reply: Reply) -> None:
+        copies = self._references.copies
+        reply.changes = {n: self._references.encode(state) for n, state in copies.changes().items()}
+        copies.drop_unused()
+        copies.agree()
+        reply.held = list(copies.objects)
+        if self._random_states is not None:
+            used = random_states().items() - self._random_states.items()
+            reply.upcoming = {name: generators()[name].peek() for name, _ in used}
 
     def _describe(self, error: BaseException) -> Raised:
         try:
@@ -254,5 +274,5 @@ class Server:
             self._barred.append((self._statement, barred.called.pop()))
 
     def _begin_case(self) -> None:
-        self._references = References()
+        self._references, self._random_states = References(), None
         self._count_statements(0)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from pengrade.sandbox.wire.codec import LIBRARIES, kinds_in
+from pengrade.sandbox.wire.generators import generators
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -17,6 +18,9 @@ def preload(modules: Iterable[str]) -> None:
                 import_module(name)
     for library in ("python", *(name for name in LIBRARIES if name in sys.modules)):
         kinds_in(library)
+    # PyTorch starts from chance, and a grade must be the same every time.
+    if torch := generators().get("torch"):
+        torch.seed(0)
 
 
 def exercise() -> None:

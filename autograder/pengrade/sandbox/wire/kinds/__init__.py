@@ -15,6 +15,19 @@ class Kind(NamedTuple):
     build: Callable[..., Any]
     # The library's own subclasses of `type` are rebuilt faithfully too.
     family: bool = False
+    # Its parts are objects in their own right, as a list's items are, and not made for the trip.
+    holds: bool = False
+
+
+class State(NamedTuple):
+    """How a change to a mutable object reaches its copy. `put` is given whatever a worker sent."""
+
+    get: Callable[[Any], Any]
+    put: Callable[[Any, Any], object]
+    # Something that changes when it does, where the state itself would be slow or not do.
+    digest: Callable[[Any], Any] | None = None
+    # Its `__reduce__`, where its own does not serve.
+    reduce: Callable[[Any], tuple[Any, ...]] | None = None
 
 
 class NotPlainError(Exception):

@@ -1,15 +1,49 @@
 """NumPy's arrays, scalars and dtypes."""
 
 import math
+import pickle
 from typing import Any
 
 import numpy as np
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError
+from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
 
 # An empty array is free to send whatever its other axes, and costly to loop over.
 _MAX_AXIS = 100_000_000
 _MAX_ITEM_BYTES = 1_000_000
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    if not 0 <= math.prod(length or 1 for length in shape) <= _MAX_AXIS:
+        raise NotPlainError
+
+
+def place_in(base: Any, view: Any) -> tuple[Any, ...] | None:
+    """Where in the memory of `base` the view lies, if it does."""
+    if not np.may_share_memory(base, view):
+        return None
+    return view.ctypes.data - base.ctypes.data, view.strides, base.strides
+
+
+def view_of(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
+    """`value` as the view that it was, where this side's `base` is laid out to allow that."""
+    offset, strides, base_strides = int(place[0]), tuple(map(int, place[1])), place[2]
+    if type(base) is not np.ndarray or type(value) is not np.ndarray or value.dtype.hasobject:
+        return value
+    alike = (base.dtype, base.strides) == (value.dtype, base_strides) and base.flags.forc
+    # In Python's integers, which a crafted stride cannot overflow.
+    spans = [step * (length - 1) for step, length in zip(strides, value.shape, strict=True)]
+    first = offset + sum(span for span in spans if span < 0)
+    last = offset + sum(span for span in spans if span > 0)
+    if not (alike and value.size and 0 <= first <= last <= base.nbytes - base.itemsize):
+        return value
+    return np.ndarray(value.shape, value.dtype, base.ravel("K"), offset, strides)
+
+
+def _restore(array: Any, value: Any) -> None:
+    if array.shape != value.shape:
+        array.resize(value.shape, refcheck=array.size != value.size)
+    array[...] = value
 
 
 def _describe(dtype: np.dtype[Any]) -> Any:
@@ -37,8 +71,7 @@ def _array_parts(array: Any) -> tuple[Any, ...]:
 
 def _array(description: Any, shape: tuple[int, ...], content: bytes | list[Any]) -> Any:
     dtype = _dtype(description)
-    if not 0 <= math.prod(length or 1 for length in shape) <= _MAX_AXIS:
-        raise NotPlainError
+    check_shape(shape)
     if not dtype.hasobject:
         if not isinstance(content, bytes):
             raise TypeError("an array's content must be bytes")
@@ -48,6 +81,14 @@ def _array(description: Any, shape: tuple[int, ...], content: bytes | list[Any])
     for index, item in enumerate(content):
         flat[index] = item
     return flat.reshape(shape)
+
+
+def _checked(state: dict[str, Any]) -> dict[str, Any]:
+    """NumPy takes a position in a generator's buffer on trust, and reads memory there."""
+    positions = {624: dict.get(state["state"], "pos", 0), 4: dict.get(state, "buffer_pos", 0)}
+    if not all(type(at) is int and 0 <= at <= end for end, at in positions.items()):
+        raise ValueError("not a generator's state")
+    return state
 
 
 KINDS = {
@@ -65,5 +106,16 @@ KINDS = {
         np.ma.MaskedArray,
         lambda array: (np.asarray(array.data), np.ma.getmaskarray(array)),
         lambda data, mask: np.ma.MaskedArray(data, mask),
+    ),
+}
+STATES = {
+    np.ndarray: State(lambda array: array.copy(), _restore, pickle.dumps),
+    np.random.Generator: State(
+        lambda generator: generator.bit_generator.state,
+        lambda generator, state: setattr(generator.bit_generator, "state", _checked(state)),
+    ),
+    np.random.RandomState: State(
+        lambda generator: generator.get_state(legacy=False),
+        lambda generator, state: generator.set_state(_checked(state)),
     ),
 }

@@ -4,7 +4,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from pengrade.sandbox.wire.kinds import Kind
+from pengrade.sandbox.wire.kinds import Kind, State
 
 
 def _figure_parts(figure: Any) -> list[Any]:
@@ -22,3 +22,4 @@ def _figure(data: list[Any], layout: dict[str, Any], frames: list[Any]) -> Any:
 
 
 KINDS = {"figure": Kind(Figure, _figure_parts, _figure, family=True)}
+STATES: dict[type, State] = {}

@@ -1,6 +1,8 @@
 """Built-in and standard-library values."""
 
 import datetime as dt
+import io
+import random
 from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import Decimal
 from fractions import Fraction
@@ -10,7 +12,7 @@ from types import EllipsisType, MappingProxyType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError
+from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
 
 # A range is a few bytes on the wire, and a test may well turn it into a list.
 _MAX_RANGE = 10_000_000
@@ -56,11 +58,27 @@ def _moment(cls: Any) -> Kind:
 
 
 def _collection(cls: Any) -> Kind:
-    return Kind(cls, iter, lambda *items: cls(items))
+    return Kind(cls, iter, lambda *items: cls(items), holds=True)
 
 
 def _mapping(cls: Any) -> Kind:
-    return Kind(cls, _flat_items, lambda *flat: cls(_dict(*flat)))
+    return Kind(cls, _flat_items, lambda *flat: cls(_dict(*flat)), holds=True)
+
+
+def _contents(cls: Any, fill: str) -> State:
+    def put(target: Any, contents: Any) -> None:
+        contents = cls(contents)
+        target.clear()
+        getattr(target, fill)(contents)
+
+    return State(cls, put)
+
+
+def _rewrite(stream: Any, state: tuple[Any, int]) -> None:
+    stream.seek(0)
+    stream.truncate()
+    stream.write(state[0])
+    stream.seek(state[1])
 
 
 KINDS = {
@@ -81,8 +99,10 @@ KINDS = {
     "tuple": _collection(tuple),
     "set": _collection(set),
     "frozenset": _collection(frozenset),
-    "deque": Kind(deque, lambda d: (d.maxlen, *d), lambda size, *items: deque(items, size)),
-    "dict": Kind(dict, _flat_items, _dict),
+    "deque": Kind(
+        deque, lambda d: (d.maxlen, *d), lambda size, *items: deque(items, size), holds=True
+    ),
+    "dict": Kind(dict, _flat_items, _dict, holds=True),
     "counter": _mapping(Counter),
     "ordereddict": _mapping(OrderedDict),
     "mappingproxy": _mapping(MappingProxyType),
@@ -90,6 +110,7 @@ KINDS = {
         defaultdict,
         lambda d: (getattr(d.default_factory, "__name__", ""), *_flat_items(d)),
         lambda factory, *flat: defaultdict(_FACTORIES.get(factory), _dict(*flat)),
+        holds=True,
     ),
     "keys": Kind(type({}.keys()), iter, lambda *keys: dict.fromkeys(keys).keys(), family=True),
     "values": Kind(type({}.values()), iter, lambda *v: dict(enumerate(v)).values(), family=True),
@@ -102,3 +123,18 @@ KINDS = {
     "datetime": _moment(dt.datetime),
     "timedelta": Kind(dt.timedelta, lambda d: (d.days, d.seconds, d.microseconds), dt.timedelta),
 }
+_STREAM = State(lambda stream: (stream.getvalue(), stream.tell()), _rewrite)
+STATES = {
+    list: _contents(list, "extend"),
+    deque: _contents(list, "extend"),
+    bytearray: _contents(bytes, "extend"),
+    dict: _contents(dict, "update"),
+    set: _contents(set, "update"),
+    random.Random: State(random.Random.getstate, random.Random.setstate),
+    io.StringIO: _STREAM,
+    io.BytesIO: _STREAM,
+}
+# For any other object that a test passes.
+ATTRIBUTES = State(
+    lambda value: dict(vars(value)), lambda value, state: STATES[dict].put(vars(value), state)
+)
