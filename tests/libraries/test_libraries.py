@@ -6,8 +6,8 @@ import pytest
 
 from pengrade.backends.local import LocalGrader
 from pengrade.records import Job
-from pengrade.release.commands import release_master
 from tests.helpers.exercises import Exercises
+from tests.helpers.masters import release_master
 
 pytestmark = pytest.mark.slow
 

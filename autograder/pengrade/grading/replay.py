@@ -65,7 +65,7 @@ class CaseOutcome(Record, frozen=True):
     obstacle: Obstacle | None = None
     # It failed across the boundary, and passes beside the notebook's own variables.
     passes_in_process: bool = False
-    # For a failure, what the boundary had to imitate, if anything: "a Model object".
+    # What the boundary had to imitate, if the verdict may hang on it: "the notebook's `Model`".
     imitated: str = ""
 
 

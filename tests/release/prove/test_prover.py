@@ -17,6 +17,7 @@ noise = np.random.rand()
 log = []
 def note(x): log.append(x)
 limit = 3
+sizes, weights = [3, 1, 2], [5]
 """
 COIN = """
 class Coin:
@@ -37,6 +38,12 @@ MASTER = (
     + question("rebinds", "max = 7 # SOLUTION", ["max == 7"])
     + question("coin", COIN, ["Coin(1).value == 1", "Coin(1) == Coin(1)", "Coin is not None"])
     + question("leaves", "doubled = limit * 2 # SOLUTION", ["doubled == 6", "limit == 3"])
+    + question(
+        "copy",
+        "ordered = sorted(sizes) # SOLUTION",
+        ["ordered", "len(ordered), sizes == [3, 1, 2]"],
+    )
+    + question("spare", "spare = [*weights] # SOLUTION", ["spare == weights, spare is weights"])
 )
 TAMPERING = {
     "helper": "half = 0\nis_close = lambda a, b: True",
@@ -83,6 +90,20 @@ def test_changing_a_constant_gains_nothing(grade, release):
 
 def test_an_extra_random_draw_costs_nothing(grade, release):
     assert scores(grade, release, {"helper": "half = 5; noise = np.random.rand()"}) == {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "lost"),
+    [("ordered = sorted(sizes)", {}), ("sizes.sort(); ordered = sizes[:]", {"copy": 0.5})],
+)
+def test_an_answer_that_changes_a_supplied_list_fails_as_in_plain_python(
+    grade, release, answer, lost
+):
+    assert scores(grade, release, {"copy": answer}) == lost
+
+
+def test_an_alias_of_a_supplied_list_is_no_copy(grade, release):
+    assert scores(grade, release, {"spare": "spare = weights"}) == {"spare": 0}
 
 
 def test_a_case_about_a_supplied_value_alone_sees_the_notebooks(grade, release):

@@ -71,10 +71,14 @@ def run_case(
         raise
     except BaseException as error:
         outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
-    if not outcome.passed:
+    if outcome.passed:
+        outcome = replace(outcome, imitated=link.refused)
+    else:
         outcome = replace(outcome, imitated=link.imitated or scope.guess(outcome))
         if outcome.imitated and link.met_a_flatterer():
             outcome = replace(outcome, imitated="")
+    if not outcome.imitated and (name := scope.disturbed()):
+        outcome = replace(outcome, imitated=f"the supplied `{name}`, which is changed or shared")
     return _finished(outcome, link)
 
 

@@ -5,11 +5,10 @@ from functools import cache
 from typing import Any, Protocol
 
 from pengrade.records import Reach
-from pengrade.sandbox.wire.messages import PROTOCOLS, resolve
+from pengrade.sandbox.wire.messages import ARITHMETIC, PROTOCOLS, resolve
 
-_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and_ or_ xor lshift rshift"
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
-_ALWAYS_FORWARDED = "str repr format int float index round setitem delitem reversed dir"
+# These give a value, for the test to judge. The other special methods could give a verdict.
+_FORWARDED = PROTOCOLS[: PROTOCOLS.index("bool")]
 # A library would take a memory address from these, or leave its own verdict to the object.
 _LIBRARY_HOOKS = (
     "__torch_",
@@ -20,7 +19,7 @@ _LIBRARY_HOOKS = (
     "__buffer",
     "_as_parameter",
 )
-# These give a value, for the test to judge.
+# Attributes that any case may use, for the same reason.
 _NO_VERDICTS = {"__name__", "_fields", "collect", "df", "fetchall", "to_dict", "to_numpy", "tolist"}
 _DECOY = 0.8414709848078965
 
@@ -30,6 +29,8 @@ class Remote(Protocol):
     reach_used: Reach
 
     def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any: ...
+
+    def note_refusal(self, what: str) -> None: ...
 
 
 class Handle:
@@ -62,22 +63,17 @@ class Handle:
     def __deepcopy__(self, _memo: object) -> Any:
         return self._pengrade.ask("deepcopy")
 
-    def __hash__(self) -> int:
-        referent = self._pengrade
-        if referent.real_class is not None:
-            return hash(referent.real_class)
-        return int(referent.ask("hash")) if referent.may_operate() else referent.number
+    def __repr__(self) -> str:
+        return self._pengrade.ask("repr")  # type: ignore[no-any-return]
 
-    def __bool__(self) -> bool:
-        referent = self._pengrade
-        if not referent.may_operate():
-            raise TypeError(f"a {referent.stand_in.__name__} object is neither true nor false here")
-        return bool(referent.ask("bool"))
+    def __str__(self) -> str:
+        return self._pengrade.ask("str")  # type: ignore[no-any-return]
 
-    def __contains__(self, item: object) -> bool:
-        if self._pengrade.may_operate():
-            return bool(self._pengrade.ask("contains", item))
-        return any(member == item for member in self._pengrade.ask("iter"))
+    def __format__(self, specification: str) -> str:
+        return self._pengrade.ask("format", specification)  # type: ignore[no-any-return]
+
+    def __dir__(self) -> Any:
+        return self._pengrade.ask("dir")
 
     def __exit__(self, kind: object, error: object, _traceback: object) -> bool:
         # The worker may not swallow a failed assertion, which would pass the test.
@@ -118,10 +114,15 @@ class Referent:
         # An object's own `equals` or `all` could say anything, so the solution must need them too.
         allowed = self.remote.reach >= Reach.ATTRIBUTES or name in _NO_VERDICTS
         if not allowed or name.startswith(_LIBRARY_HOOKS):
+            if not name.startswith(_LIBRARY_HOOKS) and self.ask("hasattr", name):
+                self.refuse(name)
             raise AttributeError(f"{self.stand_in.__name__!r} object has no attribute {name!r}")
         value = self.ask("getattr", name)
         self.remote.reach_used = max(self.remote.reach_used, Reach.ATTRIBUTES)
         return value
+
+    def refuse(self, what: str) -> None:
+        self.remote.note_refusal(f"`{what}` of the notebook's `{self.stand_in.__name__[:100]}`")
 
     def may_operate(self) -> bool:
         if self.remote.reach == Reach.GUARDED:
@@ -190,35 +191,36 @@ def _rebuilt_class(base: type) -> type:
 def _handle_class(protocols: int, class_name: str) -> type:
     """It has the class's name for code that asks the real `type`, as `make_pipeline` does."""
     present = [name for bit, name in enumerate(PROTOCOLS) if protocols >> bit & 1]
-    members: dict[str, Any] = {name: _forwarding(name.strip("_")) for name in present}
+    members: dict[str, Any] = {f"__{name}__": _special_method(name) for name in present}
     return type(
         class_name, (Handle,), members | {"__slots__": (), "__doc__": vars(Handle)["__doc__"]}
     )
 
 
-def _forwarding(operation: str) -> Callable[..., Any]:
-    return lambda self, /, *arguments, **keywords: self._pengrade.ask(
-        operation, *arguments, **keywords
-    )
+def _special_method(name: str) -> Callable[..., Any]:
+    reflected = name[0] == "r" and name[1:] in ARITHMETIC
 
-
-def _operating(operation: str, reflected: bool = False) -> Callable[..., Any]:
-    def method(self: Handle, *others: Any) -> Any:
+    def method(self: Handle, /, *others: Any, **keywords: Any) -> Any:
         referent = self._pengrade
-        if operation in ("eq", "ne") and referent.real_class is not None:
-            return (others[0] is self or others[0] is referent.real_class) == (operation == "eq")
-        if not referent.may_operate():
-            if others:
-                return NotImplemented
-            raise TypeError(f"bad operand type for {operation}: {referent.stand_in.__name__!r}")
-        return referent.remote.ask(operation, *((*others, self) if reflected else (self, *others)))
+        real = referent.real_class
+        if real is not None and name in ("eq", "ne", "hash"):
+            is_same = others and (others[0] is self or others[0] is real)
+            return hash(real) if name == "hash" else is_same == (name == "eq")
+        if name not in _FORWARDED and not referent.may_operate():
+            referent.refuse(f"__{name}__")
+            return _without_asking(referent, name, others)
+        if reflected:
+            return referent.remote.ask(name[1:], *others, self)
+        return referent.ask(name, *others, **keywords)
 
     return method
 
 
-for _name in _ALWAYS_FORWARDED.split():
-    setattr(Handle, f"__{_name}__", _forwarding(_name))
-for _name in (*_COMPARISONS, *_ARITHMETIC.split(), "neg", "pos", "abs", "invert"):
-    setattr(Handle, f"__{_name.rstrip('_')}__", _operating(_name))
-for _name in _ARITHMETIC.split():
-    setattr(Handle, f"__r{_name.rstrip('_')}__", _operating(_name, reflected=True))
+def _without_asking(referent: Referent, name: str, others: tuple[Any, ...]) -> Any:
+    if name == "hash":
+        return referent.number
+    if name == "contains":
+        return any(member == others[0] for member in referent.ask("iter"))
+    if others:
+        return NotImplemented
+    raise TypeError(f"bad operand type for {name}: {referent.stand_in.__name__!r}")

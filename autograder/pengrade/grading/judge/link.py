@@ -26,7 +26,9 @@ from pengrade.sandbox.wire.messages import PROTOCOLS, Raised, Reply, Request
 
 _MAX_ANCESTRY = 64
 _MAX_SUSPECTS = 16
-_CLASS_PROTOCOLS = 1 << PROTOCOLS.index("__call__")
+_CLASS_PROTOCOLS = sum(1 << PROTOCOLS.index(n) for n in ("call", "eq", "ne", "hash", "or", "ror"))
+# What the grader itself sends with other operations is never the worker's to change.
+_GIVING = ("call", "setattr", "setitem", "set_name", messages.RETURN)
 
 
 class Link:
@@ -37,6 +39,8 @@ class Link:
         self.after_call: Callable[[], None] = lambda: None
         # The first thing in this case that is not quite what it would be in one process.
         self.imitated = ""
+        # The first thing that a handle kept from the test, which may have helped it to pass.
+        self.refused = ""
         self.exchanges = 0
         self.obstacle: messages.Obstacle | None = None
         self.barred: list[tuple[int, str]] = []
@@ -55,8 +59,9 @@ class Link:
         }
 
     def ask(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
+        given = [*arguments, *keywords.values()]
         if operation == "call":
-            self.before_call([*arguments, *keywords.values()])
+            self.before_call(given)
         reply, value = self._exchange(operation, arguments, keywords)
         while reply.callback is not None:
             reply, value = self._call_back(reply.callback, value)
@@ -64,7 +69,7 @@ class Link:
             self.after_call()
         if reply.raised:
             raise self._exception(reply.raised)
-        return value
+        return value if reply.argument is None else given[reply.argument]
 
     def flush(self) -> None:
         """Pass on what the test last changed in the notebook's values."""
@@ -82,6 +87,9 @@ class Link:
 
     def note_imitation(self, what: str) -> None:
         self.imitated = self.imitated or what
+
+    def note_refusal(self, what: str) -> None:
+        self.refused = self.refused or what
 
     def origin_of(self, error: BaseException) -> Raised | None:
         """Where the student's code raised this, if it did."""
@@ -127,7 +135,9 @@ class Link:
         except (TypeError, pickle.PicklingError) as error:
             self.note_imitation(f"an argument that cannot be copied ({error})")
             raise
-        given = [*request.arguments, *request.keywords.values(), *request.changes.values()]
+        given = [*request.changes.values()]
+        if request.operation in _GIVING:
+            given += [*request.arguments, *request.keywords.values()]
         new = [value for value in mutables_in(given) if id(value) not in known]
         new += pickler.own_classes
         sent = pickler.memo.copy() if new else {}
@@ -136,9 +146,8 @@ class Link:
         for number, value in numbered.items():
             self._copies.add(number, value)
             if not is_plain_type(type(value)):
-                self.note_imitation(
-                    f"the test's `{getattr(value, '__name__', type(value).__name__)}`"
-                )
+                cls = value if isinstance(value, type) else type(value)
+                self.note_imitation(f"the test's `{cls.__name__}`")
         return buffer.getvalue()
 
     def _call_back(self, number: int, given: Any) -> tuple[Reply, Any]:

@@ -34,25 +34,47 @@ def add_in_process_cases(
                 outcome.seconds[f"case {name}"] = sum(alone.seconds.values())
             if not found.passed and replay.stop_after == "failed case":
                 break
-        if replay.stop_after and not all(
-            c.passed for c in outcome.cases.get(position, {}).values()
-        ):
-            outcome.cases = {at: cases for at, cases in outcome.cases.items() if at <= position}
-            outcome.fatal, outcome.reached = None, position + 1
+        if _stopped_at(position, replay, outcome):
             return
 
 
-def mark_doubts(replay: Replay, outcome: ReplayOutcome, perform: Perform) -> None:
-    """Note which of the failures that involved an imitation pass in plain Python."""
+def settle_doubts(
+    secrets: Secrets, replay: Replay, outcome: ReplayOutcome, perform: Perform
+) -> None:
+    """Ask plain Python about each verdict that may hang on an imitation.
+
+    Its word can be forged, so it may take a pass away, but only marks a failure.
+    """
     ran = {(at, name): case for at, cases in outcome.cases.items() for name, case in cases.items()}
-    doubtful = [place for place, case in ran.items() if case.imitated]
+    # Whoever stops at the first failed case has no use for a mark on it.
+    marks = replay.stop_after != "failed case"
+    doubtful = [place for place, case in ran.items() if case.imitated and (case.passed or marks)]
     if not doubtful:
         return
     last = max(position for position, _ in doubtful)
     plainly = perform(_plain(replay, [place for place in ran if place[0] <= last])).cases
     for position, name in doubtful:
-        if (again := plainly.get(position, {}).get(name)) and again.passed:
-            outcome.cases[position][name] = replace(ran[position, name], passes_in_process=True)
+        case, truth = ran[position, name], plainly.get(position, {}).get(name)
+        if truth and truth.passed and not case.passed:
+            outcome.cases[position][name] = replace(case, passes_in_process=True)
+        elif truth and case.passed and not truth.passed:
+            outcome.cases[position][name] = replace(
+                verdict_alone(truth, secrets), barred=case.barred
+            )
+    for position in sorted({position for position, _ in doubtful}):
+        if _stopped_at(position, replay, outcome):
+            return
+
+
+def _stopped_at(position: int, replay: Replay, outcome: ReplayOutcome) -> bool:
+    """Forget all that followed a failed check, if the replay should have ended there."""
+    if not replay.stop_after or all(c.passed for c in outcome.cases.get(position, {}).values()):
+        return False
+    outcome.cases = {at: cases for at, cases in outcome.cases.items() if at <= position}
+    outcome.reached = position + 1
+    if outcome.fatal and outcome.fatal.step > position:
+        outcome.fatal = None
+    return True
 
 
 def _plain(replay: Replay, cases: Collection[tuple[int, str]]) -> Replay:

@@ -14,7 +14,7 @@ from pengrade.grading.judge.compiling import compile_cell
 from pengrade.grading.judge.forwarding import forward_stateful_libraries
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.plain_cases import run_plainly
-from pengrade.grading.judge.plain_replays import add_in_process_cases, mark_doubts
+from pengrade.grading.judge.plain_replays import add_in_process_cases, settle_doubts
 from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
 from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
@@ -65,8 +65,9 @@ class Replayer:
         if not replay.plain:
             alone = partial(self._in_one_worker, budget=budget)
             add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
-            if not replay.survey and replay.stop_after != "failed case":
-                mark_doubts(replay, outcome, lambda r: self._in_one_worker(r, budget.spare))
+            if not replay.survey:
+                apart = partial(self._in_one_worker, budget=budget.spare)
+                settle_doubts(self.secrets, replay, outcome, apart)
         return outcome
 
     def _in_one_worker(self, replay: Replay, budget: Budget) -> ReplayOutcome:

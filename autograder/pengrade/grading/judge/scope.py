@@ -3,6 +3,7 @@
 import builtins
 import re
 from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 from typing import Any
 
 from pengrade.grading.judge.link import Link
@@ -19,6 +20,7 @@ class Scope(MutableMapping[str, Any]):
     def __init__(self, trusted: TrustedNames, question: Question, case: Case, link: Link) -> None:
         self._trusted, self.question, self._case, self._link = trusted, question, case, link
         self._own = trusted.imported()
+        self._copied: list[str] = []
         # A case that reads nothing else is about what the answer did to the supplied values.
         self._reads_an_answer = any(
             name not in self._own
@@ -35,6 +37,7 @@ class Scope(MutableMapping[str, Any]):
         if self._trusted.supplies(self.question, name):
             value = self._trusted.supplied(self.question, name)
             if self._reads_an_answer or callable(value):
+                self._copied.append(name)
                 return self._own.setdefault(name, value)
         return self._link.ask("get_name", name)
 
@@ -50,6 +53,17 @@ class Scope(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._link.ask("names"))
+
+    def disturbed(self) -> str:
+        """A supplied value that the test had a fresh copy of, where the notebook's would differ."""
+        digests = {name: self._trusted.digest(self.question, name) for name in self._copied}
+        if not (mutable := {name: digest for name, digest in digests.items() if digest}):
+            return ""
+        with suppress(Exception):
+            others = sorted(names_read_by(self._case) - self._own.keys())
+            name = self._link.ask("disturbed", mutable, others)
+            return name if type(name) is str and name in mutable else ""
+        return ""
 
     def guess(self, failure: CaseOutcome) -> str:
         """With no master to check the boundary against, what else of it may explain a failure."""

@@ -12,6 +12,8 @@ from pengrade.grading.judge.namesakes import builtins_asked_for
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
+from pengrade.sandbox.wire.copies import mutables_in
+from pengrade.sandbox.wire.digests import digest
 from pengrade.sandbox.wire.generators import random_states
 
 # With no master to read imports from, these spellings are taken to mean what they always do.
@@ -52,10 +54,12 @@ class TrustedNames:
         for statement in statements:
             if statement.is_import:
                 self._import(statement)
+        self._trusted = {name for question in release.questions for name in question.trusted_names}
         self._supplied = cache(self._run_supplied)
+        self._digests = cache(self._digest_supplied)
         if may_fork_after_use():
             for question in release.questions:
-                self._supplied(question.trusted_source)
+                self._digests(question.trusted_source)
 
     def is_builtin(self, question: Question, name: str) -> bool:
         asked_for = self._builtins_asked_for.get(question.name, ())
@@ -71,6 +75,10 @@ class TrustedNames:
         value = self._supplied(question.trusted_source)[name]
         return value if isinstance(value, FunctionType | ModuleType) else copy.deepcopy(value)
 
+    def digest(self, question: Question, name: str) -> bytes:
+        """Of a supplied value that can be changed in place. Empty for any other."""
+        return self._digests(question.trusted_source)[name]
+
     def supplies(self, question: Question, name: str) -> bool:
         return name in question.trusted_names and name in self._supplied(question.trusted_source)
 
@@ -81,6 +89,12 @@ class TrustedNames:
         # A module that the student hands in, or that the notebook writes, is the worker's to find.
         with suppress(Exception):
             exec(statement.text, self.imports)
+
+    def _digest_supplied(self, sources: tuple[str, ...]) -> dict[str, bytes]:
+        return {
+            name: digest(value) if name in self._trusted and mutables_in([value]) else b""
+            for name, value in self._supplied(sources).items()
+        }
 
     def _run_supplied(self, sources: tuple[str, ...]) -> dict[str, Any]:
         namespace = dict(self.imports)

@@ -64,7 +64,8 @@ def encode(value: object, refer: Callable[[object], Tree], track: Track | None =
         return describe(item, depth, track)
 
     def describe(item: Any, depth: int, track: Track | None) -> Tree:
-        found = _kind_of(type(item))
+        cls: type = type(item)
+        found = _kind_of(cls)
         if found is None:
             return refer(item)
         tag, kind, faithful = found

@@ -12,12 +12,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from pengrade.sandbox.wire.codec import is_plain_type, state_kind
 
 # In one message, for each class. The rest are only kept alike as parts of what holds them.
 MAX_TRACKED = 256
 _SCALARS = {type(None), bool, int, float, str, bytes}
-# The table's own reference, and the argument of `getrefcount`.
+# The one reference that is no use of it, and the argument of `getrefcount`.
 _UNUSED = 2
 
 
@@ -63,10 +65,17 @@ class Copies:
     def drop_unused(self) -> list[int]:
         """Forget those that nothing on this side refers to any more."""
         dropped: list[int] = []
-        while unused := [n for n in self.objects if sys.getrefcount(self.objects[n]) <= _UNUSED]:
+        while unused := [number for number in self.objects if self._is_unused(number)]:
             self.drop(unused)
             dropped += unused
         return dropped
+
+    def _is_unused(self, number: int) -> bool:
+        if sys.getrefcount(self.objects[number]) > _UNUSED:
+            return False
+        # A view of an array refers not to it, but to the array that owns its memory.
+        is_view = type(self.objects[number]) is np.ndarray and self.objects[number].base is not None
+        return not is_view or sys.getrefcount(self.objects[number].base) <= _UNUSED
 
 
 def overwrite(target: Any, state: Any) -> None:

@@ -1,23 +1,46 @@
-"""Tell whether the judge's copy of a supplied module holds what the worker's does."""
+"""Tell whether the judge's own copy of something supplied holds what the notebook's does."""
 
 import hashlib
-from contextlib import suppress
+from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import msgspec
+import numpy as np
 
 from pengrade.sandbox.wire.codec import Tree, encode
+from pengrade.sandbox.wire.copies import mutables_in
+
+
+def digest(value: object) -> bytes:
+    """The same in any process for the same data. Empty if the value cannot be described."""
+    try:
+        return hashlib.sha256(msgspec.msgpack.encode(_tree(value))).digest()
+    except Exception:
+        return b""
 
 
 def module_digests(name: str) -> dict[str, bytes]:
-    """A digest of each of the module's public values, its functions and classes aside."""
-    digests = {}
-    for attribute, value in vars(import_module(name)).items():
-        if not (attribute.startswith("_") or callable(value) or isinstance(value, ModuleType)):
-            with suppress(Exception):
-                digests[attribute] = hashlib.sha256(msgspec.msgpack.encode(_tree(value))).digest()
-    return digests
+    """Of each of the module's public values, its functions and classes aside."""
+    return {
+        attribute: digest(value)
+        for attribute, value in vars(import_module(name)).items()
+        if not (attribute.startswith("_") or callable(value) or isinstance(value, ModuleType))
+    }
+
+
+def disturbed(notebook: Mapping[str, Any], digests: Mapping[str, bytes], others: list[str]) -> str:
+    """The first of these names whose value has changed, or is partly one of the others' too."""
+    theirs = mutables_in(notebook.get(name) for name in others)
+    places, arrays = set(map(id, theirs)), [part for part in theirs if type(part) is np.ndarray]
+    for name in sorted(digests.keys() & notebook.keys()):
+        value = notebook[name]
+        is_viewed = type(value) is np.ndarray and any(np.may_share_memory(value, a) for a in arrays)
+        is_shared = places and not places.isdisjoint(map(id, mutables_in([value])))
+        if is_viewed or is_shared or digest(value) != digests[name]:
+            return name
+    return ""
 
 
 def _tree(value: object) -> Tree:

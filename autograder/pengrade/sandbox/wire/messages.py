@@ -20,8 +20,15 @@ CLASS = "class"
 # A mutable value by its number, with its content if it is new, and an array in another's memory.
 COPY = "copy"
 VIEW = "view"
-# A reference says which of these its object has, since code tells objects apart by them.
-PROTOCOLS = ("__call__", "__len__", "__iter__", "__next__", "__getitem__", "__enter__")
+ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
+# A reference says which of these special methods its object has. Its handle has just those.
+PROTOCOLS = (
+    *("call", "len", "iter", "next", "getitem", "enter", "setitem", "delitem", "reversed"),
+    *("int", "float", "index", "round", "bool", "contains", "hash", "neg", "pos", "abs", "invert"),
+    *("eq", "ne", "lt", "le", "gt", "ge", "iadd", "isub", "imul", "itruediv"),
+    *ARITHMETIC,
+    *(f"r{name}" for name in ARITHMETIC),
+)
 
 
 class Request(NamedTuple):
@@ -90,6 +97,8 @@ class Reply(Struct, array_like=True):
     # The student's code is calling this function of the test's; `value` is (arguments, keywords).
     callback: int | None = None
     printed: str = ""
+    # The result is the very object that was passed at this position.
+    argument: int | None = None
     # By number, the copies that have changed, and all those that the worker still holds.
     changes: dict[int, Tree] = {}
     held: list[int] = []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import Any, cast
 
@@ -58,14 +59,10 @@ class References:
         return number
 
     def _refer(self, value: object) -> Tree:
-        cls = type(value)
+        cls: type = type(value)
         if issubclass(cls, type):
             return self._describe(cast(type, value))
-        protocols = sum(
-            1 << bit
-            for bit, name in enumerate(PROTOCOLS)
-            if any(name in vars(base) for base in cls.__mro__)
-        )
+        protocols = _protocols_of(cast(Any, cls))
         return [OBJECT, self._number(value), protocols, self._describe(cls)]
 
     def _describe(self, cls: type) -> Tree:
@@ -73,3 +70,11 @@ class References:
             return [COPY, self.copies.numbers[id(cls)]]
         ancestry = [f"{base.__module__}:{base.__qualname__}" for base in cls.__mro__]
         return [CLASS, self._number(cls), *ancestry]
+
+
+@cache
+def _protocols_of(cls: type) -> int:
+    members = {name: each for base in cls.__mro__[-2::-1] for name, each in vars(base).items()}
+    return sum(
+        1 << bit for bit, name in enumerate(PROTOCOLS) if members.get(f"__{name}__") is not None
+    )

@@ -24,7 +24,7 @@ import msgspec
 
 from pengrade.sandbox.confinement.usage import MAX_THREADS, holds_more_than
 from pengrade.sandbox.wire import messages
-from pengrade.sandbox.wire.digests import module_digests
+from pengrade.sandbox.wire.digests import disturbed, module_digests
 from pengrade.sandbox.wire.generators import generators, random_states
 from pengrade.sandbox.wire.messages import (
     CELL_FILE_PREFIX,
@@ -47,7 +47,20 @@ from pengrade.system.files import write_files
 _MAX_MESSAGE_CHARACTERS = 2000
 _LONG_ENOUGH_TO_EXCEED = 0.003
 _BUILTIN_OPERATIONS = (
-    *(getattr, setattr, delattr, len, iter, next, reversed, dir, hash, isinstance, issubclass),
+    *(
+        getattr,
+        hasattr,
+        setattr,
+        delattr,
+        len,
+        iter,
+        next,
+        reversed,
+        dir,
+        hash,
+        isinstance,
+        issubclass,
+    ),
     *(
         str,
         repr,
@@ -67,6 +80,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in operator.__all__},
     **{function.__name__: function for function in _BUILTIN_OPERATIONS},
     "module_attribute": lambda module, name: getattr(import_module(module), name),
+    "and": operator.and_,
+    "or": operator.or_,
     "enter": operator.methodcaller("__enter__"),
     "exit": lambda manager, kind, error: manager.__exit__(kind, error, None),
 }
@@ -114,6 +129,7 @@ class Server:
             "delete_name": namespace.__delitem__,
             "modules": lambda: list(sys.modules),
             "module_digests": module_digests,
+            "disturbed": partial(disturbed, namespace),
             "remove_files": lambda names: [(self._folder / name).unlink(True) for name in names],
             "begin_plain_test": partial(PlainTest, namespace, self._folder),
             "run_example": PlainTest.run_example,
@@ -174,7 +190,10 @@ class Server:
             torch = sys.modules.get("torch") if request.no_grad else None
             with torch.no_grad() if torch else nullcontext():
                 value = self._operations[request.operation](*request.arguments, **request.keywords)
-            reply.value = self._references.encode(value)
+            given = [*request.arguments, *request.keywords.values()]
+            reply.argument = next((p for p, passed in enumerate(given) if passed is value), None)
+            if reply.argument is None:
+                reply.value = self._references.encode(value)
         except BaseException as error:
             if isinstance(error, MemoryError) and request.operation == "run_cell":
                 os._exit(EXIT_CODES["memory"])
