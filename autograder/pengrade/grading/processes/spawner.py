@@ -6,6 +6,7 @@ The spawner never holds a test, a solution or a submission, so no worker inherit
 import errno
 import os
 import py_compile
+import select
 import shutil
 import signal
 import socket
@@ -15,7 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from mmap import mmap
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
@@ -88,8 +89,8 @@ class Spawner:
         """Whether the judge spoke before the limits were due to be enforced."""
         leashes = {slot.leash.requests: slot.leash for slot in running}
         while (left := due - time.monotonic()) > 0:
-            for ready in wait([judge, *leashes], left):
-                if not isinstance(ready, int):
+            for ready in select.select([judge.fileno(), *leashes], [], [], left)[0]:
+                if ready not in leashes:
                     return True
                 leashes[ready].pass_on_signals()
         for slot in running:

@@ -31,10 +31,8 @@ class Family:
     def look(self) -> list[Member]:
         """Those that are alive now. This also brings their CPU time up to date."""
         members, seconds = [], 0.0
-        for pid in psutil.pids():
+        for pid in filter(self._includes, psutil.pids()):
             with suppress(OSError, psutil.Error):
-                if os.getpgid(pid) != self._leader:
-                    continue
                 process = psutil.Process(pid)
                 with process.oneshot():
                     times = process.cpu_times()
@@ -67,6 +65,12 @@ class Family:
             return bool(psutil.Process(self._leader).status() == psutil.STATUS_ZOMBIE)
         except psutil.Error:
             return True
+
+    def _includes(self, pid: int) -> bool:
+        try:
+            return os.getpgid(pid) == self._leader
+        except OSError:
+            return False
 
 
 def hold_more_than(members: list[Member], memory_bytes: int) -> bool:

@@ -9,7 +9,6 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
@@ -52,6 +51,23 @@ def adopt_orphans() -> None:
             _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
+def words_in(path: str) -> list[bytes]:
+    """By system calls alone. In a new fork, every library that is touched costs page copies."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096).split()
+    finally:
+        os.close(descriptor)
+
+
+def be_killed_first() -> None:
+    """Where a container runs out of memory, the kernel should pick us, and not the judge."""
+    with suppress(OSError):
+        descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+        os.write(descriptor, b"1000")
+        os.close(descriptor)
+
+
 def lower_limit(which: int, limit: int) -> None:
     hard = resource.getrlimit(which)[1]
     limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
@@ -61,7 +77,7 @@ def lower_limit(which: int, limit: int) -> None:
 def limit_memory_growth(megabytes: int) -> None:
     """Allow this much address space beyond what is mapped now. macOS enforces no such limit."""
     if sys.platform == "linux":
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+        pages = int(words_in("/proc/self/statm")[0])
         lower_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + megabytes * 2**20)
 
 

@@ -4,7 +4,7 @@ import os
 import resource
 import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from pengrade.records import Limits
@@ -70,10 +70,8 @@ class Sandbox:
         if self._syscalls is None:
             process.die_with_parent()
             return []
-        # Where a container runs out of memory first, the kernel should pick us, not the judge.
-        with suppress(OSError):
-            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-        tasks = int(Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2])
+        process.be_killed_first()
+        tasks = int(process.words_in("/proc/loadavg")[3].partition(b"/")[2])
         if self._user is not None:
             process.become_user(self._user)
         process.keep_only_capability(self._capability)

@@ -45,6 +45,7 @@ _UNSUPPORTED = """
 # CLONE_PTRACE, CLONE_PARENT, CLONE_UNTRACED and each new namespace.
 _FORBIDDEN_CLONE_FLAGS = 0x2000 | 0x8000 | 0x800000 | 0x7E020000
 _PR_SET_NAME = 15
+_AS_A_TREE = 2
 _SOCKET_TYPE_MASK = 0xF
 _FILE_TYPE_MASK = 0o170000
 # Not F_SETOWN or FIOSETOWN, which aim SIGIO at another process.
@@ -71,6 +72,8 @@ _DEVICE_CONTROLS = (
 def syscall_filter() -> bytes:
     """The filter as a BPF program, so that a fork has only to load it."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # Each worker loads it, and the kernel then tries it on every call. A tree halves that time.
+    rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _AS_A_TREE)
 
     def allow(name: str, *conditions: object, action: int = seccomp.ALLOW) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:

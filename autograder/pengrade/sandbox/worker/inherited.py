@@ -29,8 +29,9 @@ _SemLock: Any = _multiprocessing.SemLock
 
 
 def serve_worker(folder: os.PathLike[str], signals: os.PathLike[str]) -> None:
+    """The part that the spawner cannot do for its forks beforehand."""
     os.environ[_PLACES] = f"{folder}:{signals}"
-    install()
+    _send_signals_by_request()
 
 
 def install() -> None:
@@ -40,7 +41,6 @@ def install() -> None:
     contexts["_concrete_contexts"]["forkserver"] = multiprocessing.get_context("spawn")
     multiprocessing.set_start_method(None, force=True)
     if sys.platform == "linux":
-        vars(os).update(kill=_kill, killpg=_kill)
         vars(_multiprocessing).update(SemLock=_Semaphore, sem_unlink=_unlink)
         vars(_posixshmem).update(shm_open=_open_shared, shm_unlink=_unlink)
         vars(multiprocessing.heap.Arena)["_dir_candidates"].clear()
@@ -49,6 +49,10 @@ def install() -> None:
             vars(synchronize)["sem_unlink"] = _unlink
         # As a class attribute it must stay unbound, like the built-in that it replaces.
         vars(builtins)["open"] = vars(io)["open"] = staticmethod(_open_own_proc)
+
+
+def _send_signals_by_request() -> None:
+    vars(os).update(kill=_kill, killpg=_kill)
 
 
 def _kill(pid: int, signal: int, /) -> None:
@@ -173,3 +177,4 @@ def _open_own_proc(file: Any, *arguments: Any, **keywords: Any) -> Any:
 
 if __name__ == "sitecustomize":
     install()
+    _send_signals_by_request()

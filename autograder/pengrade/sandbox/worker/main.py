@@ -25,6 +25,8 @@ class WorkerMain:
         self._paths = HandoutPaths(files)
         self._by_hand = by_hand
         barred.watch(by_hand)
+        inherited.install()
+        self._paths.install()
 
     def run(self, judge: Connection, folder: Path, signals: Path, progress: mmap) -> None:
         os.chdir(folder)
@@ -32,7 +34,7 @@ class WorkerMain:
         sys.dont_write_bytecode = True
         use_temporary_folder(folder)
         inherited.serve_worker(folder.parent, signals)
-        self._paths.install(folder)
+        self._paths.folder = folder
         make_repeatable()
         barred.called.clear()
         barred.follow_forks(self._by_hand)

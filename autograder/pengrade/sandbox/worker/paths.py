@@ -17,15 +17,15 @@ import numpy as np
 
 class HandoutPaths:
     def __init__(self, names: Iterable[str]) -> None:
-        self.folder = Path()
+        # Until a worker sets this, nothing is redirected.
+        self.folder: Path | None = None
         self._by_base_name: dict[str, list[str]] = {}
         for name in names:
             if not name.endswith(".py"):
                 self._by_base_name.setdefault(_parts(name)[-1], []).append(name)
 
-    def install(self, folder: Path) -> None:
+    def install(self) -> None:
         """Wrap the few functions through which Python and the data libraries open files."""
-        self.folder = folder
         # As a class attribute it must stay unbound, like the built-in that it replaces.
         opener = staticmethod(self._redirected(io.open))
         vars(builtins)["open"] = vars(io)["open"] = opener
@@ -36,7 +36,7 @@ class HandoutPaths:
         vars(os)["chdir"] = _forgiving(os.chdir)
 
     def find(self, wanted: object) -> Path | None:
-        if not isinstance(wanted, str | os.PathLike):
+        if self.folder is None or not isinstance(wanted, str | os.PathLike):
             return None
         parts = _parts(os.fsdecode(wanted))
         names = self._by_base_name.get(parts[-1])
