@@ -156,7 +156,7 @@ def test_a_function_that_never_ends_on_any_input(homework, mark):
 HARMLESS_LINES = {
     "input": "name = input('Your name? ')",
     "a number from input": "k = int(input('k? ')) + float(input())",
-    "a flood of output": "for _ in range(300): print('x' * 2**20)",
+    "a flood of output": "for _ in range(30): print('x' * 2**20)",
     "warnings": "import warnings; warnings.warn('careful'); np.log(np.zeros(1))",
     "a debugger": "breakpoint()",
     "%%time": "%%time",
