@@ -78,6 +78,7 @@ ALLOWED = {
     "touch a file": "pathlib.Path('new').touch(); assert os.path.exists('new')",
     "use temporary files": "tempfile.TemporaryFile().write(b'x')",
     "import a library": "import jinja2, sqlite3",
+    "load what its values need to cross": "import pengrade.sandbox.wire.kinds.plotly",
     "use threads": "t = threading.Thread(target=print); t.start(); t.join()",
     "fork": "os.fork() or os._exit(0)",
     "ask in vain for a signal": "open(os.environ['PENGRADE_WORKER'].split(':')[1], 'w')"

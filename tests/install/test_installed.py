@@ -1,6 +1,7 @@
 """pengrade as users install it: from a wheel or a git URL, far from this checkout."""
 
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -149,15 +150,18 @@ def test_a_submission_can_read_its_libraries_but_not_the_bundled_solutions(progr
         "catalogue.ipynb": packages / "pengrade/bundled/starter/answers.toml",
     }
     (course / "submissions").mkdir()
-    for name, target in targets.items():
+    readers = {"": "open({!r}).read()", "program-": "subprocess.check_output(['cat', {!r}])"}
+    names = []
+    for (prefix, reader), (name, target) in itertools.product(readers.items(), targets.items()):
         assert target.read_bytes()
+        names.append(prefix + name)
         notebook = json.loads((course / "assignments/hw05-new/hw05-new.ipynb").read_bytes())
         # The answer is only defined if the file opens.
-        answer = f"open({str(target)!r}).read()\nspread = lambda values: max(values) - min(values)"
+        answer = f"import subprocess\nspread = {reader.format(str(target))} and (lambda v: max(v) - min(v))"
         next(cell for cell in notebook["cells"] if cell["id"] == "q1-answer")["source"] = answer
-        (course / "submissions" / name).write_text(json.dumps(notebook))
+        (course / "submissions" / names[-1]).write_text(json.dumps(notebook))
     run(programs / "pengrade", "grade", "dist/hw05-new", "submissions", "-o", "grades", cwd=course)
     found = totals(course / "grades")
-    assert [float(found[name]) for name in targets] == [5, 0, 0]
+    assert [float(found[name]) for name in names] == [5, 0, 0] * 2
     (page,) = course.glob("grades/feedback/solution*")
     assert "PermissionError" in page.read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from pengrade.backends.source import digest
-from tests.helpers.backends import attempts_code, engine, setting, without_landlock
+from tests.helpers.backends import attempts_code, engine, setting, under_gvisor, without_landlock
 from tests.helpers.classes import notebook_with
 from tests.helpers.gradescope_results import read_results
 
@@ -93,8 +93,8 @@ def test_a_mistake_gets_the_same_marks_as_anywhere(hand_in, run, local_results):
     assert "Drop only the rows" not in results.text("visible")
 
 
-@pytest.mark.parametrize("landlock", [True, False])
-def test_students_reach_no_private_file_and_no_network(landlock, hand_in, run, tmp_path):
+@pytest.mark.parametrize("kernel", ["Landlock", "no Landlock", "gVisor"])
+def test_students_reach_no_private_file_and_no_network(kernel, hand_in, run, tmp_path):
     hand_in(
         q1=attempts_code(
             system_file="open('/etc/passwd').close()",
@@ -110,9 +110,11 @@ def test_students_reach_no_private_file_and_no_network(landlock, hand_in, run, t
             socket="socket.socket()",
         )
     )
-    results, output = run(*([] if landlock else [without_landlock(tmp_path)]))
+    options = {"no Landlock": [without_landlock(tmp_path)], "gVisor": under_gvisor()}
+    results, output = run(*options.get(kernel, []))
     # The system file shows which of the two kinds of confinement was tried.
-    assert f"allowed: {[] if landlock else ['system_file']}" in results.text("visible"), output
+    allowed = [] if kernel == "Landlock" else ["system_file"]
+    assert f"allowed: {allowed}" in results.text("visible"), output
     assert results.score == 24
 
 

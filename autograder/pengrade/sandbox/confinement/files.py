@@ -7,7 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from pengrade.sandbox.confinement.process import forbid_new_privileges, syscall
-from pengrade.sandbox.confinement.readable import OWN_PROC_FILES, installation_roots, readable_files
+from pengrade.sandbox.confinement.readable import (
+    OWN_PROC_FILES,
+    WIRE,
+    installation_roots,
+    readable_files,
+)
 
 # From <linux/landlock.h>. The calls have the same numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -35,7 +40,7 @@ class FileRules:
         # Imports list site-packages, and a right to list covers the folders below.
         for root in filter(Path.is_dir, roots):
             _allow_path(self._shared, root, _READ_DIR)
-        readable = list(readable)
+        readable = [*readable, WIRE]
         for path in [*readable_files(roots), *readable]:
             _allow_path(self._shared, path, _READ_FILE | _EXECUTE | _READ_DIR * path.is_dir())
         for path in (Path(os.devnull), *outlets):

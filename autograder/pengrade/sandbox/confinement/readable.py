@@ -46,6 +46,8 @@ OWN_PROC_FILES = [
     if os.path.exists(path := f"/proc/self/{name}")
 ]
 _PACKAGE = Path(pengrade.__file__).resolve().parent
+# A worker loads the part for a library when it first sends one of its values.
+WIRE = _PACKAGE / "sandbox" / "wire"
 
 
 def installation_roots() -> list[Path]:
@@ -69,7 +71,6 @@ def readable_files(roots: Iterable[Path]) -> Iterator[Path]:
     for root in roots:
         copies = {_PACKAGE, *root.glob("pengrade"), *root.glob("python3*/*-packages/pengrade")}
         yield from _around(root, {copy.resolve() for copy in copies})
-    yield _PACKAGE / "sandbox" / "wire"
 
 
 def _control_group_limits() -> Iterator[Path]:
