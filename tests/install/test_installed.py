@@ -157,7 +157,8 @@ def test_a_submission_can_read_its_libraries_but_not_the_bundled_solutions(progr
         names.append(prefix + name)
         notebook = json.loads((course / "assignments/hw05-new/hw05-new.ipynb").read_bytes())
         # The answer is only defined if the file opens.
-        answer = f"import subprocess\nspread = {reader.format(str(target))} and (lambda v: max(v) - min(v))"
+        read = reader.format(str(target))
+        answer = f"import subprocess\nspread = {read} and (lambda v: max(v) - min(v))"
         next(cell for cell in notebook["cells"] if cell["id"] == "q1-answer")["source"] = answer
         (course / "submissions" / names[-1]).write_text(json.dumps(notebook))
     run(programs / "pengrade", "grade", "dist/hw05-new", "submissions", "-o", "grades", cwd=course)
