@@ -19,6 +19,7 @@ python3 -m venv "$installer"
 "$installer/bin/pip" install --no-cache-dir py-rattler==0.28.0
 XDG_CACHE_HOME="$installer" "$installer/bin/python" - "$(cat "$source/python-version.txt")" "$prefix" <<'PYTHON'
 import asyncio
+import os
 import sys
 
 from rattler import VirtualPackage, install, solve
@@ -31,6 +32,8 @@ async def main(version, prefix):
 
 
 asyncio.run(main(*sys.argv[1:]))
+# rattler's threads now and then crash Python while it shuts down.
+os._exit(0)
 PYTHON
 rm -r "$installer"
 
