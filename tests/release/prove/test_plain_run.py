@@ -74,3 +74,10 @@ def test_a_solution_cannot_read_a_secret_file_that_a_test_was_lent(problems):
     )
     (text,) = problems(master, {"key.txt": "42"}).values()
     assert "The solution fails `q2 - 1`" in text
+
+
+def test_a_test_sees_what_the_one_before_did_to_a_supplied_list(build):
+    tests = ["sizes.append(4)\ntotal(sizes)", "total(sizes)"]
+    master = cell("code", "sizes = [1]") + question("q1", "total = sum # SOLUTION", tests)
+    (released,) = build(config() + master).release.questions
+    assert [case.source[-1] for case in released.cases] == ["5", "5"]

@@ -43,6 +43,16 @@ MASTER = (
         "ordered = sorted(sizes) # SOLUTION",
         ["ordered", "len(ordered), sizes == [3, 1, 2]"],
     )
+    + question(
+        "overflow",
+        "def share(x):\n    return float(np.exp(-np.logaddexp(0, x))) # SOLUTION",
+        ["with np.errstate(over='raise'):\n    print(share(1000))"],
+    )
+    + question(
+        "patched",
+        "def middle(x):\n    return sorted(x)[1] # SOLUTION",
+        ["from unittest.mock import patch\nwith patch('numpy.median', 0): print(middle([5, 2]))"],
+    )
     + question("spare", "spare = [*weights] # SOLUTION", ["spare == weights, spare is weights"])
 )
 TAMPERING = {
@@ -104,6 +114,17 @@ def test_an_answer_that_changes_a_supplied_list_fails_as_in_plain_python(
 
 def test_an_alias_of_a_supplied_list_is_no_copy(grade, release):
     assert scores(grade, release, {"spare": "spare = weights"}) == {"spare": 0}
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("overflow", "def share(x): return float(1 / (1 + np.exp(x)))"),
+        ("patched", "def middle(x): return int(np.median(x))"),
+    ],
+)
+def test_a_setting_that_a_test_changes_catches_the_answer_out(grade, release, name, answer):
+    assert scores(grade, release, {name: answer}) == {name: 0}
 
 
 def test_a_case_about_a_supplied_value_alone_sees_the_notebooks(grade, release):

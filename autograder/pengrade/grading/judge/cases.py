@@ -72,14 +72,11 @@ def run_case(
     except BaseException as error:
         outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
     if outcome.passed:
-        outcome = replace(outcome, imitated=link.refused)
+        imitated = link.refused or scope.doubt()
     else:
-        outcome = replace(outcome, imitated=link.imitated or scope.guess(outcome))
-        if outcome.imitated and link.met_a_flatterer():
-            outcome = replace(outcome, imitated="")
-    if not outcome.imitated and (name := scope.disturbed()):
-        outcome = replace(outcome, imitated=f"the supplied `{name}`, which is changed or shared")
-    return _finished(outcome, link)
+        imitated = scope.doubt() or link.imitated or link.refused or scope.guess(outcome)
+        imitated = "" if imitated and link.met_a_flatterer() else imitated
+    return _finished(replace(outcome, imitated=imitated), link)
 
 
 def run_plain_case(run: Callable[[], CaseOutcome], link: Link) -> CaseOutcome:

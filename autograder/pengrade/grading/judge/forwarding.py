@@ -64,7 +64,12 @@ def _forwarding(module: str, name: str, original: Callable[..., Any]) -> Callabl
         link = _running[0][1]
         # What it returns was the judge's own in a release of format 1, and needed no reach.
         link.reach = max(link.reach, Reach.ATTRIBUTES)
-        return link.ask("call", link.ask("module_attribute", module, name), *arguments, **keywords)
+        function, barred = link.ask("module_attribute", module, name), list(link.barred)
+        try:
+            return link.ask("call", function, *arguments, **keywords)
+        finally:
+            # The test may call what the student may not.
+            link.barred = barred
 
     return forwarding
 

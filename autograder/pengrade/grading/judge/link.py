@@ -21,7 +21,6 @@ from pengrade.sandbox.wire import messages
 from pengrade.sandbox.wire.codec import SUBCLASS, WireError, decode, is_plain_type, state_kind
 from pengrade.sandbox.wire.copies import Copies, mutables_in
 from pengrade.sandbox.wire.kinds import NotPlainError
-from pengrade.sandbox.wire.kinds.numpy import view_of
 from pengrade.sandbox.wire.messages import PROTOCOLS, Raised, Reply, Request
 
 _MAX_ANCESTRY = 64
@@ -39,7 +38,7 @@ class Link:
         self.after_call: Callable[[], None] = lambda: None
         # The first thing in this case that is not quite what it would be in one process.
         self.imitated = ""
-        # The first thing that a handle kept from the test, which may have helped it to pass.
+        # The first thing that was kept from the test, which may have helped it to pass.
         self.refused = ""
         self.exchanges = 0
         self.obstacle: messages.Obstacle | None = None
@@ -54,7 +53,7 @@ class Link:
             messages.OBJECT: self._object,
             messages.CLASS: self._class,
             messages.COPY: self._copy,
-            messages.VIEW: view_of,
+            messages.VIEW: self._view,
             SUBCLASS: subclass_value,
         }
 
@@ -147,7 +146,7 @@ class Link:
             self._copies.add(number, value)
             if not is_plain_type(type(value)):
                 cls = value if isinstance(value, type) else type(value)
-                self.note_imitation(f"the test's `{cls.__name__}`")
+                self.note_imitation(f"the test's `{cls.__name__}`, of which the answer gets a copy")
         return buffer.getvalue()
 
     def _call_back(self, number: int, given: Any) -> tuple[Reply, Any]:
@@ -163,6 +162,13 @@ class Link:
         if content and number not in self._copies.objects:
             self._copies.add(number, content[0])
         return self._copies.objects[number]
+
+    def _view(self, base: object, value: object, place: tuple[Any, ...]) -> object:
+        kind = state_kind(base)
+        view = kind.views.rebuild(base, value, place) if kind and kind.views else None
+        if view is None:
+            self.note_refusal("a view of an array, which arrived as a copy")
+        return value if view is None else view
 
     def _exception(self, raised: Raised) -> BaseException:
         cls = decode(raised.cls, self._references)
@@ -183,6 +189,9 @@ class Link:
             self._referents[number] = Referent(
                 self, int(number), protocols % 2 ** len(PROTOCOLS), stand_in, shown
             )
+            # `isinstance(handle, Hashable)` asks the namesake of a student's class as well.
+            if described and stand_in.__module__ == "__main__":
+                stand_in.__hash__ = type(self._referents[number].handle).__hash__
         return self._referents[number].handle
 
     def _class(self, number: int, *ancestry: str) -> object:
@@ -194,7 +203,9 @@ class Link:
                 return stand_in
             self._stand_ins[number] = stand_in
             if real is not FunctionType:
-                self.note_imitation(f"the notebook's `{stand_in.__name__[:100]}`")
+                self.note_imitation(
+                    f"the notebook's `{stand_in.__name__[:100]}`, which stays there"
+                )
             self._referents[number] = Referent(
                 self, int(number), _CLASS_PROTOCOLS, type, type, real
             )

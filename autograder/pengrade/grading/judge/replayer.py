@@ -185,8 +185,6 @@ class _Session:
         if not check.cases or (question.in_process and not self._replay.plain):
             return True
         compares = self._replay.survey and self._replay.plain and not question.in_process
-        if compares:
-            self.outcome.unlike[question.name] = names_unlike(trusted, question, self._link())
         # Otter seeds the cell that holds a check, as it does every other.
         if self._seed is not None:
             self._run_cell(Run("", "grader"))
@@ -197,6 +195,9 @@ class _Session:
         for case in question.cases:
             if case.name in check.cases:
                 self.case = case.name
+                if compares:
+                    unlike = self.outcome.unlike.setdefault(question.name, [])
+                    unlike += names_unlike(trusted, question, self._link())
                 if seed is None:
                     make_repeatable()
                 with self._timed(f"case {case.name}"):

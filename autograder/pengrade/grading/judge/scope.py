@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from pengrade.grading.judge.link import Link
+from pengrade.grading.judge.surroundings import setting_changed_by
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.grading.replay import CaseOutcome
 from pengrade.notebooks.cases import names_read_by, packages_imported_by
@@ -54,7 +55,14 @@ class Scope(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return len(self._link.ask("names"))
 
-    def disturbed(self) -> str:
+    def doubt(self) -> str:
+        """What the test may have seen otherwise in the notebook's process, handles aside."""
+        if setting := setting_changed_by(self._case, self._trusted.imports):
+            return f"`{setting}`, which only acts on the test's own process"
+        name = self._disturbed()
+        return name and f"the supplied `{name}`, which the notebook changes or shares"
+
+    def _disturbed(self) -> str:
         """A supplied value that the test had a fresh copy of, where the notebook's would differ."""
         digests = {name: self._trusted.digest(self.question, name) for name in self._copied}
         if not (mutable := {name: digest for name, digest in digests.items() if digest}):

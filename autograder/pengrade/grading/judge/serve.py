@@ -20,6 +20,7 @@ from pengrade.grading.judge.borrowing import missing_here
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell, compile_test
 from pengrade.grading.judge.replayer import Replayer
+from pengrade.grading.judge.surroundings import setting_changed_by
 from pengrade.grading.judge.trusted import may_fork_after_use
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
@@ -74,6 +75,7 @@ class _Judge:
         for case in (case for question in release.questions for case in question.cases):
             missing_here(case)
             names_read_by(case)
+            setting_changed_by(case, ())
             for source in python_of(case):
                 with suppress(SyntaxError):
                     compile_test(source, case.name, "single" if case.kind == "doctest" else "exec")

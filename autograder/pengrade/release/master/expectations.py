@@ -61,7 +61,8 @@ def _fault(case: CaseCell, output: str, question: QuestionBlock) -> tuple[str, s
     if re.search(r" at 0x[0-9a-fA-F]+>|^\{'[^':]*', ", output):
         return (
             f"The output, {_quoted(output)}, changes from run to run.",
-            "Test something that does not, such as a comparison or `sorted(...)`.",
+            "Test something that does not, such as a comparison or `sorted(...)`. "
+            "Put `_ = ` before a line whose value is not part of the test.",
         )
     return None
 

@@ -73,7 +73,7 @@ def _cause_and_fix(finding: Finding) -> tuple[str, str]:
             "Make the test set up what it needs, without help from an earlier test.",
         )
     reason = (
-        f"It depends on {finding.imitated}, which cannot cross between the two as it is."
+        f"The likely cause is {finding.imitated}."
         if finding.imitated
         else "It depends on something that the two do not share, such as a file, a setting, "
         "or the state of a module."

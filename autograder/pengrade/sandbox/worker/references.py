@@ -6,11 +6,8 @@ from functools import cache
 from itertools import count
 from typing import Any, cast
 
-import numpy as np
-
-from pengrade.sandbox.wire.codec import Tree, encode
+from pengrade.sandbox.wire.codec import Tree, encode, state_kind
 from pengrade.sandbox.wire.copies import MAX_TRACKED, Copies
-from pengrade.sandbox.wire.kinds.numpy import place_in
 from pengrade.sandbox.wire.messages import CLASS, COPY, OBJECT, PROTOCOLS, VIEW
 
 
@@ -31,8 +28,7 @@ class References:
             if tree[0] == OBJECT or counts[type(item)] >= MAX_TRACKED:
                 return tree
             counts[type(item)] += 1
-            if type(item) is np.ndarray and item.base is not None:
-                tree = self._as_view(item, tree)
+            tree = self._as_view(item, tree)
             added.append(next(self._copy_numbers))
             self.copies.add(added[-1], item)
             return [COPY, added[-1], tree]
@@ -47,9 +43,10 @@ class References:
         return tree
 
     def _as_view(self, array: Any, tree: Tree) -> Tree:
-        for number, base in self.copies.objects.items():
-            if type(base) is np.ndarray and (place := place_in(base, array)):
-                return [VIEW, [COPY, number], tree, encode(place, self._refer)]
+        if (kind := state_kind(array)) and kind.views:
+            for number, base in self.copies.objects.items():
+                if state_kind(base) is kind and (place := kind.views.place(base, array)):
+                    return [VIEW, [COPY, number], tree, encode(place, self._refer)]
         return tree
 
     def _number(self, value: object) -> int:

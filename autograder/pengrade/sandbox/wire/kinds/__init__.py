@@ -19,6 +19,15 @@ class Kind(NamedTuple):
     holds: bool = False
 
 
+class Views(NamedTuple):
+    """For arrays that can lie in one another's memory."""
+
+    # Given a base and a view: where in the base the view lies, or None.
+    place: Callable[[Any, Any], tuple[Any, ...] | None]
+    # Given a base, a copy of the view and its place: the view, or None if this base has none such.
+    rebuild: Callable[[Any, Any, tuple[Any, ...]], Any]
+
+
 class State(NamedTuple):
     """How a change to a mutable object reaches its copy. `put` is given whatever a worker sent."""
 
@@ -28,6 +37,7 @@ class State(NamedTuple):
     digest: Callable[[Any], Any] | None = None
     # Its `__reduce__`, where its own does not serve.
     reduce: Callable[[Any], tuple[Any, ...]] | None = None
+    views: Views | None = None
 
 
 class NotPlainError(Exception):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
+from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State, Views
 
 # An empty array is free to send whatever its other axes, and costly to loop over.
 _MAX_AXIS = 100_000_000
@@ -18,25 +18,32 @@ def check_shape(shape: tuple[int, ...]) -> None:
         raise NotPlainError
 
 
-def place_in(base: Any, view: Any) -> tuple[Any, ...] | None:
-    """Where in the memory of `base` the view lies, if it does."""
+def fits(size: int, shape: tuple[int, ...], offset: int, strides: tuple[int, ...]) -> bool:
+    """Whether each item starts within `size`. In Python's integers, which cannot overflow."""
+    if not all(type(number) is int for number in (offset, *strides)) or 0 in shape:
+        return False
+    spans = [step * (length - 1) for step, length in zip(strides, shape, strict=True)]
+    return (
+        0
+        <= offset + sum(s for s in spans if s < 0)
+        <= offset + sum(s for s in spans if s > 0)
+        < size
+    )
+
+
+def _place(base: Any, view: Any) -> tuple[Any, ...] | None:
     if not np.may_share_memory(base, view):
         return None
     return view.ctypes.data - base.ctypes.data, view.strides, base.strides
 
 
-def view_of(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
-    """`value` as the view that it was, where this side's `base` is laid out to allow that."""
-    offset, strides, base_strides = int(place[0]), tuple(map(int, place[1])), place[2]
+def _view(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
     if type(base) is not np.ndarray or type(value) is not np.ndarray or value.dtype.hasobject:
-        return value
+        return None
+    offset, strides, base_strides = place[0], tuple(place[1]), place[2]
     alike = (base.dtype, base.strides) == (value.dtype, base_strides) and base.flags.forc
-    # In Python's integers, which a crafted stride cannot overflow.
-    spans = [step * (length - 1) for step, length in zip(strides, value.shape, strict=True)]
-    first = offset + sum(span for span in spans if span < 0)
-    last = offset + sum(span for span in spans if span > 0)
-    if not (alike and value.size and 0 <= first <= last <= base.nbytes - base.itemsize):
-        return value
+    if not (alike and fits(base.nbytes - base.itemsize + 1, value.shape, offset, strides)):
+        return None
     return np.ndarray(value.shape, value.dtype, base.ravel("K"), offset, strides)
 
 
@@ -109,7 +116,9 @@ KINDS = {
     ),
 }
 STATES = {
-    np.ndarray: State(lambda array: array.copy(), _restore, pickle.dumps),
+    np.ndarray: State(
+        lambda array: array.copy(), _restore, pickle.dumps, views=Views(_place, _view)
+    ),
     np.random.Generator: State(
         lambda generator: generator.bit_generator.state,
         lambda generator, state: setattr(generator.bit_generator, "state", _checked(state)),

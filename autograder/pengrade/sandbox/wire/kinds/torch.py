@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
-from pengrade.sandbox.wire.kinds.numpy import check_shape
+from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State, Views
+from pengrade.sandbox.wire.kinds.numpy import check_shape, fits
 
 _DTYPES = {str(each): each for each in vars(torch).values() if isinstance(each, torch.dtype)}
 
@@ -107,6 +107,26 @@ def _step_named(name: str) -> Any:
     return step
 
 
+def _place(base: Any, view: Any) -> tuple[Any, ...] | None:
+    # One that is part of a graph has to arrive as a step of it.
+    if view.requires_grad or base.layout != torch.strided or not view.numel():
+        return None
+    if base.untyped_storage().data_ptr() != view.untyped_storage().data_ptr():
+        return None
+    offset = view.storage_offset() - base.storage_offset()
+    return (offset, view.stride(), base.stride()) if 0 <= offset < base.numel() else None
+
+
+def _view(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
+    if type(value) is not torch.Tensor or not base.is_contiguous():
+        return None
+    offset, strides, base_strides = place[0], tuple(place[1]), place[2]
+    alike = (base.dtype, base.stride()) == (value.dtype, base_strides)
+    if not (alike and fits(base.numel(), value.shape, offset, strides)):
+        return None
+    return base.detach().as_strided(value.shape, strides, base.storage_offset() + offset)
+
+
 KINDS = {
     "tensor": Kind(torch.Tensor, _parts, _tensor, holds=True),
     "size": Kind(torch.Size, iter, lambda *lengths: torch.Size(lengths)),
@@ -114,7 +134,12 @@ KINDS = {
     "device": Kind(torch.device, lambda device: [str(device)], torch.device),
 }
 STATES = {
-    torch.Tensor: State(_state, _restore, reduce=lambda tensor: (_leaf, _leaf_parts(tensor))),
+    torch.Tensor: State(
+        _state,
+        _restore,
+        reduce=lambda tensor: (_leaf, _leaf_parts(tensor)),
+        views=Views(_place, _view),
+    ),
     torch.Generator: State(
         lambda generator: _content(generator.get_state()),
         lambda generator, state: generator.set_state(_data(*state)),
