@@ -78,6 +78,7 @@ def test_arrays_arrive_as_they_were(array):
             np.datetime64("2020-01"),
         ),
         *(np.dtype("int8"), np.array([[1, "a"], [None, [2]]], object), np.eye(2).view(np.matrix)),
+        np.array([[1, None]]).view(np.matrix),
         *(np.ma.array([1, 2], mask=[0, 1]), np.rec.array([(1, "a")]), np.array(["a"], "T")),
         *(pd.NA, pd.NaT, pd.Timestamp("2020-01-02", tz="Asia/Tokyo"), pd.Timedelta("1ns")),
         *(pd.Period("2020-03"), pd.Interval(0, 1.5), pd.CategoricalDtype(["b", "a"], True)),

@@ -120,8 +120,12 @@ class Link:
             getattr(sys.stdout, "write_students", sys.stdout.write)(reply.printed)
         if not self._seeds.follow(reply.upcoming):
             self.note_imitation("a global random generator that the answer seeds itself")
-        value = decode(reply.value, self._references)
-        copies.apply({n: decode(tree, self._references) for n, tree in reply.changes.items()})
+        try:
+            value = decode(reply.value, self._references)
+            copies.apply({n: decode(tree, self._references) for n, tree in reply.changes.items()})
+        except WireError:
+            self.note_imitation("a value that could not be built again")
+            raise
         copies.drop(copies.objects.keys() - set(reply.held))
         copies.agree()
         return reply, value
@@ -191,7 +195,7 @@ class Link:
             )
             # `isinstance(handle, Hashable)` asks the namesake of a student's class as well.
             if described and stand_in.__module__ == "__main__":
-                stand_in.__hash__ = type(self._referents[number].handle).__hash__
+                stand_in.__hash__ = type(self._referents[number].handle).__hash__  # type: ignore[method-assign]
         return self._referents[number].handle
 
     def _class(self, number: int, *ancestry: str) -> object:

@@ -71,7 +71,7 @@ def _dtype(description: Any) -> np.dtype[Any]:
 def _array_parts(array: Any) -> tuple[Any, ...]:
     description = _describe(array.dtype)
     if array.dtype.hasobject:
-        return description, array.shape, array.ravel().tolist()
+        return description, array.shape, np.asarray(array).ravel().tolist()
     # The cast drops any padding between fields, which the description leaves out.
     return description, array.shape, array.astype(_dtype(description), copy=False).tobytes()
 
