@@ -28,7 +28,7 @@ def master_of(homework, scratch):
 
 
 def mistakes_of(master):
-    questions = re.findall(r"\bname: (\w+)", master.read_text(encoding="utf-8"))
+    questions = re.findall(r"name: (\w+)", master.read_text(encoding="utf-8"))
     return [asdict(entry) for entry in read_catalogue(master, questions).wrong]
 
 

@@ -14,7 +14,7 @@ from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State
 from pengrade.sandbox.wire.kinds.python import ATTRIBUTES
 
 Tree: TypeAlias = Any
-Track: TypeAlias = Callable[[Any, Callable[[], Tree]], Tree]
+Track: TypeAlias = Callable[[Any, Callable[[], Tree], bool], Tree]
 
 MAX_DEPTH = 100
 LIBRARIES = (
@@ -46,10 +46,11 @@ class _TooDeepError(Exception):
 def encode(value: object, refer: Callable[[object], Tree], track: Track | None = None) -> Tree:
     """Describe `value`, with `refer(obj)` standing for each object that is not plain data.
 
-    `track(obj, describe)` has its say on each mutable one.
+    `track(obj, describe, lasting)` has its say on each mutable one. Those that are not lasting may
+    have been made for the trip.
     """
 
-    def visit(item: Any, depth: int, track: Track | None) -> Tree:
+    def visit(item: Any, depth: int, lasting: bool) -> Tree:
         cls: type = type(item)
         if (
             cls in _AS_THEY_ARE
@@ -60,16 +61,16 @@ def encode(value: object, refer: Callable[[object], Tree], track: Track | None =
         if depth >= MAX_DEPTH:
             raise _TooDeepError
         if track and state_kind(item):
-            return track(item, lambda: describe(item, depth, track))
-        return describe(item, depth, track)
+            return track(item, lambda: describe(item, depth, lasting), lasting)
+        return describe(item, depth, lasting)
 
-    def describe(item: Any, depth: int, track: Track | None) -> Tree:
+    def describe(item: Any, depth: int, lasting: bool) -> Tree:
         cls: type = type(item)
         found = _kind_of(cls)
         if found is None:
             return refer(item)
         tag, kind, faithful = found
-        inner = track if kind.holds else None
+        inner = lasting and kind.holds
         try:
             tree = [tag, *[visit(part, depth + 2, inner) for part in kind.parts(item)]]
         except NotPlainError:
@@ -79,7 +80,7 @@ def encode(value: object, refer: Callable[[object], Tree], track: Track | None =
         return [SUBCLASS, tree, refer(item)]
 
     try:
-        return visit(value, 0, track)
+        return visit(value, 0, True)
     except _TooDeepError:
         return refer(value)
 

@@ -21,11 +21,11 @@ class References:
     def encode(self, value: object) -> Tree:
         counts, added = Counter[type](), []
 
-        def track(item: Any, describe: Callable[[], Tree]) -> Tree:
+        def track(item: Any, describe: Callable[[], Tree], lasting: bool) -> Tree:
             if id(item) in self.copies.numbers:
                 return [COPY, self.copies.numbers[id(item)]]
             tree = describe()
-            if tree[0] == OBJECT or counts[type(item)] >= MAX_TRACKED:
+            if not lasting or tree[0] == OBJECT or counts[type(item)] >= MAX_TRACKED:
                 return tree
             counts[type(item)] += 1
             tree = self._as_view(item, tree)
