@@ -80,7 +80,9 @@ class TrialRunner:
         files = with_every_statement_tried(self.files, self.own_modules if mend_modules else ())
         timeouts = restarts = 0
         while True:
+            ran = trial.steps
             trial.steps, avoided, trial.cut = self.accidents.avoid(steps)
+            trial.errors = [e for e in trial.errors if trial.steps[e.step] == ran[e.step]]
             for known in avoided:
                 message = f"Your code {EXPLANATIONS[known.cause]} on this test."
                 lost = CaseOutcome(passed=False, message=message, hint=message)
