@@ -254,7 +254,7 @@ class QuestionResult(Record, frozen=True):
 class Hold(Record, frozen=True):
     """Lost points that may be our doing, and not the student's. A person has to settle them."""
 
-    kind: Literal["environment", "boundary", "several answers", "unclaimed prose"]
+    kind: Literal["environment", "boundary", "stand-in", "several answers", "unclaimed prose"]
     # Follows "Held: ", and is the same for everyone with this cause: "needs tqdm".
     reason: str
     # What a TA can do about it: "Install tqdm and grade again."

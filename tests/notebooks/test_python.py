@@ -13,6 +13,7 @@ from pengrade.notebooks.python import parse_cell
         ("a = 1\n  b = 2\nc = 3", ["a = 1", "c = 3"], [2]),
         ("def f():\n    return 1\n  pasted output", ["def f():\n    return 1"], [3]),
         ("def f():\n    a = 1\n    return a +", [], [1]),
+        ("class A:\n  def f(s)\n    pass\n  b = 1", ["class A:\n\n\n  b = 1"], [2]),
         ("for a in b:\n    c += a\n    d = = 1", [], [1]),
     ],
 )

@@ -84,6 +84,12 @@ class Homework:
             c.passes_blank for q in release.questions for c in q.cases
         )
 
+    def reserves(self, name: str) -> bool:
+        """Whether the name has a meaning before the student writes anything."""
+        slot = self._first_set.get(name)
+        is_supplied = slot is not None and self.is_supplied_code(slot)
+        return is_supplied or name in self.asked_by or name in BUILTINS
+
     def is_supplied_code(self, slot: int) -> bool:
         cell = self.cells[slot]
         outside_questions = cell.role == "answer" and not cell.question

@@ -15,7 +15,12 @@ _LOOKING_CALLS = {
 }
 # Code that uses these reaches names or files that its text does not show.
 _OPAQUE_NAMES = {"exec", "eval", "globals", "locals", "vars", "__import__"}
-_FILE_CALLS = {"open", "to_csv", "to_json", "to_pickle", "save", "savetxt", "write_text", "mkdir"}
+_FILE_CALLS = {
+    *("open", "mkdir", "dump", "save", "savez", "savetxt", "write_text", "write_bytes"),
+    *("to_csv", "to_json", "to_pickle", "to_parquet", "to_excel", "write_csv", "system"),
+}
+_READING_PREFIXES = ("open", "read_", "load", "genfromtxt")
+_VIEW_PREFIXES = ("as", "to_numpy", "reshape", "ravel", "view", "transpose", "squeeze", "get")
 _OWN_GENERATORS = {"default_rng", "RandomState", "Random"}
 _OPAQUE_MAGICS = {"run", "writefile", "file", "env"}
 
@@ -36,7 +41,9 @@ class Names:
     # Functions that it defines, which change an argument in place.
     mutators: set[str] = field(default_factory=set)
     opaque: bool = False
+    # It may write a file, and it may read one.
     uses_files: bool = False
+    reads_files: bool = False
     # Draws from a global random generator, and so changes what later draws give.
     draws: bool = False
 
@@ -66,6 +73,7 @@ class Names:
             total.mutators |= part.mutators
             total.opaque |= part.opaque
             total.uses_files |= part.uses_files
+            total.reads_files |= part.reads_files
             total.draws |= part.draws
         return total
 
@@ -82,6 +90,26 @@ def names_in(statement: ast.stmt) -> Names:
     elif isinstance(statement, ast.For):
         names.reads -= _scan([statement.target]).binds - _scan([statement.iter]).reads
     return names
+
+
+def changes_what_it_did_not_make(statements: Iterable[ast.stmt]) -> bool:
+    """At any depth: `mine = COLUMNS; mine.sort()`, but not `found = []; found.sort()`."""
+    made, borrowed, names = set[str](), set[str](), Names()
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Assign):
+            value = node.value
+            is_view = isinstance(value, ast.Call) and _called(value).startswith(_VIEW_PREFIXES)
+            shares = is_view or isinstance(
+                value, ast.Name | ast.Attribute | ast.Subscript | ast.Tuple
+            )
+            targets = (part for target in node.targets for part in ast.walk(target))
+            bound = {t.id for t in targets if isinstance(t, ast.Name) and type(t.ctx) is ast.Store}
+            (borrowed if shares else made).update(bound)
+        elif isinstance(node, ast.AugAssign):
+            names.mutates.update(_root(node.target))
+        elif isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Expr):
+            _visit(node, names, None)
+    return not (names.mutates | names.may_mutate) <= made - borrowed
 
 
 def _scan(nodes: list[ast.AST], declared_global: set[str] | None = None) -> Names:
@@ -164,12 +192,14 @@ def _merge_scope(outer: Names, inner: Names, reads: set[str]) -> None:
     outer.calls |= inner.calls - inner.binds
     outer.opaque |= inner.opaque
     outer.uses_files |= inner.uses_files
+    outer.reads_files |= inner.reads_files
     outer.draws |= inner.draws
 
 
 def _note_call(call: ast.Call, names: Names) -> None:
     called = _called(call)
     names.uses_files |= called in _FILE_CALLS
+    names.reads_files |= called.startswith(_READING_PREFIXES)
     if isinstance(call.func, ast.Attribute) and called not in _OWN_GENERATORS:
         seeded = any(keyword.arg == "random_state" for keyword in call.keywords)
         names.draws |= _last_name(call.func.value) == "random" or (
@@ -178,7 +208,9 @@ def _note_call(call: ast.Call, names: Names) -> None:
     if isinstance(call.func, ast.Name):
         names.calls.add(called)
     elif called in ("run_line_magic", "run_cell_magic"):
-        names.opaque |= bool(call.args) and getattr(call.args[0], "value", "") in _OPAQUE_MAGICS
+        magic = getattr(call.args[0], "value", "") if call.args else ""
+        names.opaque |= magic in _OPAQUE_MAGICS
+        names.uses_files |= magic in ("writefile", "file", "bash", "sh")
     elif (
         called in _MUTATING_METHODS
         or called.startswith(_MUTATING_PREFIXES)

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from textwrap import dedent
 
-from pengrade.notebooks.names import Names, names_in
+from pengrade.notebooks.names import Names, changes_what_it_did_not_make, names_in
 from pengrade.notebooks.newer_python import older_form
 
 MAX_CELL_CHARACTERS = 2_000_000
@@ -89,14 +89,21 @@ class Code:
     @cached_property
     def too_new(self) -> dict[int, Names]:
         """Those of them that a newer Python would read, with the names that they use."""
-        older = {line: _parse(older_form(text)) for line, text in self.unreadable.items()}
-        return {line: code.names for line, code in older.items() if code.error is None}
+        bad = {line: text for line, text in self.unreadable.items() if _parse(text).error}
+        older = {line: _parse(older_form(text)) for line, text in bad.items()}
+        found = {line: code.names for line, code in older.items() if code.error is None}
+        for line, names in found.items():
+            # A method is part of the class above it.
+            above = [s for s in self.readable_statements if s.first_line < line][-1:]
+            if above and self.source.split("\n")[line - 1][:1].isspace():
+                names.binds |= above[0].names.binds
+        return found
 
     @cached_property
     def _salvaged(self) -> tuple[tuple[Statement, ...], dict[int, str]]:
         blocks = _BLOCK_START.split(self.source)[:_MAX_BLOCKS]
         found: list[Statement] = []
-        unreadable = {}
+        unreadable: dict[int, str] = {}
         start = line = 0
         joins = _MAX_JOINS
         while start < len(blocks) and len(self.source) <= _MAX_SALVAGED_CHARACTERS:
@@ -104,7 +111,10 @@ class Code:
             longer = accumulate(blocks[start : start + max(1, joins)][:_MAX_JOINED_BLOCKS])
             whole = ((n, text) for n, text in enumerate(longer, 1) if _is_whole(text))
             count, text = next(whole, (1, blocks[start]))
-            if (code := _parse("\n" * line + text)).error:
+            if (code := _parse("\n" * line + text)).error and text.startswith("class "):
+                code, members = _without_bad_members(code, line)
+                unreadable |= members
+            if code.error:
                 joins -= _MAX_JOINED_BLOCKS
                 code = _finished_part(code)
                 kept = code.statements[-1].last_line - line if code.statements else 0
@@ -112,6 +122,12 @@ class Code:
             found += code.statements
             start, line = start + count, line + text.count("\n")
         return tuple(found), unreadable
+
+    @cached_property
+    def may_change_shared_values(self) -> bool:
+        return self.names.opaque or changes_what_it_did_not_make(
+            s.node for s in self.readable_statements
+        )
 
     @cached_property
     def readable_source(self) -> str:
@@ -146,6 +162,15 @@ def modules_imported_by(node: ast.AST) -> list[str]:
         elif isinstance(inner, ast.ImportFrom) and inner.module and not inner.level:
             modules += [inner.module, *(f"{inner.module}.{alias.name}" for alias in inner.names)]
     return modules
+
+
+def _without_bad_members(broken: Code, header: int) -> tuple[Code, dict[int, str]]:
+    """A class keeps the methods that can be read. Also gives the others, by first line."""
+    lines = broken.source.split("\n")
+    body = _parse(dedent("\n" * (header + 1) + "\n".join(lines[header + 1 :])))
+    kept = {n for s in body.readable_statements for n in range(s.first_line - 1, s.last_line)}
+    code = _parse("\n".join(t if n == header or n in kept else "" for n, t in enumerate(lines)))
+    return (broken, {}) if code.error else (code, body.unreadable)
 
 
 def _finished_part(broken: Code) -> Code:

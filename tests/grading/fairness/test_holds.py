@@ -173,3 +173,38 @@ def test_prose_that_no_question_claims_is_shown_to_the_marker(lab, mark, place, 
 )
 def test_other_prose_holds_nothing(lab, mark, draft_of):
     assert held(mark(draft_of(lab.solved))) == {}
+
+
+def test_a_name_further_down_is_no_answer(lab, mark):
+    assert held(mark(lab.solved.unanswer("why").at_end(text("Name: Student 007")))) == {}
+
+
+def test_a_line_indented_by_mistake_is_not_newer_syntax(lab, mark):
+    result = mark(lab.solved.write("units", "unit = 1000\n  kilograms = masses / unit"))
+    assert (lost(result), held(result)) == ({"units": 2}, {})
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ["lightest = kilograms[0]", "lightest = kilograms[2]"],
+        ["lightest = np.float64(3)", "lightest = np.float64(3.25)"],
+        ["guess = 3\nlightest = guess", "guess = 3.25\nlightest = guess"],
+        [f"lightest = np.{name}(kilograms)" for name in ("max", "median", "min")],
+    ],
+)
+def test_guesses_in_disguise(lab, mark, versions):
+    result = mark(lab.solved.write("lightest", versions[0]).at_end(*map(code, versions[1:])))
+    assert lost(result) == {"lightest": 1}
+    assert held(result) == {"gives several different answers": ("lightest",)}
+
+
+def test_a_guess_at_the_end_may_be_for_any_question_that_shares_its_name(lab, mark):
+    result = mark(lab.solved.write("choice_a", "answer = 1").at_end(code("answer = 3")))
+    assert (lost(result), [*held(result).values()]) == ({"choice_a": 1}, [("choice_a",)])
+
+
+def test_an_answer_that_fits_only_the_students_own_wrong_one(lab, mark):
+    draft = lab.solved.write("lightest", "lightest = {'kg': 3}")
+    result = mark(draft.write("gap", "gap = max(kilograms) - lightest['kg']"))
+    assert held(result) == {"builds on its own version of a failed answer": ("gap",)}

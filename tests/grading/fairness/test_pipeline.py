@@ -45,6 +45,17 @@ def in_one_cell(draft):
     return draft.keep(lambda _: False).at_end(code("\n".join(sources)))
 
 
+def by_alias(column):
+    return lambda d: (
+        d.append("rows", "work = df")
+        .write("column", column)
+        .write("drop", "work.drop(columns='mass', inplace=True)")
+        .write("means", "means = work.groupby('kind')['kg'].mean()")
+    )
+
+
+IN_TURN = ["rows", "column", "drop"]
+
 # Each is an edit to the solved lab, and the questions that should lose their point.
 EDITS = {
     "wrong rows": (lambda d: d.write("rows", "df = df.head(2)"), ["rows"]),
@@ -66,6 +77,30 @@ EDITS = {
         [],
     ),
     "a scratch draw": (lambda d: d.above("draw", code("np.random.rand(4)")), []),
+    "through an alias": (by_alias("work['kg'] = work['mass'] / 1000"), []),
+    "a mistake through an alias": (by_alias("work['kg'] = work['mass'] / 10"), ["column"]),
+    "three steps in the middle one's cell": (
+        lambda d: (
+            d.write("column", "\n".join(map(d.source, IN_TURN))).delete("rows").delete("drop")
+        ),
+        [],
+    ),
+    "a wrong step pasted again": (
+        lambda d: d.write("rows", "df = df.head(2)").prepend("means", "df = df.head(2)"),
+        ["rows"],
+    ),
+    "a wrong step in a fresh start": (
+        lambda d: d.write("column", "df['kg'] = df['mass']").prepend(
+            "means", "df = pd.read_csv('birds.csv')\ntidy(df)\ndf['kg'] = df['mass']"
+        ),
+        ["column"],
+    ),
+    "a wrong step saved to a file and read back": (
+        lambda d: d.write("column", "df['kg'] = df['mass']\ndf.to_csv('mine.csv')").write(
+            "means", "means = pd.read_csv('mine.csv').groupby('kind')['kg'].mean()"
+        ),
+        ["column"],
+    ),
     "a wrong class": (lambda d: d.write("scale", "class Scale: pass"), ["scale"]),
     "a wrong file": (lambda d: d.write("save", "df.to_csv('out.csv')"), []),
     "no file": (lambda d: d.unanswer("save"), []),
@@ -96,9 +131,6 @@ def test_marks(solved, mark, edit, ids):
     change, expected = EDITS[edit]
     draft = change(solved)
     assert list(lost(mark(draft if ids == "with ids" else draft.without_ids()))) == expected
-
-
-IN_TURN = ["rows", "column", "drop"]
 
 
 @pytest.mark.parametrize("moved", IN_TURN)

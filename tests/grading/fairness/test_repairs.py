@@ -1,5 +1,7 @@
 """A bad statement, a copy, an alias or a module costs no more than the mistake in it."""
 
+from textwrap import indent
+
 import pytest
 from msgspec.structs import replace
 
@@ -68,7 +70,7 @@ def with_files(grade, draft, /, **modules):
 
 def charged_once(knn, result):
     assert lost(result) == knn.worth("q3_vote")
-    assert "q3_vote did not pass" in named(result.full, knn.later).repairs[0]
+    assert "q3_vote did not pass" in " ".join(named(result.full, knn.later).repairs)
 
 
 def test_a_pasted_copy_of_a_wrong_answer(knn, mark):
@@ -208,3 +210,38 @@ def test_a_module_that_the_notebook_never_loads_has_no_say(lab, grade):
     old = 'kilograms = [float(f"{", ".join(m)}") for m in masses]'
     result = with_files(grade, lab.solved.write("units", lab.wrong), draft_1=old)
     assert (lost(result), result.full.holds) == ({"units": 2}, ())
+
+
+@pytest.mark.parametrize("broken", ["answer = option 2", "answer = b", "anwser = 2"])
+def test_a_broken_choice_does_not_inherit_the_one_before(lab, mark, broken):
+    draft = lab.solved.write("choice_a", "answer = 2").write("choice_b", broken)
+    assert lost(mark(draft)) == {"choice_a": 1, "choice_b": 1}
+
+
+def test_a_blank_left_below_the_answer_in_its_cell(lab, mark):
+    assert lost(mark(lab.solved.append("units", "kilograms = ..."))) == {}
+
+
+def test_an_alias_changed_above_an_answer_that_others_build_on(lab, mark):
+    assert lost(mark(lab.solved.above("units", code("grams = masses\ngrams *= 2")))) == {}
+
+
+def test_a_wrong_answer_pasted_inside_a_later_one(knn, mark):
+    header, body = knn.solved.source(knn.later).split("\n", 1)
+    later = "\n".join([header, indent(WRONG_VOTE, "    "), body])
+    charged_once(knn, mark(knn.solved.write("q3_vote", WRONG_VOTE).write(knn.later, later)))
+
+
+def test_a_pasted_copy_does_not_bring_in_a_solution_that_answers_the_question(knn, mark):
+    wrong = "def distances_by_loops(A, B):\n    return 0"
+    draft = knn.solved.write("q1_distances_by_loops", wrong)
+    result = mark(draft.write(knn.early, f"{wrong}\npairwise_distances = distances_by_loops"))
+    assert lost(result) == knn.worth("q1_distances_by_loops", knn.early)
+
+
+def test_a_mistake_in_a_module_that_a_cell_writes(knn, mark):
+    parts = ["import numpy as np", knn.solved.source(knn.early), WRONG_VOTE]
+    module = code("\n".join(["%%writefile lib.py", *parts, knn.solved.source(knn.later)]))
+    draft = knn.solved.above("q3_vote", module).write("q3_vote", "from lib import vote")
+    result = mark(draft.write(knn.later, "from lib import knn_predict"))
+    assert (lost(result), result.full.holds) == (knn.worth("q3_vote"), ())

@@ -24,6 +24,13 @@ def explanation_text(result: Result, explanation: Explanation, only: str = "") -
         if only in ("", question.name):
             readings = explanation.readings[question.name]
             lines += _result(question, readings, counted_in.get(question.name))
+    for hold in result.full.holds:
+        if not only or only in hold.questions:
+            lines += [
+                f"Held: it {hold.reason} ({', '.join(hold.questions)}).",
+                f"  {hold.detail}",
+                f"  {hold.remedy}",
+            ]
     return "\n".join(map(printable, [*lines, *result.full.notes]))
 
 
@@ -33,6 +40,8 @@ def _replay(number: int, replay: ToldReplay, only: str) -> Iterator[str]:
         yield f"Replay {number}: {replay.title}"
         for step in steps:
             yield from _check(step) if step.cases else _cell(step, in_full=bool(only))
+        if others := [s.label for s in replay.steps if s.source and s not in steps]:
+            yield f"  Also run: {', '.join(others)}"
         if replay.skipped:
             yield f"  Cells left out: {_numbers(replay.skipped)}"
         yield ""
@@ -70,7 +79,9 @@ def _result(
     if not readings:
         yield f"      {NO_ANSWER}"
     elif any(readings):
-        yield f"      Cells read as its answer: {'; or '.join(map(_numbers, readings))}"
+        others = sorted({cell for reading in readings for cell in reading} - {*readings[0]})
+        also = f"; other cells that set it: {_numbers(others)}" if others else ""
+        yield f"      Its answer's cells: {_numbers(readings[0])}{also}"
     yield from (f"      {sentence}" for sentence in question.repairs)
 
 

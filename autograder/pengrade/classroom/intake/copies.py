@@ -71,13 +71,21 @@ class Copy:
             prose = {q.name for q in questions if q.manual and not below.isdisjoint(q.block)}
             return len(code | prose)
         # With no handout to compare it with, the names that the tests read have to tell.
-        filled: set[str] = set()
-        blank: set[str] = set()
-        for cell in layout.code:
-            for each in cell.code.readable_statements:
-                if not each.is_import:
-                    (blank if _BLANK.search(each.text) else filled).update(each.names.changes)
-        return sum(bool(q.tested & filled) and not q.tested & (blank - filled) for q in questions)
+        return sum(
+            self._is_filled_in(q.tested, layout.answers[q.name].checkpoint) for q in questions
+        )
+
+    def _is_filled_in(self, tested: frozenset[str], checkpoint: int) -> bool:
+        """Whether the last statement to set a tested name before its check is more than a blank."""
+        setters = (
+            statement.text
+            for cell in reversed(self._layout.code)
+            for statement in reversed(cell.code.readable_statements)
+            if cell.index <= checkpoint
+            and statement.names.changes & tested
+            and not statement.is_import
+        )
+        return not _BLANK.search(next(setters, "..."))
 
     @cached_property
     def work(self) -> tuple[str, ...]:

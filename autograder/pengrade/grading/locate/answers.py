@@ -10,6 +10,7 @@ q1 has two readings: cell 1 alone, and then cells 1 and 9, the student's last wo
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,8 +37,8 @@ class Answer:
     readings: tuple[Reading, ...]
     # As written, the question is checked after the cell with this index.
     checkpoint: int
-    # The blank was deleted, and must not leave more behind for the tests than it would have.
-    needs_blank: bool = False
+    # Unanswered, with its blank deleted, so the tests may find what the blank would overwrite.
+    blank_deleted: bool = False
     rivals: frozenset[Guess] = frozenset()
 
 
@@ -54,8 +55,9 @@ class Layout:
         self._indexes = {cell.slot: cell.index for cell in self.cells}
         self._places: dict[str, list[LocatedCell]] = defaultdict(list)
         self._setters: dict[str, list[LocatedCell]] = defaultdict(list)
-        # Cells with no id that look like another question's answer than their place suggests.
-        self._strayed: dict[LocatedCell, HandoutQuestion] = {}
+        # Cells that seem to hold other questions' answers than their place suggests.
+        self._strayed: dict[LocatedCell, set[HandoutQuestion]] = {}
+        self._loose: list[LocatedCell] = []
         self._sort_cells()
         self.answers: dict[str, Answer] = {}
         for name, question in homework.questions.items():
@@ -67,6 +69,18 @@ class Layout:
         return {
             name: cell.index for cell in self.code for name in _CHECK_CALL.findall(cell.cell.source)
         }
+
+    @cached_property
+    def aliases(self) -> dict[str, tuple[str, int]]:
+        """The student's other names for answers, each with the answer's name and its first cell."""
+        homework, found = self.homework, {}
+        for cell in reversed(self.code):
+            for statement in () if cell.unchanged else cell.code.readable_statements:
+                for pair in _same_values(statement.node):
+                    for alias, name in (pair, pair[::-1]):
+                        if name in homework.asked_by and not homework.reserves(alias):
+                            found[alias] = name, cell.index
+        return found
 
     def index_before(self, slot: int) -> int:
         """The last of the cells that lead up to where this handout cell belongs."""
@@ -122,13 +136,15 @@ class Layout:
             if owner is not None:
                 self._places[owner.name].append(cell)
                 self.owners[cell.index] = owner.name
+            elif cell.slot is None and not cell.unchanged:
+                self._loose.append(cell)
             if not cell.unchanged:
                 for question in self._questions_set_by(cell, owner):
                     self._setters[question.name].append(cell)
                     self.owners.setdefault(cell.index, question.name)
-                likest = likest_question(self.homework, cell) if cell.slot is None else None
-                if likest is not None and likest is not owner:
-                    self._strayed[cell] = likest
+                likest = {likest_question(self.homework, s) for s in cell.code.readable_statements}
+                if others := {other for other in likest if other and other is not owner}:
+                    self._strayed[cell] = others
 
     def _place_of(
         self, cell: LocatedCell, before: HandoutQuestion | None
@@ -186,7 +202,7 @@ class Layout:
             name for cell in setters for name in cell.code.names.binds
         } & question.answer_names
         changed_in_place = question.answer_names - question.solution.binds
-        strays = tuple(cell for cell, owner in self._strayed.items() if owner is question)
+        strays = tuple(cell for cell, owners in self._strayed.items() if question in owners)
         if not (in_place or rewritten or (setters and changed_in_place)):
             if strays:
                 return Answer((strays,), max(block_end, strays[-1].index))
@@ -195,9 +211,12 @@ class Layout:
         kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
         readings = readings_of(question, kept if in_place else [], {*kept, *setters})
         end = max([block_end, *(cell.index for cell in readings[0])])
-        rivals = rival_guesses(self.homework, question, readings[-1], end)
+        # Where questions share a name, a guess outside them all may be meant for any.
+        loose = [cell for cell in self._loose if cell.index > end]
+        cells = [*dict.fromkeys([*readings[-1], *loose])]
+        rivals = rival_guesses(self.homework, question, cells, end)
         return Answer(
-            with_alternatives(readings, rivals, strays, self._strayed), end, rivals=rivals
+            with_alternatives(readings, rivals, cells, strays, self._strayed), end, rivals=rivals
         )
 
     def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:
@@ -224,13 +243,28 @@ class Layout:
             for statement in parse_cell(self.homework.cells[slot].handout.source).statements
         ]
         relevant = question.answer_names | question.blank.binds | question.blank.uses
+        # A change in place can be made through another name.
+        by_alias = cell.slot in question.slots and question.solution.mutates & question.answer_names
         supplied = () if cell.slot in question.slots else question.not_answers
         return any(
-            (statement.names.touches & relevant or not question.answer_names)
+            (
+                statement.names.touches & relevant
+                or not question.answer_names
+                or (by_alias and statement.names.mutates)
+            )
             and statement.text not in supplied
             and not any(_same(statement.node, other.node) for other in given)
             for statement in code.statements
         )
+
+
+def _same_values(node: ast.stmt) -> Iterator[tuple[str, str]]:
+    """(`mine`, `vote`) for `vote = mine`, `vote = lib.mine` and `from lib import mine as vote`."""
+    match node:
+        case ast.Assign([ast.Name(id=name)], ast.Name(id=other) | ast.Attribute(attr=other)):
+            yield other, name
+        case ast.ImportFrom(names=imported):
+            yield from ((each.name, each.asname) for each in imported if each.asname)
 
 
 def _same(first: ast.AST, second: ast.AST) -> bool:

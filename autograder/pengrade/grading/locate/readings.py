@@ -14,6 +14,7 @@ from typing import TypeAlias
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.cells import LocatedCell
 from pengrade.grading.locate.guesses import Guess
+from pengrade.notebooks.python import Statement
 
 _MAX_RIVALS = 10
 
@@ -56,6 +57,7 @@ def readings_of(
 def with_alternatives(
     readings: tuple[Reading, ...],
     rivals: Collection[Guess],
+    candidates: list[LocatedCell],
     strays: Reading,
     all_strays: Collection[LocatedCell],
 ) -> tuple[Reading, ...]:
@@ -64,7 +66,7 @@ def with_alternatives(
     counted = tuple(cell for cell in everything if cell.index not in indexes)
     added = [
         counted,
-        *((*counted, cell) for cell in everything if cell.index in indexes[:_MAX_RIVALS]),
+        *((*counted, cell) for cell in candidates if cell.index in indexes[:_MAX_RIVALS]),
         tuple(cell for cell in readings[0] if cell not in all_strays),
         strays,
     ]
@@ -72,14 +74,14 @@ def with_alternatives(
     return (*readings, *new, everything) if new else readings
 
 
-def likest_question(homework: Homework, cell: LocatedCell) -> HandoutQuestion | None:
-    """Where several questions change one table in turn, only its words say whose a cell is."""
-    names = cell.code.names
+def likest_question(homework: Homework, statement: Statement) -> HandoutQuestion | None:
+    """Where several questions change one table in turn, only its words say whose a line is."""
+    names = statement.names
     shared = [homework.asked_by.get(name, []) for name in sorted(names.changes & names.reads)]
     likeness = {}
     for question in (question for askers in shared if askers[1:] for question in askers):
         solution = " ".join(s.text for slot in question.slots for s in homework.solved(slot))
-        ours, theirs = (set(re.findall(r"\w+", text)) for text in (solution, cell.code.source))
+        ours, theirs = (set(re.findall(r"\w+", text)) for text in (solution, statement.text))
         likeness[question] = len(ours & theirs) / len(ours | theirs)
     return max(likeness, key=likeness.__getitem__, default=None)
 

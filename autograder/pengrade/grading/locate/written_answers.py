@@ -20,7 +20,7 @@ _CONTEXT_CELLS = 8
 _CONTEXT_CODE_CELLS = 2
 _MAX_STRAY_CHARACTERS = 20_000
 _SENTENCE = re.compile(r"(?:[^\W\d_]{1,30}[,.]? ){5}")
-_TITLE = re.compile(r"#+( \S+){0,5}")
+_TITLE = re.compile(r"(?i)#+( \S+){0,5}|\W*(name|student|id|section|date|partner)[\w *]{0,9}:.*")
 
 
 def written_answers(layout: Layout) -> tuple[tuple[WrittenAnswer, ...], tuple[Hold, ...]]:

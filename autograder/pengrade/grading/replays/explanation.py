@@ -59,5 +59,5 @@ def _label(run: Run) -> str:
     if run.author == "stand-in":
         return "stand-in"
     if run.cell is None:
-        return "put back"
+        return "from handout"
     return f"{'cell' if run.author == 'student' else 'supplied'} {run.cell + 1}"

@@ -9,10 +9,9 @@
 Earlier answers are *pinned*, so that a pasted copy, an alias or a module cannot undo a stand-in.
 """
 
-import ast
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -22,14 +21,17 @@ from msgspec.structs import replace
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.cells import LocatedCell
-from pengrade.grading.locate.readings import Reading
+from pengrade.grading.locate.readings import Reading, likest_question
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.notebook_order import past_failures
 from pengrade.notebooks.names import Names
-from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 
 # Past this many statements, helpers are left to the replay in the notebook's own order.
 _MAX_HELPERS = 200
+
+# Not a name: the statements that may write a file provide it.
+_FILES = "<files>"
 
 # For each question: how to read the student's answer, or None to run the solution's stand-in.
 Choices: TypeAlias = Mapping[str, Reading | None]
@@ -55,6 +57,8 @@ class Restorer:
         for cell in self.layout.code:
             for statement in cell.code.readable_statements:
                 names = statement.names
+                if names.uses_files and not cell.unchanged:
+                    lines[_FILES].append(_Line(cell, statement))
                 for name in names.binds if cell.unchanged else names.touches:
                     # A scratch variable called `min` is not what an answer means by it.
                     if name not in BUILTINS or statement.is_definition or statement.is_import:
@@ -125,12 +129,12 @@ class _Build:
     def stand_in(self, question: HandoutQuestion, slot: int) -> None:
         run = question.stand_in_at(slot)
         self.steps.append(run)
-        for cell in next(iter(self._layout.answers[question.name].readings), ()):
-            for statement in cell.code.readable_statements:
-                for alias, name in _aliases(statement.node):
-                    taken = self._settled | self._homework.asked_by.keys() | BUILTINS
-                    if self._pin and name in question.answer_names and alias not in taken:
-                        self._pinned[alias] = name
+        end = self._layout.answers[question.name].checkpoint
+        for alias, (name, index) in self._layout.aliases.items() if self._pin else ():
+            if name in question.answer_names and index <= end and slot == question.slots[-1]:
+                self.steps.append(Run(f"{alias} = {name}", "grader"))
+                self._pinned[alias] = name
+                self._settled.add(alias)
         self._stand_ins |= dict.fromkeys(parse_cell(run.source).names.binds, run)
 
     def answer(self, question: HandoutQuestion, cells: list[LocatedCell]) -> None:
@@ -140,7 +144,10 @@ class _Build:
                 continue
             # In a cell that holds several answers, each runs in its own question's place.
             own = [
-                s for s in cell.code.readable_statements if s.names.touches & question.shown_names
+                statement
+                for statement in cell.code.readable_statements
+                if statement.names.touches & question.shown_names
+                and likest_question(self._homework, statement) in (None, question)
             ]
             for statement in own[:_MAX_HELPERS]:
                 self._run(question, cell, [statement], cell.code.only([statement]))
@@ -155,9 +162,18 @@ class _Build:
         self._ran |= {(cell.index, statement) for statement in statements}
         names = Names.of_sequence(statement.names for statement in statements)
         line = 0 if source is None else statements[0].node.lineno
-        self._pull(question, names.reads | (names.reads_later - names.binds), (cell.index, line))
+        wanted = names.reads | (names.reads_later - names.binds) | self._files_for(statements)
+        self._pull(question, wanted, (cell.index, line))
         for name in names.binds - self._add(question, cell, source, names):
             self._stand_ins.pop(name, None)
+
+    def _files_for(self, statements: Sequence[Statement]) -> set[str]:
+        modules = self._layout.modules.keys()
+        loads = (
+            s.names.reads_files or (modules and modules & modules_imported_by(s.node))
+            for s in statements
+        )
+        return {_FILES} if any(loads) else set()
 
     def _add(
         self, question: HandoutQuestion, cell: LocatedCell, source: str | None, names: Names
@@ -208,7 +224,7 @@ class _Build:
             self._ran.add((line.cell.index, line.statement))
             self._helpers += 1
             helper = line.statement.names
-            self._pull(question, helper.uses, line.place)
+            self._pull(question, helper.uses | self._files_for([line.statement]), line.place)
             pinned = self._add(question, line.cell, line.cell.code.only([line.statement]), helper)
             spoiled = sorted((helper.binds - pinned | helper.mutates) & self._stand_ins.keys())
             self.steps += dict.fromkeys(self._stand_ins[name] for name in spoiled)
@@ -220,7 +236,7 @@ class _Build:
         if name in self._settled or name in self._stand_ins or self._helpers >= _MAX_HELPERS:
             return []
         if name not in self._lines:
-            stars = () if name in BUILTINS else self._lines.get("*", ())
+            stars = () if name in BUILTINS or name == _FILES else self._lines.get("*", ())
             return [line for line in stars if line.statement.text not in self._imports]
         lines = self._lines[name]
         if name in question.answer_names:
@@ -236,12 +252,3 @@ class _Build:
         # A cell's own statements run when the cell does.
         below = (line for line in lines if line.cell.index != place[0] or place[1])
         return [line for line in below if name in line.statement.names.binds][:1]
-
-
-def _aliases(node: ast.stmt) -> Iterator[tuple[str, str]]:
-    """(`mine`, `vote`) for `vote = mine`, `vote = lib.mine` and `from lib import mine as vote`."""
-    match node:
-        case ast.Assign([ast.Name(id=name)], ast.Name(id=alias) | ast.Attribute(attr=alias)):
-            yield alias, name
-        case ast.ImportFrom(names=imported):
-            yield from ((each.name, each.asname) for each in imported if each.asname)

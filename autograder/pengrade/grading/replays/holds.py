@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Run
-from pengrade.grading.replays.slicing import feeding, runs_in
+from pengrade.grading.replays.slicing import feeding, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import parse_cell
@@ -24,23 +24,24 @@ from pengrade.sandbox.wire.messages import Obstacle
 
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _BY_HAND = "Read the answer, and award what it deserves."
+_NO_FILE = "Add it to the student's folder or zip and grade again, or mark the answer by eye."
 # The reason and the remedy for each kind of obstacle.
 _OBSTACLES = {
-    "module": ("needs {}", "Install {0}, or get the student's own {0}.py, and grade again."),
-    "file": ("needs the file {}", "Put that file beside the notebook and grade again."),
+    "module": ("needs {}", "Install {0} and grade again."),
+    "file": ("needs the file {}", _NO_FILE),
     "some module": (
         "needs a module that is not installed",
         "`pengrade explain` names it. Install it and grade again.",
     ),
     "some file": (
         "needs a file that was not handed in",
-        "Put it beside the notebook and grade again.",
+        _NO_FILE,
     ),
     "network": ("needs the network", _BY_HAND),
     "refusal": ("needs something that the sandbox refuses", _BY_HAND),
     "library": (
-        "ran for the student, and fails inside a library here",
-        f"They may have another version of it. {_BY_HAND}",
+        "raises {} in a library call that ran for its author",
+        f"They may have another version of the library. {_BY_HAND}",
     ),
 }
 _UNNAMED = {"module": "some module", "file": "some file"}
@@ -51,6 +52,12 @@ _BOUNDARY = Hold(
     "boundary",
     "passes only when the test runs in the notebook's own process",
     "A notebook can forge such a pass. If the answer is honest, award the points.",
+    (),
+)
+_MISFIT = Hold(
+    "stand-in",
+    "builds on its own version of a failed answer",
+    f"The solution cannot stand in, so one mistake may be charged twice. {_BY_HAND}",
     (),
 )
 _GUESSES = Hold(
@@ -64,11 +71,13 @@ _GUESSES = Hold(
 class Doubts:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._raised_as_written: dict[str, bool] = {}
         # By question: each possible hold, with its detail and the most that it could be worth.
         self._found: dict[str, dict[Hold, tuple[str, float]]] = defaultdict(dict)
 
     def observe(self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int) -> None:
-        saw_solutions = any(run.author == "stand-in" for run in runs_in(plan.steps[:position]))
+        saw_solutions = plan.shows_solutions(position)
+        self._observe_fit(question, plan, trial, position)
         for obstacle, detail in self._obstacles(question, plan, trial, position):
             name = obstacle.name
             # A name that the student did not write could carry a solution's text out to them.
@@ -76,6 +85,8 @@ class Doubts:
                 if self._found[question.name]:
                     continue
                 name = ""
+            if obstacle.kind == "library":
+                name = obstacle.error if obstacle.error in BUILTINS else "an error"
             kind = obstacle.kind if name else _UNNAMED.get(obstacle.kind, obstacle.kind)
             shown = re.sub(r"[^\w .()-]", "?", name[:60])
             reason, remedy = (text.format(shown) for text in _OBSTACLES[kind])
@@ -107,6 +118,24 @@ class Doubts:
         if hold not in found or worth > found[hold][1]:
             found[hold] = detail[:300], worth
 
+    def _observe_fit(
+        self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int
+    ) -> None:
+        """An answer that ran on the student's own earlier one, and raises on its stand-in."""
+        raised = any(outcome.raised for outcome in trial.checks[position].values()) or any(
+            trial.steps[error.step].question == question.name for error in trial.errors
+        )
+        if not plan.shows_solutions(position):
+            self._raised_as_written.setdefault(question.name, raised)
+        elif raised and plan.trusts_slice and not self._raised_as_written.get(question.name, True):
+            answers, used = (
+                self._layout.answers,
+                slice_for(self._layout.homework, plan.steps, position),
+            )
+            replaced = (run.question for run in used if run.author == "stand-in" and run.question)
+            if name := next((name for name in replaced if answers[name].readings), None):
+                self._note(question, _MISFIT, f"It raises an error with the solution to {name}.")
+
     def _obstacles(
         self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int
     ) -> Iterator[tuple[Obstacle, str]]:
@@ -129,7 +158,7 @@ class Doubts:
             if bears and _is_ours(obstacle, saved.ran, saved):
                 yield (
                     obstacle,
-                    f"Cell {run.cell + 1}, line {statement.first_line}: {statement.text}",
+                    f"Cell {run.cell + 1}, line {trial.line_of(error)}: {statement.text}",
                 )
         index = self._layout.checked_questions.get(question.name)
         check = Cell("code", "") if index is None else self._layout.cells[index].cell

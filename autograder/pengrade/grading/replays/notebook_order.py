@@ -31,11 +31,6 @@ def as_written(
                 after[_index_before_answer(layout, question, slot)].append(
                     question.stand_in_at(slot)
                 )
-        elif answer.needs_blank:
-            after[answer.checkpoint] += [
-                Run(homework.cells[slot].handout.source, "handout", question=name, slot=slot)
-                for slot in question.slots
-            ]
         if name in checks:
             after[answer.checkpoint].append(checks[name])
     steps = list(after[-1])

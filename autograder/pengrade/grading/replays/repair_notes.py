@@ -46,7 +46,7 @@ def describe_repairs(
         *(_restored(layout, used) if plan.in_handout_order else ()),
         *[*_skipped_lines(layout, plan, trial, position, used)][:_MOST_LINES],
     ]
-    if plan.mends_modules:
+    if trial.mended_modules:
         sentences.append("Statements that fail in your own .py files were skipped.")
     if not sentences and plan.skip_nothing:
         sentences += _stand_ins(runs_in(plan.steps[:position]), failed)
@@ -88,11 +88,10 @@ def _skipped_lines(
         lines = dict.fromkeys(layout.cells[run.cell].code.unreadable, "cannot be read")
         ran = trial.steps[step]
         statements = parse_cell(ran.source).statements if isinstance(ran, Run) else ()
-        errors = [error for error in trial.errors if error.step == step and statements]
-        failed = [statements[error.statement].first_line for error in errors]
-        for line in (*failed, *(error.line for error in trial.cut if error.step == step)):
-            if statements and line < statements[-1].first_line:
-                lines[line] = "fails"
+        for error in trial.errors:
+            if error.step == step and error.statement < len(statements) - 1:
+                lines[trial.line_of(error)] = "fails"
+        lines |= {error.line: "fails" for error in trial.cut if error.step == step}
         for line, what in sorted(lines.items()):
             yield f"The statement at line {line} of cell {run.cell + 1} {what}, so it was skipped."
 

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.guesses import Guess
-from pengrade.grading.replay import CaseOutcome
+from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.points import question_score
 from pengrade.records import Case, CaseResult, Question, QuestionResult
 
 _NOT_RUN = "This test was not reached within the submission's total time."
-_GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
+INHERITED = "Your answer did not run, so its variable still holds an earlier value."
+GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
 _PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
 
 
@@ -59,22 +61,45 @@ def sets_what_the_blank_does(
     }
 
 
+def _last_setters(
+    question: HandoutQuestion, trial: Trial, position: int
+) -> dict[str, tuple[Run, Statement]]:
+    return {
+        name: (run, statement)
+        for run, statement in trial.finished_statements(position)
+        for name in statement.names.changes & (question.answer_names or question.tested)
+    }
+
+
 def rival_in(
     layout: Layout, question: HandoutQuestion, trial: Trial, position: int
 ) -> Guess | None:
     """The guess that this check saw, if it is not the one that counts."""
-    rivals = layout.answers[question.name].rivals
-    last = {
-        name: Guess(run.cell or 0, statement.text)
-        for run, statement in (trial.finished_statements(position) if rivals else ())
-        for name in statement.names.changes & (question.answer_names or question.tested)
-    }
-    return min(rivals.intersection(last.values()), default=None)
+    if not (rivals := layout.answers[question.name].rivals):
+        return None
+    setters = _last_setters(question, trial, position).values()
+    return min(rivals & {Guess(run.cell or 0, line.text) for run, line in setters}, default=None)
 
 
-def guessed(result: QuestionResult) -> QuestionResult:
-    """A rival's result: the same whether it is right or wrong."""
-    cases = tuple(CaseResult(case.name, case.hidden, False, _GUESSED) for case in result.cases)
+def is_inherited(layout: Layout, question: HandoutQuestion, trial: Trial, position: int) -> bool:
+    """Did the check see only what other questions left in a name that they share, like `answer`?"""
+    fresh = question.answer_names <= question.solution.replaces - question.solution.reads
+    if not (question.overwrites and question.answer_names and fresh):
+        return False
+    own = {cell.index for reading in layout.answers[question.name].readings for cell in reading}
+    setters = _last_setters(question, trial, position)
+    return bool(setters) and all(
+        run.question != question.name
+        and run.cell not in own
+        # A cell that sets it a second time may hold the next answer too.
+        and line is next(s for s in parse_cell(run.source).statements if name in s.names.changes)
+        for name, (run, line) in setters.items()
+    )
+
+
+def void(result: QuestionResult, why: str) -> QuestionResult:
+    """A result that earns nothing, and reads the same whether its cases passed or not."""
+    cases = tuple(CaseResult(case.name, case.hidden, False, why) for case in result.cases)
     return QuestionResult(result.name, 0, result.possible, cases)
 
 

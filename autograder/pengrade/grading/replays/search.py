@@ -17,12 +17,15 @@ from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
 from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
 from pengrade.grading.replays.scoring import (
-    guessed,
+    GUESSED,
+    INHERITED,
     is_full,
+    is_inherited,
     rank,
     rival_in,
     score_check,
     sets_what_the_blank_does,
+    void,
 )
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for
 from pengrade.grading.replays.strategies import Notebook, Plan, Situation, Strategy, strategies_for
@@ -138,9 +141,9 @@ class Search:
             question,
             self._cases[name],
             trial.checks[position],
-            needs_proof=bool(repairs)
+            needs_proof=(bool(repairs) or self._layout.answers[name].blank_deleted)
             and not sets_what_the_blank_does(question, self._cases[name], trial, position),
-            saw_solutions=any(run.author == "stand-in" for run in runs_in(before)),
+            saw_solutions=plan.shows_solutions(position),
             repairs=repairs,
         )
         best = self.results[name]
@@ -149,13 +152,21 @@ class Search:
             return False
         if rival := rival_in(self._layout, question, trial, position):
             self.doubts.observe_rival(question, rival.cell, result.score)
-            result = guessed(result)
+            result = void(result, GUESSED)
+        elif is_inherited(self._layout, question, trial, position):
+            result = void(result, INHERITED)
         elif not is_full(result):
             self.doubts.observe(question, plan, trial, position)
         ties = rank(result) == rank(best) and self._is_truer(result, plan, trial, position)
         if rank(result) <= rank(best) and not ties:
             return False
-        self.results[name], self.best[name] = replace(result, answered=best.answered), trial
+        proved = (
+            seen.passed
+            for seen, case in zip(result.cases, self._cases[name], strict=True)
+            if not case.passes_blank
+        )
+        self.results[name] = replace(result, answered=best.answered or any(proved))
+        self.best[name] = trial
         self._choices[name] = plan.choices[name]
         return True
 
@@ -164,14 +175,19 @@ class Search:
         earlier = self.best.get(result.name)
         if earlier is None or self.results[result.name].repairs:
             return False
-        said = (
-            earlier.checks[p] for p in earlier.checks if earlier.steps[p] == trial.steps[position]
+        (said,) = (
+            earlier.checks[p] for p in earlier.checks if earlier.check_at(p).question == result.name
         )
+        found = trial.checks[position]
+        if not plan.shows_solutions(position):
+            return any(c.raised for c in said.values()) and not any(
+                c.raised for c in found.values()
+            )
         used = slice_for(self._homework, plan.steps, position)
         return (
             any(case.is_hint for case in result.cases)
             and any(run.author == "stand-in" and self._is_lost(run.question) for run in used)
-            and trial.checks[position] not in said
+            and found != said
         )
 
     def _is_lost(self, name: str) -> bool:
@@ -184,10 +200,14 @@ class Search:
             steps = slice_for(self._homework, plan.steps, position)
         runs = [(run.source.strip(), run) for run in runs_in(steps)]
         stumbling = self._notebook.stumbling
-        return plan.mends_modules, *(
-            (source, run.pins, run.keeps_going and source in stumbling)
-            for source, run in runs
-            if source
+        return (
+            sliced,
+            plan.mends_modules,
+            *(
+                (source, run.pins, run.keeps_going and source in stumbling)
+                for source, run in runs
+                if source
+            ),
         )
 
     def _unchecked(self, name: str) -> QuestionResult:

@@ -6,7 +6,7 @@ runs them in turn, and stops at the first that earns every point.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from msgspec import structs
@@ -14,11 +14,12 @@ from msgspec import structs
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Check, Run, Step
+from pengrade.grading.replays.edits import without_copies, without_overwrites
 from pengrade.grading.replays.handout_order import Choices, Restorer
 from pengrade.grading.replays.notebook_order import as_written, checked_at_end, past_failures
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of
 from pengrade.grading.replays.trials import Trial
-from pengrade.notebooks.python import modules_imported_by, parse_cell
+from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
 
@@ -37,6 +38,10 @@ class Plan:
     # Worth running only if the code that seems to bear on the question is new.
     trusts_slice: bool = False
 
+    def shows_solutions(self, position: int) -> bool:
+        """Whether the student's code could have seen a solution by this step."""
+        return any(run.author == "stand-in" for run in runs_in(self.steps[:position]))
+
 
 @dataclass
 class Notebook:
@@ -47,6 +52,8 @@ class Notebook:
     # The sources of the cells that have raised an error, and whether an own module's import has.
     stumbling: set[str] = field(default_factory=set)
     module_failed: bool = False
+    # The questions whose answers have raised an error in a test.
+    raising: set[str] = field(default_factory=set)
 
     @cached_property
     def written(self) -> list[Step]:
@@ -58,14 +65,19 @@ class Notebook:
 
     @cached_property
     def has_scratch(self) -> bool:
-        answers = {cell for a in self.layout.answers.values() for r in a.readings[:1] for cell in r}
+        layout = self.layout
         return any(
-            not (cell.unchanged or cell in answers or self.layout.is_otters(cell))
-            for cell in self.layout.code
+            not (
+                cell.unchanged or cell.slot in layout.homework.question_at or layout.is_otters(cell)
+            )
+            for cell in layout.code
         )
 
     def note_errors(self, plan: Plan, trial: Trial) -> None:
         self.stumbling |= {*sources_of(plan.steps[e.step] for e in (*trial.errors, *trial.cut))}
+        for position, found in trial.checks.items():
+            if any(outcome.raised for outcome in found.values()):
+                self.raising.add(trial.check_at(position).question)
         for error in trial.errors:
             (run,) = runs_in([trial.steps[error.step]])
             for statement in parse_cell(run.source).statements[error.statement :][:1]:
@@ -102,15 +114,41 @@ class Situation:
     def restored(
         self, title: str, changes: Choices, *, alone: bool = False, pin: bool = True
     ) -> Plan:
-        choices = {**self.choices, **changes}
+        choices: Choices = {**self.choices, **changes}
         checks = {self.question.name: self.check} if alone else self.checks
         steps = prune(self.homework, self.notebook.restorer.steps(choices, checks, pin))
         mends = self.notebook.module_failed
+        choices = choices if pin else self.for_later(choices)
         return Plan(title, steps, choices, in_handout_order=True, mends_modules=mends)
 
     @cached_property
     def likeliest(self) -> Plan:
         return replace(self.restored("in the handout's order", {}), trusts_slice=True)
+
+    def edited(self, title: str, note: str, edit: Callable[[Code], str]) -> Iterator[Plan]:
+        """The handout's order with the answer's own code edited, if that changes it."""
+
+        def applied(step: Step) -> Step:
+            if isinstance(step, Run) and step.author == "student" and step.question in self.own:
+                return structs.replace(step, source=edit(parse_cell(step.source)))
+            return step
+
+        if any(applied(step) != step for step in self.likeliest.steps):
+            # Every stand-in stays in the plan, since an edit may bring a solution's text in.
+            steps = self.notebook.restorer.steps(
+                self.choices, {self.question.name: self.check}, pin=False
+            )
+            yield Plan(
+                title,
+                [*map(applied, steps)],
+                self.for_later(self.choices),
+                in_handout_order=True,
+                note=note,
+            )
+
+    def for_later(self, choices: Choices) -> Choices:
+        """An answer that needed special handling leaves later questions its stand-in."""
+        return {**choices, self.question.name: None}
 
     def used_in(self, steps: list[Step]) -> list[Run]:
         return slice_for(self.homework, steps, steps.index(self.check))
@@ -139,28 +177,30 @@ def other_readings(now: Situation) -> Iterator[Plan]:
                 )
 
 
-def functions_kept(now: Situation) -> Iterator[Plan]:
-    """A try-out in the answer's cell may replace its function, as in `vote = vote(labels)`."""
-    steps = list(now.likeliest.steps[: now.likeliest.steps.index(now.check) + 1])
-    for position, run in enumerate(steps):
-        if isinstance(run, Run) and (run.author, run.question) == ("student", now.question.name):
-            code, defined, kept = parse_cell(run.source), set[str](), []
-            for statement in code.statements:
-                if statement.is_definition:
-                    defined |= statement.names.binds & now.question.answer_names
-                if statement.is_definition or defined.isdisjoint(statement.names.binds):
-                    kept.append(statement)
-            if len(kept) < len(code.statements):
-                steps[position] = structs.replace(run, source=code.only(kept))
-    if steps != now.likeliest.steps[: len(steps)]:
-        note = "A line that replaced your function with something else was skipped."
-        yield replace(now.likeliest, title="with the function as defined", steps=steps, note=note)
+def overwrites_skipped(now: Situation) -> Iterator[Plan]:
+    """The answer's own cell may undo it, as `vote = vote(labels)` or a leftover blank does."""
+    note = "A line that overwrote your answer in its own cell was skipped."
+    names = now.question.answer_names
+    yield from now.edited(
+        "without the lines that overwrite it", note, lambda code: without_overwrites(code, names)
+    )
+
+
+def copies_replaced(now: Situation) -> Iterator[Plan]:
+    """The answer may repeat a failed one word for word, to do its work again or instead."""
+    failed = [now.homework.questions[n] for n in now.replaceable if now.choices[n] is None]
+    for redo in (False, True):
+        note = f"Its copy of an earlier answer was {'replaced' if redo else 'left out'}."
+        edit = partial(without_copies, layout=now.layout, failed=failed, redo=redo)
+        yield from now.edited("without its copies of failed answers", note, edit)
 
 
 def with_own_copies(now: Situation) -> Iterator[Plan]:
     """The answer may use an earlier answer's name for something of its own."""
-    if any(run.pins for run in now.used_in(now.likeliest.steps)):
-        yield now.restored("with nothing pinned", {}, alone=True, pin=False)
+    if now.layout.aliases or any(run.pins for run in now.used_in(now.likeliest.steps)):
+        yield now.restored(
+            "letting the answer reuse earlier answers' names", {}, alone=True, pin=False
+        )
 
 
 def without_scratch(now: Situation) -> Iterator[Plan]:
@@ -172,9 +212,22 @@ def without_scratch(now: Situation) -> Iterator[Plan]:
 def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
     """An earlier answer may be at fault, though no test of its own says so.
 
-    It may have no tests, change a supplied value, or be a list where this answer needs an array.
+    It may have no tests, or change a supplied value. Or it may be a list where the solution has an
+    array, and so not suit a stand-in, a supplied cell or this answer.
     """
-    yield now.restored("with none of the other answers", dict.fromkeys(now.replaceable), alone=True)
+    written, suspect, seen = now.notebook.written, False, False
+    for run in runs_in(written[: written.index(now.check)]):
+        if run.author == "student" and run.question not in now.own:
+            suspect |= parse_cell(run.source).may_change_shared_values
+    for run in now.used_in(now.likeliest.steps):
+        if run.author == "student" and run.question not in now.own:
+            seen = True
+            suspect |= not now.homework.questions[run.question].cases
+        elif seen:
+            suspect |= run.author == "stand-in" or run.source.strip() in now.notebook.stumbling
+    if suspect or (seen and now.question.name in now.notebook.raising):
+        others = dict.fromkeys(now.replaceable)
+        yield now.restored("with none of the other answers", others, alone=True)
 
 
 def nothing_skipped(now: Situation) -> Iterator[Plan]:
@@ -226,7 +279,8 @@ STRATEGIES: tuple[Strategy, ...] = (
     at_the_end,
     in_handout_order,
     other_readings,
-    functions_kept,
+    overwrites_skipped,
+    copies_replaced,
     with_own_copies,
     without_scratch,
     earlier_answers_replaced,

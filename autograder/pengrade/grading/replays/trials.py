@@ -22,6 +22,7 @@ from pengrade.grading.replay import (
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS, Accidents
 from pengrade.grading.replays.by_hand import breach
+from pengrade.grading.replays.slicing import runs_in
 from pengrade.notebooks.python import Statement, parse_cell
 
 # After this many workers lost to slow causes, other questions get their turn first.
@@ -39,6 +40,7 @@ class Trial:
     cut: list[RunError] = field(default_factory=list)
     # How many of the steps were begun.
     reached: int = 0
+    mended_modules: bool = False
     finished: bool = False
     out_of_budget: bool = False
 
@@ -46,6 +48,13 @@ class Trial:
         check = self.steps[position]
         assert isinstance(check, Check)
         return check
+
+    def line_of(self, error: RunError) -> int:
+        """Where it is in its own step, though it may have been raised in a function above."""
+        (run,) = runs_in([self.steps[error.step]])
+        statement = parse_cell(run.source).statements[error.statement]
+        inside = error.origin == error.step and statement.first_line <= error.line
+        return error.line if inside else statement.first_line
 
     def finished_statements(self, position: int) -> Iterator[tuple[Run, Statement]]:
         """Those before this step that ran to their end, in order."""
@@ -78,6 +87,7 @@ class TrialRunner:
         """With `to_end`, the cells are run for their errors even when no case is left to check."""
         trial = Trial(list(steps))
         files = with_every_statement_tried(self.files, self.own_modules if mend_modules else ())
+        trial.mended_modules = files != self.files
         timeouts = restarts = 0
         while True:
             ran = trial.steps
