@@ -4,7 +4,10 @@ import sys
 
 import pytest
 
+from pengrade.classroom.feedback.explanation import explanation_text
 from tests.helpers.classes import notebook_with
+from tests.helpers.drafts import Draft, code
+from tests.helpers.masters import config, question, write_master
 
 BROKEN = "def pairwise_distances(A, B)\n    return '\x1b[2J'"
 
@@ -42,3 +45,12 @@ def test_bad_input_is_named(explain, tmp_path):
     assert "There are: q1_distances_by_loops," in explain("-q", "q99").stderr
     (tmp_path / "essay.pdf").write_bytes(b"%PDF-1.7")
     assert "is a PDF" in explain(notebook=tmp_path / "essay.pdf").stderr
+
+
+def test_a_hold_and_a_pass_that_does_not_count_are_explained(released, grade, tmp_path):
+    release = released(write_master(tmp_path, config("name: guess") + question(), "guess"))
+    draft = Draft.solved(release).write("q1", "total = 41").below("q1", code("total = 42"))
+    result = grade(release, draft.submission, explain=True)
+    shown = explanation_text(result, result.explanation)
+    assert "does not count: The notebook gives several different answers" in shown
+    assert "Held: it gives several different answers (q1)." in shown

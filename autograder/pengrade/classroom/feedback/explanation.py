@@ -13,9 +13,9 @@ _MARGIN = " " * 16
 def explanation_text(result: Result, explanation: Explanation, only: str = "") -> str:
     """With `only`, just what bears on that question, and its code in full."""
     lines: list[str] = []
-    counted_in: dict[str, int] = {}
+    counted_in: dict[str, tuple[int, ToldStep]] = {}
     for number, replay in enumerate(explanation.replays, start=1):
-        counted_in |= {step.question: number for step in replay.steps if step.counted}
+        counted_in |= {step.question: (number, step) for step in replay.steps if step.counted}
         lines += _replay(number, replay, only)
     earned = points_text(sum(question.score for question in result.full.questions))
     possible = points_text(sum(question.possible for question in result.full.questions))
@@ -72,10 +72,15 @@ def _check(step: ToldStep) -> Iterator[str]:
 
 
 def _result(
-    question: QuestionResult, readings: list[list[int]], replay: int | None
+    question: QuestionResult, readings: list[list[int]], counted: tuple[int, ToldStep] | None
 ) -> Iterator[str]:
     score = f"{points_text(question.score)} of {points_text(question.possible)}"
-    yield f"  {question.name}: {score}" + (f", from replay {replay}" if replay else "")
+    yield f"  {question.name}: {score}" + (f", from replay {counted[0]}" if counted else "")
+    passed = {case.name for case in counted[1].cases if case.passed} if counted else set()
+    for why in dict.fromkeys(
+        c.message for c in question.cases if c.name in passed and not c.passed
+    ):
+        yield f"      A test that passed there does not count: {why}"
     if not readings:
         yield f"      {NO_ANSWER}"
     elif any(readings):

@@ -55,8 +55,9 @@ class Layout:
         self._indexes = {cell.slot: cell.index for cell in self.cells}
         self._places: dict[str, list[LocatedCell]] = defaultdict(list)
         self._setters: dict[str, list[LocatedCell]] = defaultdict(list)
-        # Cells that seem to hold other questions' answers than their place suggests.
+        # *Strays*: cells that seem to hold other questions' answers than their place suggests.
         self._strayed: dict[LocatedCell, set[HandoutQuestion]] = {}
+        # Added cells in no question's answer space.
         self._loose: list[LocatedCell] = []
         self._sort_cells()
         self.answers: dict[str, Answer] = {}
@@ -149,7 +150,11 @@ class Layout:
     def _place_of(
         self, cell: LocatedCell, before: HandoutQuestion | None
     ) -> HandoutQuestion | None:
-        """The question in whose answer space this cell lies."""
+        """The question in whose answer space this cell lies.
+
+        An added cell has it from its neighbours. Where they leave several open, as when prompts
+        were deleted, the names that it sets decide, and failing that the cell above it.
+        """
         question_at = self.homework.question_at
         if cell.slot is not None:
             return question_at.get(cell.slot)
@@ -182,6 +187,7 @@ class Layout:
         return [*found]
 
     def _answer(self, question: HandoutQuestion) -> Answer:
+        """From the cells in its `place`, and the `setters` of its names, wherever they are."""
         if self.homework.is_stock:
             end = self.checked_questions.get(question.name, len(self.cells) - 1)
             return Answer(((),), end, rivals=rival_guesses(self.homework, question, self.code, end))

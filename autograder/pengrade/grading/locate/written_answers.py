@@ -18,7 +18,7 @@ from pengrade.records import Hold, WrittenAnswer
 # How far above a prompt to look for the figure or table that it asks about.
 _CONTEXT_CELLS = 8
 _CONTEXT_CODE_CELLS = 2
-_MAX_STRAY_CHARACTERS = 20_000
+_MAX_UNCLAIMED_CHARACTERS = 20_000
 _SENTENCE = re.compile(r"(?:[^\W\d_]{1,30}[,.]? ){5}")
 _TITLE = re.compile(r"(?i)#+( \S+){0,5}|\W*(name|student|id|section|date|partner)[\w *]{0,9}:.*")
 
@@ -27,9 +27,9 @@ def written_answers(layout: Layout) -> tuple[tuple[WrittenAnswer, ...], tuple[Ho
     """The answers, and a hold if one looks untouched while prose lies elsewhere unclaimed."""
     answers = [_find(layout, q) for q in layout.homework.questions.values() if q.manual]
     missing = tuple(answer.question for answer in answers if answer.state != "answered")
-    if not missing or not (stray := _stray_prose(layout, answers)):
+    if not missing or not (prose := _unclaimed_prose(layout, answers)):
         return tuple(answers), ()
-    text, cells = "\n\n".join(stray.values())[:_MAX_STRAY_CHARACTERS], (*stray,)
+    text, cells = "\n\n".join(prose.values())[:_MAX_UNCLAIMED_CHARACTERS], (*prose,)
     found = tuple(
         replace(each, state="unlocated", text=text, cells=cells)
         if each.question in missing
@@ -43,19 +43,19 @@ def written_answers(layout: Layout) -> tuple[tuple[WrittenAnswer, ...], tuple[Ho
     )
 
 
-def _stray_prose(layout: Layout, answers: list[WrittenAnswer]) -> dict[int, str]:
+def _unclaimed_prose(layout: Layout, answers: list[WrittenAnswer]) -> dict[int, str]:
     """By cell, the text that the student added outside every written answer."""
     homework, claimed = layout.homework, {index for answer in answers for index in answer.cells}
     first = next(question for question in homework.questions.values() if question.block)
-    stray, code = {}, {cell.index for cell in layout.code}
+    prose, code = {}, {cell.index for cell in layout.code}
     for cell in layout.cells:
         # Above the first question are the student's name and the like.
         is_heading = cell.following < first.block[0] + first.manual
         if not (cell.unchanged or is_heading or cell.index in claimed):
             given = "" if cell.slot is None else homework.cells[cell.slot].handout.source
             if text := _prose_in(cell, given, is_code=cell.index in code):
-                stray[cell.index] = text
-    return stray
+                prose[cell.index] = text
+    return prose
 
 
 def _prose_in(cell: LocatedCell, given: str, is_code: bool) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.replay import BarredCall, CaseOutcome, Check, Run, Step
-from pengrade.grading.replays.slicing import needed
+from pengrade.grading.replays.slicing import feeding
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import parse_cell
 
@@ -27,8 +27,8 @@ def breach(
     barred = question.by_hand
     entries = {entry for outcome in cases.values() for entry in outcome.barred}
     if calls := [call for call in calls if call.entry in barred and call.step < position]:
-        feeding = _statements_feeding(homework, question, steps[:position])
-        entries |= {call.entry for call in calls if (call.step, call.statement) in feeding}
+        own = _statements_feeding(homework, question, steps[:position])
+        entries |= {call.entry for call in calls if (call.step, call.statement) in own}
     for entry in sorted(barred, key=len, reverse=True):
         if entry in entries:
             message = (
@@ -47,24 +47,18 @@ def _statements_feeding(
     Comparing one's own result with the library's is good practice, and is not among them.
     """
     others = homework.asked_by.keys() - question.answer_names
-    statements = {
-        (position, number): statement.names
-        for position, step in enumerate(steps)
-        if isinstance(step, Run) and step.author == "student"
-        for number, statement in enumerate(parse_cell(step.source).statements)
-        if step.question == question.name or not statement.names.binds & others
-    }
-    unreadable = {
-        place
-        for place, names in statements.items()
-        if names.opaque and steps[place[0]].question == question.name
-    }
-    end = (len(steps), 0)
-    statements[end] = Names(reads=set(question.answer_names or question.tested))
 
-    def names_of(place: tuple[int, int]) -> Names:
+    def names_of(run: Run, names: Names) -> Names:
+        if run.author != "student" or (run.question != question.name and names.binds & others):
+            return Names()
         # Guesses that are safe when choosing cells to run would accuse a student here.
-        names = statements[place]
         return replace(names, opaque=False, draws=False, mutates=names.mutates - homework.imported)
 
-    return unreadable.union(needed(list(statements), names_of, end.__eq__))
+    opaque = {
+        (position, number)
+        for position, run in enumerate(steps)
+        if isinstance(run, Run) and (run.author, run.question) == ("student", question.name)
+        for number, statement in enumerate(parse_cell(run.source).statements)
+        if statement.names.opaque
+    }
+    return opaque | feeding(steps, question.answer_names or question.tested, names_of)

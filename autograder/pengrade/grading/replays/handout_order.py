@@ -178,7 +178,11 @@ class _Build:
     def _add(
         self, question: HandoutQuestion, cell: LocatedCell, source: str | None, names: Names
     ) -> set[str]:
-        """Append the student's code, and give the names that it cannot change."""
+        """Append the student's code, and give the names that it cannot change.
+
+        An earlier answer is pinned if this code sets its name again, if a module of the student's
+        defines it, or if this code uses an alias of it.
+        """
         own = question.solution.changes | question.blank.changes | question.answer_names
         pins = {
             name: like

@@ -41,11 +41,11 @@ def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Re
         search = grading.full_search(homework.questions)
         public = grading.public_report(grading.public_failures, search)
     full = _report(search)
-    written, stray = written_answers(layout)
+    written, unclaimed = written_answers(layout)
     return Result(
         "graded",
-        full=replace(full, errors=public.errors, holds=full.holds + stray),
-        public=replace(public, holds=public.holds + stray),
+        full=replace(full, errors=public.errors, holds=full.holds + unclaimed),
+        public=replace(public, holds=public.holds + unclaimed),
         written=written,
         suspicions=suspicions(layout),
         explanation=explain(layout, search) if job.explain else None,

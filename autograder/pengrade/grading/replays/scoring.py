@@ -116,6 +116,10 @@ def rank(result: QuestionResult) -> tuple[float, int, int]:
     )
 
 
+def passes_more(result: QuestionResult, other: QuestionResult) -> bool:
+    return rank(result)[:-1] > rank(other)[:-1]
+
+
 def _case_result(case: Case, outcome: CaseOutcome, saw_solutions: bool) -> CaseResult:
     if outcome.passed:
         return CaseResult(case.name, case.hidden, passed=True)

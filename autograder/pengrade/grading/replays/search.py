@@ -21,6 +21,7 @@ from pengrade.grading.replays.scoring import (
     INHERITED,
     is_full,
     is_inherited,
+    passes_more,
     rank,
     rival_in,
     score_check,
@@ -147,7 +148,7 @@ class Search:
             repairs=repairs,
         )
         best = self.results[name]
-        if rank(result)[:2] > rank(best)[:2] and (given := self._giveaways.among(question, before)):
+        if passes_more(result, best) and (given := self._giveaways.among(question, before)):
             self._withheld[name] |= given
             return False
         if rival := rival_in(self._layout, question, trial, position):

@@ -94,10 +94,14 @@ def sources_of(steps: Iterable[Step]) -> tuple[str, ...]:
     return tuple(source for run in runs_in(steps) if (source := run.source.strip()))
 
 
-def feeding(steps: Sequence[Step], names: Iterable[str]) -> set[tuple[int, int]]:
+def feeding(
+    steps: Sequence[Step],
+    names: Iterable[str],
+    names_of: Callable[[Run, Names], Names] = lambda _run, names: names,
+) -> set[tuple[int, int]]:
     """The statements that these names come from, as (step, statement number)."""
     statements = {
-        (position, number): statement.names
+        (position, number): names_of(step, statement.names)
         for position, step in enumerate(steps)
         if isinstance(step, Run)
         for number, statement in enumerate(parse_cell(step.source).statements)
