@@ -111,6 +111,8 @@ def _fingerprint(value: object) -> bytes:
     """Differs after a change. Only ever compared, never loaded."""
     buffer, kind = io.BytesIO(), state_kind(value)
     try:
+        if kind and kind.digest:
+            return kind.digest(value)
         is_object = not is_plain_type(type(value))
         _Summarizer(buffer, 5).dump(kind.get(value) if kind and is_object else value)
     except Exception:

@@ -7,7 +7,9 @@ from contextlib import suppress
 from importlib import import_module
 
 from pengrade.sandbox.wire.codec import LIBRARIES, kinds_in
+from pengrade.sandbox.wire.copies import mutables_in
 from pengrade.sandbox.wire.generators import generators
+from pengrade.sandbox.worker.references import References
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -30,6 +32,9 @@ def exercise() -> None:
     points = np.arange(24.0).reshape(12, 2) ** 2
     labels = np.array(["a", "b"] * 6)
     np.unique(np.argsort(points @ points.T), return_counts=True)
+    _send_across(
+        [points, labels, points[0, 0], points.dtype, {"a": {1}}, (range(2), print, exercise)]
+    )
     if "pandas" in sys.modules:
         import pandas as pd
 
@@ -37,6 +42,7 @@ def exercise() -> None:
         pd.set_option("display.max_columns", 20)
         table = pd.read_csv(io.StringIO("x,y,kind\n1,2.5,a\n2,,b\n3,1.5,a\n")).dropna()
         table.groupby("kind")[["x", "y"]].mean().to_numpy()
+        _send_across([table, table["x"]])
     if "sklearn.neighbors" in sys.modules:
         from sklearn.neighbors import KNeighborsClassifier
 
@@ -50,3 +56,10 @@ def exercise() -> None:
         import plotly.express as px
 
         px.scatter(x=points[:, 0], y=points[:, 1], color=labels)
+
+
+def _send_across(values: list[object]) -> None:
+    references = References()
+    references.encode(values)
+    references.copies.agree()
+    mutables_in(values)

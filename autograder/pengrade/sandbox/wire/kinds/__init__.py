@@ -33,8 +33,8 @@ class State(NamedTuple):
 
     get: Callable[[Any], Any]
     put: Callable[[Any, Any], object]
-    # Something that changes when it does, where the state itself would be slow or not do.
-    digest: Callable[[Any], Any] | None = None
+    # Bytes that change when it does, where getting the state would be slow.
+    digest: Callable[[Any], bytes] | None = None
     # Its `__reduce__`, where its own does not serve.
     reduce: Callable[[Any], tuple[Any, ...]] | None = None
     views: Views | None = None

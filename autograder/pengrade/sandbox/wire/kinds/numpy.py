@@ -47,6 +47,12 @@ def _view(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
     return np.ndarray(value.shape, value.dtype, base.ravel("K"), offset, strides)
 
 
+def _digest(array: Any) -> bytes:
+    if type(array) is not np.ndarray or array.dtype.hasobject:
+        return pickle.dumps(array)
+    return f"{array.dtype.str}{array.shape}".encode() + array.tobytes()
+
+
 def _restore(array: Any, value: Any) -> None:
     if array.shape != value.shape:
         array.resize(value.shape, refcheck=array.size != value.size)
@@ -116,9 +122,7 @@ KINDS = {
     ),
 }
 STATES = {
-    np.ndarray: State(
-        lambda array: array.copy(), _restore, pickle.dumps, views=Views(_place, _view)
-    ),
+    np.ndarray: State(lambda array: array.copy(), _restore, _digest, views=Views(_place, _view)),
     np.random.Generator: State(
         lambda generator: generator.bit_generator.state,
         lambda generator, state: setattr(generator.bit_generator, "state", _checked(state)),
