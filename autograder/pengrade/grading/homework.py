@@ -15,10 +15,11 @@ from msgspec.structs import asdict
 from pengrade.grading.replay import Run
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.names import Names
-from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
 
 BUILTINS = frozenset(vars(builtins))
+_PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
 
 
 class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
@@ -59,9 +60,15 @@ class Homework:
             self.slots_by_text[normalised(cell.handout.source)].append(slot)
         self._first_set: dict[str, int] = {}
         self.imported: set[str] = set()
+        # The imported names that come from a plotting library.
+        self.plotting: set[str] = set()
         for slot in range(len(self.cells)):
             for statement in self.solved(slot):
-                self.imported |= statement.names.binds if statement.is_import else set()
+                if statement.is_import:
+                    self.imported |= statement.names.binds
+                    modules = modules_imported_by(statement.node)
+                    if all(module.partition(".")[0] in _PLOTTING for module in modules):
+                        self.plotting |= statement.names.binds
                 for name in statement.names.binds:
                     self._first_set.setdefault(name, slot)
         self._supplied = frozenset(

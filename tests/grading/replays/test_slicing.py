@@ -1,7 +1,11 @@
 import pytest
+from msgspec.structs import replace
 
-from pengrade.grading.replays.slicing import needed
+from pengrade.grading.homework import Homework
+from pengrade.grading.replay import Check, Run
+from pengrade.grading.replays.slicing import needed, without_figures
 from pengrade.notebooks.python import parse_cell
+from tests.helpers.toy import RELEASE, supplied
 
 
 @pytest.mark.parametrize(
@@ -40,3 +44,21 @@ def test_what_the_last_cell_needs(cells, left_out):
 def test_statements_taken_from_a_cell_keep_their_lines(source, numbers, expected):
     cell = parse_cell(source)
     assert cell.only(cell.readable_statements[number] for number in numbers) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_left_out"),
+    [
+        ("px.scatter(table, x='a')", True),
+        ("fig = px.line(x=xs)\nfig.update_layout(title='A')\nfig.show()", True),
+        ("px.scatter(x=rng.normal(size=3))", False),
+        ("px.defaults.width = 3", False),
+        ("noise = rng.normal()", False),
+        ("a = px.line(x=xs)", False),
+    ],
+)
+def test_only_a_cell_that_does_nothing_but_draw_is_a_figure(cell, is_left_out):
+    imports = supplied("import plotly.express as px", "imports")
+    homework = Homework(replace(RELEASE, cells=(imports, *RELEASE.cells)))
+    steps = [Run(cell, "handout"), Check("a", ())]
+    assert without_figures(homework, steps) == steps[is_left_out:]

@@ -1,11 +1,13 @@
 """The two uses that grading has for a throw-away worker that runs tests itself."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from msgspec.structs import replace
 
+from pengrade.grading.homework import Homework
 from pengrade.grading.judge.cases import Secrets, verdict_alone
 from pengrade.grading.replay import Check, Perform, Replay, ReplayOutcome
+from pengrade.grading.replays.slicing import slice_for
 from pengrade.records import Question
 
 
@@ -38,32 +40,43 @@ def add_in_process_cases(
             return
 
 
-def settle_doubts(
-    secrets: Secrets, replay: Replay, outcome: ReplayOutcome, perform: Perform
-) -> None:
-    """Ask plain Python about each verdict that may hang on an imitation.
+class SecondOpinion:
+    """Asks plain Python about each verdict that may hang on an imitation.
 
     Its word can be forged, so it may take a pass away, but only marks a failure.
     """
-    ran = {(at, name): case for at, cases in outcome.cases.items() for name, case in cases.items()}
-    # Whoever stops at the first failed case has no use for a mark on it.
-    marks = replay.stop_after != "failed case"
-    doubtful = [place for place, case in ran.items() if case.imitated and (case.passed or marks)]
-    if not doubtful:
-        return
-    last = max(position for position, _ in doubtful)
-    plainly = perform(_plain(replay, [place for place in ran if place[0] <= last])).cases
-    for position, name in doubtful:
-        case, truth = ran[position, name], plainly.get(position, {}).get(name)
-        if truth and truth.passed and not case.passed:
-            outcome.cases[position][name] = replace(case, passes_in_process=True)
-        elif truth and case.passed and not truth.passed:
-            outcome.cases[position][name] = replace(
-                verdict_alone(truth, secrets), barred=case.barred
-            )
-    for position in sorted({position for position, _ in doubtful}):
-        if _stopped_at(position, replay, outcome):
-            return
+
+    def __init__(self, homework: Homework, secrets: Secrets) -> None:
+        self._homework, self._secrets = homework, secrets
+        # The failures already asked about, and whether they passed. Each submission's judge is a
+        # fork, so this starts empty for each.
+        self._asked: dict[Hashable, bool] = {}
+
+    def settle(self, replay: Replay, outcome: ReplayOutcome, perform: Perform) -> None:
+        ran = {
+            (at, name): case for at, cases in outcome.cases.items() for name, case in cases.items()
+        }
+        # Whoever stops at the first failed case has no use for a mark on it.
+        marks = replay.stop_after != "failed case"
+        doubtful = {
+            (position, name): (name, case, *slice_for(self._homework, replay.steps, position))
+            for (position, name), case in ran.items()
+            if case.imitated and (case.passed or marks)
+        }
+        new = [position for (position, _), key in doubtful.items() if key not in self._asked]
+        plainly = perform(_plain(replay, [p for p in ran if p[0] <= max(new)])).cases if new else {}
+        for (position, name), key in doubtful.items():
+            case, truth = ran[position, name], plainly.get(position, {}).get(name)
+            if truth and not case.passed:
+                self._asked[key] = truth.passed
+            if self._asked.get(key):
+                outcome.cases[position][name] = replace(case, passes_in_process=True)
+            elif truth and case.passed and not truth.passed:
+                verdict = verdict_alone(truth, self._secrets)
+                outcome.cases[position][name] = replace(verdict, barred=case.barred)
+        for position in sorted({position for position, _ in doubtful}):
+            if _stopped_at(position, replay, outcome):
+                return
 
 
 def _stopped_at(position: int, replay: Replay, outcome: ReplayOutcome) -> bool:

@@ -8,13 +8,14 @@ from multiprocessing.connection import Connection
 
 import msgspec
 
+from pengrade.grading.homework import Homework
 from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell
 from pengrade.grading.judge.forwarding import forward_stateful_libraries
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.plain_cases import run_plainly
-from pengrade.grading.judge.plain_replays import add_in_process_cases, settle_doubts
+from pengrade.grading.judge.plain_replays import SecondOpinion, add_in_process_cases
 from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
 from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
@@ -33,7 +34,7 @@ from pengrade.grading.replay import (
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Case, Question, Reach, Release
+from pengrade.records import Case, Question, Reach
 from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised
 from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
 
@@ -49,7 +50,8 @@ _MANY_EXCHANGES = 1000
 
 
 class Replayer:
-    def __init__(self, release: Release, spawner: Connection) -> None:
+    def __init__(self, homework: Homework, spawner: Connection) -> None:
+        release = homework.release
         self.release, self._spawner = release, spawner
         self.questions = {question.name: question for question in release.questions}
         self.seeds = Seeds()
@@ -59,6 +61,7 @@ class Replayer:
             joblib.parallel_config(backend="sequential")
         self.trusted = TrustedNames(release)
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
+        self._second_opinion = SecondOpinion(homework, self.secrets)
 
     def perform(self, replay: Replay, budget: Budget) -> ReplayOutcome:
         outcome = self._in_one_worker(replay, budget)
@@ -67,7 +70,7 @@ class Replayer:
             add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
             if not replay.survey:
                 apart = partial(self._in_one_worker, budget=budget.spare)
-                settle_doubts(self.secrets, replay, outcome, apart)
+                self._second_opinion.settle(replay, outcome, apart)
         return outcome
 
     def _in_one_worker(self, replay: Replay, budget: Budget) -> ReplayOutcome:

@@ -66,7 +66,7 @@ class _Judge:
     def __init__(self, release: Release, spawner: Connection, wall_seconds: float) -> None:
         self._release, self._homework = release, Homework(release)
         self._wall_seconds = wall_seconds
-        self._replayer = Replayer(release, spawner)
+        self._replayer = Replayer(self._homework, spawner)
         self._reference: Mapping[str, float] | None = None
         self._solution_problem: str | None = None
         for cell in self._homework.cells:

@@ -45,7 +45,7 @@ _REQUESTS = msgspec.msgpack.Decoder(StartWorker | StopWorker)
 
 
 @dataclass
-class _Slot:
+class _Berth:
     folder: Path
     sandbox: Sandbox
     leash: Leash
@@ -66,68 +66,68 @@ class Spawner:
         self._programs = folder / "programs"
         install_programs(self._programs, self._handout)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
-        self._slots: list[_Slot] = []
+        self._berths: list[_Berth] = []
         if self._disk_is_full():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        self._prove_confinement(self._free_slot())
+        self._prove_confinement(self._free_berth())
 
     def serve(self, judge: Connection) -> None:
         due = time.monotonic()
         while True:
-            running = [slot for slot in self._slots if slot.pid]
+            running = [berth for berth in self._berths if berth.pid]
             if running and not self._watch(running, judge, due):
                 due = time.monotonic() + _POLL_SECONDS
                 continue
             request = _REQUESTS.decode(judge.recv_bytes())
             if isinstance(request, StopWorker):
-                self._stop(next(slot for slot in running if slot.pid == request.pid), judge)
+                self._stop(next(berth for berth in running if berth.pid == request.pid), judge)
             else:
                 self._start(judge)
                 due = time.monotonic() + _POLL_SECONDS
 
-    def _watch(self, running: list[_Slot], judge: Connection, due: float) -> bool:
+    def _watch(self, running: list[_Berth], judge: Connection, due: float) -> bool:
         """Whether the judge spoke before the limits were due to be enforced."""
-        leashes = {slot.leash.requests: slot.leash for slot in running}
+        leashes = {berth.leash.requests: berth.leash for berth in running}
         while (left := due - time.monotonic()) > 0:
             for ready in select.select([judge.fileno(), *leashes], [], [], left)[0]:
                 if ready not in leashes:
                     return True
                 leashes[ready].pass_on_signals()
-        for slot in running:
-            self._enforce_limits(slot)
+        for berth in running:
+            self._enforce_limits(berth)
         return False
 
-    def _free_slot(self) -> _Slot:
+    def _free_berth(self) -> _Berth:
         # A second one is only needed to time the solution while a student's worker runs on.
-        if all(slot.pid for slot in self._slots):
-            folder = self._folder / f"scratch-{len(self._slots)}"
+        if all(berth.pid for berth in self._berths):
+            folder = self._folder / f"scratch-{len(self._berths)}"
             folder.mkdir(mode=0o700)
             leash = Leash(folder.with_suffix(".signals"))
             readable = [self._handout, self._programs]
             policy, limits = self._setup.policy, self._setup.limits
-            sandbox = Sandbox(policy, limits, folder, readable, [leash.path], len(self._slots))
-            self._slots.append(_Slot(folder, sandbox, leash))
-        return next(slot for slot in self._slots if not slot.pid)
+            sandbox = Sandbox(policy, limits, folder, readable, [leash.path], len(self._berths))
+            self._berths.append(_Berth(folder, sandbox, leash))
+        return next(berth for berth in self._berths if not berth.pid)
 
     def _start(self, judge: Connection) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             try:
-                slot = self._free_slot()
-                slot.progress = progress = mmap(-1, 4)
-                slot.killed_for = ""
-                slot.pid = fork(lambda: self._become_worker(slot, theirs.detach(), progress))
+                berth = self._free_berth()
+                berth.progress = progress = mmap(-1, 4)
+                berth.killed_for = ""
+                berth.pid = fork(lambda: self._become_worker(berth, theirs.detach(), progress))
             except OSError as error:
                 judge.send_bytes(msgspec.msgpack.encode(str(error)))
                 return
-            slot.leash.hold(slot.pid)
-            judge.send_bytes(msgspec.msgpack.encode(slot.pid))
+            berth.leash.hold(berth.pid)
+            judge.send_bytes(msgspec.msgpack.encode(berth.pid))
             send_handle(judge, ours.fileno(), 0)
 
-    def _become_worker(self, slot: _Slot, connection: int, progress: mmap) -> None:
+    def _become_worker(self, berth: _Berth, connection: int, progress: mmap) -> None:
         highest = max(map(int, os.listdir("/dev/fd")))
-        _close_all_but([connection, *slot.sandbox.enter()], highest)
-        notebook = slot.folder / "notebook"
+        _close_all_but([connection, *berth.sandbox.enter()], highest)
+        notebook = berth.folder / "notebook"
         notebook.mkdir()
         for name, content in self._files.items():
             if len(content) <= _COPY_BYTES:
@@ -135,49 +135,49 @@ class Spawner:
             else:
                 (notebook / name).parent.mkdir(parents=True, exist_ok=True)
                 (notebook / name).symlink_to(self._handout / name)
-        self._main.run(Connection(connection), notebook, slot.leash.path, progress)
+        self._main.run(Connection(connection), notebook, berth.leash.path, progress)
 
-    def _enforce_limits(self, slot: _Slot) -> None:
-        if not slot.killed_for:
-            family = Family(slot.pid)
-            with slot.sandbox.inspecting():
-                slot.killed_for = limit_exceeded(
-                    family, slot.folder, self._disk_bytes, self._memory_bytes
+    def _enforce_limits(self, berth: _Berth) -> None:
+        if not berth.killed_for:
+            family = Family(berth.pid)
+            with berth.sandbox.inspecting():
+                berth.killed_for = limit_exceeded(
+                    family, berth.folder, self._disk_bytes, self._memory_bytes
                 )
             # Its children hold its end of the socket, so the judge would not hear it die.
-            if slot.killed_for or family.has_lost_its_leader():
-                slot.leash.kill()
+            if berth.killed_for or family.has_lost_its_leader():
+                berth.leash.kill()
 
-    def _stop(self, slot: _Slot, judge: Connection) -> None:
-        code, cpu_seconds = slot.leash.end()
-        assert slot.progress is not None
-        with slot.progress:
-            progress = int.from_bytes(slot.progress[:4])
+    def _stop(self, berth: _Berth, judge: Connection) -> None:
+        code, cpu_seconds = berth.leash.end()
+        assert berth.progress is not None
+        with berth.progress:
+            progress = int.from_bytes(berth.progress[:4])
         owned_up = next((name for name, number in EXIT_CODES.items() if number == code), "")
-        cause = slot.killed_for or owned_up or ("killed" if code == -signal.SIGKILL else "")
+        cause = berth.killed_for or owned_up or ("killed" if code == -signal.SIGKILL else "")
         was_full = self._disk_is_full()
-        for entry in slot.folder.iterdir():
+        for entry in berth.folder.iterdir():
             remove(entry)
         if was_full and (cause != "disk" or self._disk_is_full()):
             cause = "host disk full"
-        slot.pid = 0
+        berth.pid = 0
         end = WorkerEnd(cpu_seconds, progress, cause)
         judge.send_bytes(msgspec.msgpack.encode(end))
 
     def _disk_is_full(self) -> bool:
         return shutil.disk_usage(self._folder).free < _NEARLY_FULL_BYTES
 
-    def _prove_confinement(self, slot: _Slot) -> None:
+    def _prove_confinement(self, berth: _Berth) -> None:
         """Fail closed: try the sandbox on a dummy file and a socket before trusting it."""
-        if not slot.sandbox.confines:
+        if not berth.sandbox.confines:
             return
         canary = self._folder / "canary"
         canary.touch(mode=0o600)
 
         def probe() -> None:
-            slot.sandbox.enter()
+            berth.sandbox.enter()
             Path(os.__file__).read_bytes()
-            (slot.folder / "probe").touch()
+            (berth.folder / "probe").touch()
             for forbidden in (canary.read_bytes, socket.socket):
                 with suppress(PermissionError):
                     forbidden()
@@ -185,7 +185,7 @@ class Spawner:
 
         if os.waitpid(fork(probe), 0)[1]:
             raise refusal("a trial worker could not be set up, or was not held in")
-        (slot.folder / "probe").unlink()
+        (berth.folder / "probe").unlink()
 
 
 def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, bytes]:

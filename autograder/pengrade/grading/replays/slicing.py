@@ -3,6 +3,7 @@
 Of `a = 1`, `plot(a)` and `b = a + 1`, a check that reads `b` needs the first and the last.
 """
 
+import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -54,21 +55,13 @@ def prune(homework: Homework, steps: Sequence[Step], keep_students: bool = False
     last_check = max((n for n, step in enumerate(steps) if isinstance(step, Check)), default=-1)
     checked = {step.question for step in steps if isinstance(step, Check)}
 
-    def names_of(item: tuple[int, Step]) -> Names:
-        step = item[1]
-        if isinstance(step, Check):
-            return Names(reads=set(homework.questions[step.question].tested))
-        return names_in_run(step)
-
-    def wanted(item: tuple[int, Step]) -> bool:
-        position, step = item
-        if isinstance(step, Check) or (keep_students and step.author == "student"):
+    def wanted(position: int, run: Run) -> bool:
+        if keep_students and run.author == "student":
             return True
-        names = names_of(item)
-        own = step.question in checked and step.author != "stand-in"
+        names, own = names_in_run(run), run.question in checked and run.author != "stand-in"
         return position < last_check and (own or names.opaque or names.uses_files)
 
-    return [step for _, step in needed(list(enumerate(steps)), names_of, wanted)]
+    return _keeping(homework, steps, wanted)
 
 
 def names_in_run(run: Run) -> Names:
@@ -109,3 +102,46 @@ def feeding(
     end = (len(steps), 0)
     statements[end] = Names(reads=set(names))
     return set(needed(list(statements), statements.__getitem__, end.__eq__)) - {end}
+
+
+def without_figures(homework: Homework, steps: Sequence[Step]) -> list[Step]:
+    """Leave out only the supplied cells that do nothing but draw, and that nothing reads."""
+    return _keeping(
+        homework, steps, lambda _, run: run.author != "handout" or not _only_draws(homework, run)
+    )
+
+
+def _keeping(
+    homework: Homework, steps: Sequence[Step], wanted: Callable[[int, Run], bool]
+) -> list[Step]:
+    """The checks, the runs that are wanted at their positions, and what all those need."""
+
+    def names_at(position: int) -> Names:
+        step = steps[position]
+        if isinstance(step, Check):
+            return Names(reads=set(homework.questions[step.question].tested))
+        return names_in_run(step)
+
+    def is_kept(position: int) -> bool:
+        step = steps[position]
+        return isinstance(step, Check) or wanted(position, step)
+
+    return [steps[position] for position in needed(range(len(steps)), names_at, is_kept)]
+
+
+def _only_draws(homework: Homework, run: Run) -> bool:
+    code = parse_cell(run.source)
+    figures, nodes = set[str](), []
+    for statement in code.statements:
+        nodes += ast.walk(statement.node)
+        match statement.node:
+            case ast.Assign(value=ast.Call()):
+                figures |= statement.names.binds
+            case ast.Expr():
+                continue
+            case _:
+                return False
+    called = {
+        ast.unparse(node.func).partition(".")[0] for node in nodes if isinstance(node, ast.Call)
+    }
+    return code.names.mutates <= figures and called <= homework.plotting | figures | {"print"}

@@ -17,7 +17,7 @@ from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.edits import without_copies, without_overwrites
 from pengrade.grading.replays.handout_order import Choices, Restorer
 from pengrade.grading.replays.notebook_order import as_written, checked_at_end, past_failures
-from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of
+from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
 
@@ -231,16 +231,25 @@ def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
 
 
 def nothing_skipped(now: Situation) -> Iterator[Plan]:
-    """A cell may matter in a way that its text does not show."""
+    """A cell may matter in a way that its text does not show.
+
+    Figures are costly, so they run only for an answer that draws too, or that raises an error.
+    """
+    used = now.used_in(now.likeliest.steps)
+    draws = any(parse_cell(run.source).names.uses & now.homework.plotting for run in used)
+    raises = now.question.name in now.notebook.raising or now.notebook.stumbling & {
+        *sources_of(used)
+    }
+    kept = list if draws or raises else partial(without_figures, now.homework)
     replaced = {name for name in now.replaceable if now.choices[name] is None}
     steps = as_written(now.layout, now.checks, replaced)
     # A reordered notebook may put later questions' checks before this one.
     first = steps.index(now.check)
     last = max(position for position, step in enumerate(steps) if isinstance(step, Check))
-    steps = [*runs_in(steps[:first]), *steps[first : last + 1]]
+    steps = kept([*runs_in(steps[:first]), *steps[first : last + 1]])
     yield Plan("in the notebook's order, skipping nothing", steps, now.choices, skip_nothing=True)
-    if sources_of(now.used_in(steps)) != sources_of(now.used_in(now.likeliest.steps)):
-        steps = now.notebook.restorer.steps(now.choices, now.checks)
+    if sources_of(now.used_in(steps)) != sources_of(used):
+        steps = kept(now.notebook.restorer.steps(now.choices, now.checks))
         title = "in the handout's order, skipping nothing"
         yield Plan(title, steps, now.choices, in_handout_order=True, skip_nothing=True)
 
