@@ -131,7 +131,8 @@ def _keeping(
 
 def _only_draws(homework: Homework, run: Run) -> bool:
     code = parse_cell(run.source)
-    figures, nodes = set[str](), []
+    figures: set[str] = set()
+    nodes: list[ast.AST] = []
     for statement in code.statements:
         nodes += ast.walk(statement.node)
         match statement.node:
