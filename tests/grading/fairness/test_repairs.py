@@ -46,6 +46,7 @@ def test_what_plain_python_gives_is_never_lowered_by_going_on(lab, mark):
     assert not named(result.full, "units").repairs
 
 
+@pytest.mark.slow
 def test_of_three_functions_in_a_cell_only_the_broken_one_is_lost(knn, mark):
     solved = knn.solved
     broken = "def vote(labels):\n    return max(sorted(labels), key=list(labels).count"
@@ -73,16 +74,19 @@ def charged_once(knn, result):
     assert "q3_vote did not pass" in " ".join(named(result.full, knn.later).repairs)
 
 
+@pytest.mark.slow
 def test_a_pasted_copy_of_a_wrong_answer(knn, mark):
     charged_once(knn, mark(knn.solved.write("q3_vote", WRONG_VOTE).prepend(knn.later, WRONG_VOTE)))
 
 
+@pytest.mark.slow
 def test_a_pasted_wrong_copy_of_a_right_answer(knn, mark):
     result = mark(knn.solved.prepend(knn.later, WRONG_VOTE))
     assert lost(result) == {}
     assert "sets `vote` again" in named(result.full, knn.later).repairs[0]
 
 
+@pytest.mark.slow
 def test_an_alias_of_a_wrong_answer(knn, mark):
     draft = knn.solved.write("q3_vote", WRONG_VOTE.replace("vote", "mine") + "\nvote = mine")
     later = draft.source(knn.later).replace("vote(", "mine(")
@@ -104,9 +108,8 @@ def test_an_earlier_answers_name_used_for_something_else(lab, mark):
         ("%run lib.py", ""),
     ],
 )
-@pytest.mark.parametrize(
-    "rest", ["", *(pytest.param(bad, marks=pytest.mark.slow) for bad in ("stale", "def f(:"))]
-)
+@pytest.mark.parametrize("rest", ["", "stale", "def f(:"])
+@pytest.mark.slow
 def test_a_mistake_in_their_own_module(knn, grade, third, fourth, rest):
     solved = knn.solved
     parts = ["import numpy as np", solved.source(knn.early), WRONG_VOTE, solved.source(knn.later)]
@@ -138,6 +141,7 @@ def test_a_function_replaced_by_its_result(lab, mark):
     assert lost(mark(lab.solved.append("heavy", "is_heavy = is_heavy(5)"))) == {}
 
 
+@pytest.mark.slow
 def test_no_repair_is_claimed_where_the_stand_in_changed_nothing(knn, mark):
     later = "def knn_predict(X_train, y_train, X_new, k):\n    return vote and [0] * len(X_new)"
     result = mark(knn.solved.write("q3_vote", WRONG_VOTE).write(knn.later, later))
@@ -153,12 +157,14 @@ def test_no_repair_is_claimed_where_the_stand_in_changed_nothing(knn, mark):
         "import __main__\npairwise_distances = getattr(__main__, 'distances_by' + '_loops')",
     ],
 )
+@pytest.mark.slow
 def test_a_stand_in_never_answers_a_later_question(knn, mark, answer):
     result = mark(knn.solved.unanswer("q1_distances_by_loops").write(knn.early, answer))
     assert lost(result) == knn.worth("q1_distances_by_loops", knn.early)
     assert named(result.public, knn.early).score == 0
 
 
+@pytest.mark.slow
 def test_that_stand_in_still_serves_the_questions_that_build_on_it(knn, mark):
     later = knn.solved.source(knn.later).replace("pairwise_distances", "distances_by_loops")
     draft = knn.solved.unanswer("q1_distances_by_loops").write(knn.later, later)
@@ -188,6 +194,7 @@ def accuracy(y_true, y_pred):
         ("box = []\n    print(box.append(theirs(y_true, y_pred)))\n    mine = box[0]", True),
     ],
 )
+@pytest.mark.slow
 def test_a_check_against_the_library_inside_an_answer(knn, mark, lines, is_breach):
     result = mark(knn.solved.write("q5_accuracy", ACCURACY.format(lines)), only=("q5_accuracy",))
     assert lost(result) == (knn.worth("q5_accuracy") if is_breach else {})
@@ -226,12 +233,14 @@ def test_an_alias_changed_above_an_answer_that_others_build_on(lab, mark):
     assert lost(mark(lab.solved.above("units", code("grams = masses\ngrams *= 2")))) == {}
 
 
+@pytest.mark.slow
 def test_a_wrong_answer_pasted_inside_a_later_one(knn, mark):
     header, body = knn.solved.source(knn.later).split("\n", 1)
     later = "\n".join([header, indent(WRONG_VOTE, "    "), body])
     charged_once(knn, mark(knn.solved.write("q3_vote", WRONG_VOTE).write(knn.later, later)))
 
 
+@pytest.mark.slow
 def test_a_pasted_copy_does_not_bring_in_a_solution_that_answers_the_question(knn, mark):
     wrong = "def distances_by_loops(A, B):\n    return 0"
     draft = knn.solved.write("q1_distances_by_loops", wrong)
@@ -239,6 +248,7 @@ def test_a_pasted_copy_does_not_bring_in_a_solution_that_answers_the_question(kn
     assert lost(result) == knn.worth("q1_distances_by_loops", knn.early)
 
 
+@pytest.mark.slow
 def test_a_mistake_in_a_module_that_a_cell_writes(knn, mark):
     parts = ["import numpy as np", knn.solved.source(knn.early), WRONG_VOTE]
     module = code("\n".join(["%%writefile lib.py", *parts, knn.solved.source(knn.later)]))
