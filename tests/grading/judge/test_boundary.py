@@ -60,6 +60,10 @@ import contextlib
 def quietly(): return contextlib.suppress(Exception)
 import subprocess
 program = subprocess.Popen
+def insert(connection): connection.execute("insert into t values (1)")
+def close(stream): stream.close()
+def drain(iterators): list(iterators[0])
+def call(f): f(1)
 """
 
 PASSING = {
@@ -155,6 +159,18 @@ AGREEING = {
     "swallowing a failure": ">>> with quietly(): assert False",
     "a method": ">>> yes.equals(3)\nTrue",
 }
+# Each fails in one process, over a change that the copy of its object does not bring back.
+LOSSY = {
+    "an open transaction": """
+        >>> import sqlite3
+        >>> c = sqlite3.connect(":memory:")
+        >>> _ = c.execute("create table t (n)"), insert(c)
+        >>> c.in_transaction
+        False""",
+    "a closed stream": ">>> import io\n>>> s = io.StringIO()\n>>> close(s)\n>>> s.closed\nFalse",
+    "a used iterator": ">>> i = iter([1, 2])\n>>> drain([i])\n>>> list(i)\n[1, 2]",
+    "a method's object": ">>> seen = []\n>>> call(seen.append)\n>>> seen\n[]",
+}
 ACCIDENTS = {
     "spin": (">>> spin()", "time limit"),
     "a test that swallows everything": (
@@ -166,7 +182,7 @@ ACCIDENTS = {
     "noise on the wire": (">>> babble()", "ended the Python process"),
 }
 CASES = {
-    **{name: (source, Reach.ATTRIBUTES) for name, source in PASSING.items()},
+    **{name: (source, Reach.ATTRIBUTES) for name, source in (PASSING | LOSSY).items()},
     **{name: (source, Reach.CALLS) for name, source in AGREEING.items()},
     **{name: (source, Reach.CALLS) for name, (source, _) in ACCIDENTS.items()},
     **{f"operators at {reach.name}": (OPERATING, reach) for reach in Reach},
@@ -200,6 +216,12 @@ def outcome(grade):
 def test_it_works_as_in_one_process(outcome, name):
     assert outcome(name).message == ""
     assert outcome(name).passed
+
+
+@pytest.mark.parametrize("name", LOSSY)
+def test_a_pass_that_rests_on_a_lossy_copy_is_taken_away(outcome, name):
+    assert outcome(name).message == "Your answer does not pass this test."
+    assert not outcome(name).passed
 
 
 def test_one_students_file_is_not_there_for_the_next(outcome, grade):

@@ -19,7 +19,7 @@ from pengrade.grading.judge.workers import Worker
 from pengrade.records import Reach
 from pengrade.sandbox.wire import messages
 from pengrade.sandbox.wire.codec import SUBCLASS, WireError, decode, is_plain_type, state_kind
-from pengrade.sandbox.wire.copies import Copies, mutables_in
+from pengrade.sandbox.wire.copies import Copies, loss_in_copying, objects_in
 from pengrade.sandbox.wire.kinds import NotPlainError
 from pengrade.sandbox.wire.messages import PROTOCOLS, Raised, Reply, Request
 
@@ -90,6 +90,11 @@ class Link:
     def note_refusal(self, what: str) -> None:
         self.refused = self.refused or what
 
+    def note_loss(self, what: str) -> None:
+        """Neither a pass nor a failure can be trusted after this."""
+        self.note_refusal(what)
+        self.imitated = self.refused
+
     def origin_of(self, error: BaseException) -> Raised | None:
         """Where the student's code raised this, if it did."""
         return self._raised.get(id(error), (None, None))[1]
@@ -141,16 +146,18 @@ class Link:
         given = [*request.changes.values()]
         if request.operation in _GIVING:
             given += [*request.arguments, *request.keywords.values()]
-        new = [value for value in mutables_in(given) if id(value) not in known]
-        new += pickler.own_classes
+        copied = [value for value in objects_in(given) if id(value) not in known]
+        for value in copied:
+            if not referent_of(value) and (loss := loss_in_copying(value)):
+                self.note_loss(loss)
+        new = [*filter(state_kind, copied), *pickler.own_classes]
         sent = pickler.memo.copy() if new else {}
         numbered = {next(self._copy_numbers): value for value in new if id(value) in sent}
         pickler.dump(numbered)
         for number, value in numbered.items():
             self._copies.add(number, value)
-            if not is_plain_type(type(value)):
-                cls = value if isinstance(value, type) else type(value)
-                self.note_imitation(f"the test's `{cls.__name__}`, of which the answer gets a copy")
+        for cls in pickler.own_classes:
+            self.note_loss(f"the test's `{cls.__name__}`, of which the answer gets a copy")
         return buffer.getvalue()
 
     def _call_back(self, number: int, given: Any) -> tuple[Reply, Any]:

@@ -10,6 +10,7 @@ import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,24 @@ def overwrite(target: Any, state: Any) -> None:
 
 def mutables_in(values: Iterable[Any]) -> list[Any]:
     """Those among the values and inside them, outermost first."""
+    return [value for value in objects_in(values) if state_kind(value)]
+
+
+def loss_in_copying(value: Any) -> str:
+    """Words for this object, if its copy may not do or show all that the object would."""
+    cls, kind = type(value), state_kind(value)
+    if is_plain_type(cls):
+        return kind.loss(value) if kind and kind.loss else ""
+    # A class or a function is found by its name, or called back. A method brings its object along.
+    is_code = callable(value) and hasattr(value, "__name__")
+    owner = getattr(value, "__self__", None) if is_code else value
+    if owner is None or issubclass(type(owner), type | ModuleType):
+        return ""
+    return f"the test's `{type(owner).__name__}`, of which the answer gets a copy"
+
+
+def objects_in(values: Iterable[Any]) -> list[Any]:
+    """The values and what is inside them, numbers and text aside, outermost first."""
     found, seen, counts, waiting = [], set(), Counter[type](), deque(values)
     while waiting:
         value = waiting.popleft()
@@ -96,7 +115,7 @@ def mutables_in(values: Iterable[Any]) -> list[Any]:
         seen.add(id(value))
         counts[cls] += 1
         kind = state_kind(value)
-        found += [value] if kind else []
+        found.append(value)
         if kind and not is_plain_type(cls):
             # Libraries' objects hold many empty containers, which would use up the count.
             members = getattr(value, "__dict__", {}).values()

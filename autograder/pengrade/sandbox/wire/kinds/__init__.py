@@ -38,6 +38,8 @@ class State(NamedTuple):
     # Its `__reduce__`, where its own does not serve.
     reduce: Callable[[Any], tuple[Any, ...]] | None = None
     views: Views | None = None
+    # Words for a value of which the copy lacks something, or nothing.
+    loss: Callable[[Any], str] | None = None
 
 
 class NotPlainError(Exception):

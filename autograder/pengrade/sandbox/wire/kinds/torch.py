@@ -11,6 +11,7 @@ from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State, Views
 from pengrade.sandbox.wire.kinds.numpy import check_shape, fits
 
 _DTYPES = {str(each): each for each in vars(torch).values() if isinstance(each, torch.dtype)}
+_CUT_OFF = "a tensor that the test computed, which reaches the answer without its autograd graph"
 
 
 def _content(tensor: Any) -> tuple[str, tuple[int, ...], bytes]:
@@ -139,6 +140,7 @@ STATES = {
         _restore,
         reduce=lambda tensor: (_leaf, _leaf_parts(tensor)),
         views=Views(_place, _view),
+        loss=lambda tensor: "" if tensor.is_leaf else _CUT_OFF,
     ),
     torch.Generator: State(
         lambda generator: _content(generator.get_state()),
