@@ -63,6 +63,9 @@ program = subprocess.Popen
 def insert(connection): connection.execute("insert into t values (1)")
 def close(stream): stream.close()
 def drain(iterators): list(iterators[0])
+def fail(): subprocess.run("exit 3", shell=True, check=True)
+import urllib.error
+def missing(): raise urllib.error.HTTPError("page", 404, "Not Found", None, None)
 def call(f): f(1)
 """
 
@@ -120,6 +123,16 @@ PASSING = {
         >>> try: refuse()
         ... except Shy as error: print(isinstance(error, ValueError), error)
         True no""",
+    "a standard exception is caught as itself": """
+        >>> import subprocess
+        >>> try: fail()
+        ... except subprocess.CalledProcessError as error: print(error.returncode, error.cmd)
+        3 exit 3""",
+    "an exception that looks up its own attributes is shown": """
+        >>> import urllib.error
+        >>> missing()
+        Traceback (most recent call last):
+        urllib.error.HTTPError: HTTP Error 404: Not Found""",
     "the test's own object is changed": """
         >>> class Thing: pass
         >>> thing = Thing()

@@ -4,8 +4,9 @@ import sys
 import types
 from contextlib import suppress
 from functools import cache
+from typing import cast
 
-# Most of the standard library is left out: it has classes that run commands when called.
+# Of the rest of the standard library only exceptions count: it has classes that run commands.
 _HARMLESS_STANDARD_MODULES = {
     *("builtins", "collections", "abc", "dataclasses", "datetime", "decimal", "enum", "fractions"),
     *("functools", "itertools", "json", "numbers", "random", "re", "sqlite3", "statistics"),
@@ -22,12 +23,15 @@ def loaded_class(name: str) -> type | None:
     module, _, path = name.partition(":")
     package = module.partition(".")[0]
     standard = package in sys.stdlib_module_names and package not in _HARMLESS_STANDARD_MODULES
-    if standard or package in ("__main__", "pengrade"):
+    if package in ("__main__", "pengrade"):
         return None
     found: object = sys.modules.get(module)
     for part in path.split("."):
         found = getattr(found, "__dict__", {}).get(part)
-    return found if issubclass(type(found), type) else _UNEXPORTED_BUILTINS.get(name)  # type: ignore[return-value]
+    if not issubclass(type(found), type):
+        return _UNEXPORTED_BUILTINS.get(name)
+    cls = cast(type, found)
+    return None if standard and not issubclass(cls, BaseException) else cls
 
 
 def stand_in_class(ancestry: tuple[str, ...]) -> type:
@@ -39,13 +43,22 @@ def stand_in_class(ancestry: tuple[str, ...]) -> type:
     return _namesake(ancestry[0], tuple(bases))
 
 
-def exception_like(cls: type[BaseException], message: str) -> BaseException:
+def exception_like(cls: type[BaseException], message: str, attributes: object) -> BaseException:
     """An exception that `except cls` catches, and that prints as the worker's did."""
-    if cls.__str__ is not BaseException.__str__:
-        members = {"__module__": cls.__module__, "__str__": BaseException.__str__}
+    # Its constructor is not run, so its own ways to print itself or find an attribute would fail.
+    if cls.__str__ is not BaseException.__str__ or hasattr(cls, "__getattr__"):
+        members = {
+            "__module__": cls.__module__,
+            "__str__": BaseException.__str__,
+            "__getattr__": BaseException.__getattribute__,
+        }
         cls = type(cls.__name__, (cls,), members)
     error = cls.__new__(cls)
     error.args = (message,) if message else ()
+    for name, value in attributes.items() if type(attributes) is dict else ():
+        # None may take the place of a method, or of anything that Python itself looks for.
+        if type(name) is str and not name.startswith("_") and not hasattr(cls, name):
+            vars(error)[name] = value
     return error
 
 

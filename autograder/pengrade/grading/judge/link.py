@@ -67,7 +67,7 @@ class Link:
         if operation == "call":
             self.after_call()
         if reply.raised:
-            raise self._exception(reply.raised)
+            raise self._exception(reply.raised, value)
         return value if reply.argument is None else given[reply.argument]
 
     def flush(self) -> None:
@@ -181,11 +181,11 @@ class Link:
             self.note_refusal("a view of an array, which arrived as a copy")
         return value if view is None else view
 
-    def _exception(self, raised: Raised) -> BaseException:
+    def _exception(self, raised: Raised, attributes: object) -> BaseException:
         cls = decode(raised.cls, self._references)
         if not (issubclass(type(cls), type) and issubclass(cls, BaseException)):
             cls = RuntimeError
-        error = exception_like(cls, raised.message[:2000])
+        error = exception_like(cls, raised.message[:2000], attributes)
         self._raised[id(error)] = error, raised
         self.obstacle = raised.obstacle or self.obstacle
         return error

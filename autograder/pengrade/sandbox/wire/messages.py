@@ -92,6 +92,7 @@ class CellFailure(Struct, array_like=True):
 
 
 class Reply(Struct, array_like=True):
+    # With an exception, this holds its attributes.
     value: Tree = None
     raised: Raised | None = None
     # The student's code is calling this function of the test's; `value` is (arguments, keywords).

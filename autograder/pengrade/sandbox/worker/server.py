@@ -200,6 +200,9 @@ class Server:
             if isinstance(error, OSError) and error.errno == errno.EFBIG:
                 os._exit(EXIT_CODES["disk"])
             reply.raised = self._describe(error)
+            with suppress(Exception):
+                public = {name: each for name, each in vars(error).items() if name[0] != "_"}
+                reply.value = self._references.encode(public) if public else None
         # The spawner enforces these limits, but only here can the right cell be blamed.
         if monotonic() - started > _LONG_ENOUGH_TO_EXCEED:
             if len(sys._current_frames()) > MAX_THREADS:
