@@ -155,6 +155,10 @@ PASSING = {
         >>> _ = open("later.txt", "w").write("the test's")
         >>> read("later.txt"), save("forged"), open("later.txt").read()
         ("the test's", None, "the test's")""",
+    "a file's name may have spaces": """
+        >>> _ = open("my file (1).txt", "w").write("mine")
+        >>> read("my file (1).txt")
+        'mine'""",
     "a context manager is entered": ">>> with quietly(): 1 / 0",
     "a file that the test names is lent": ">>> read('hidden.txt')\n'lent'",
     "a class is never the judge's to call": """

@@ -28,7 +28,9 @@ from pengrade.system.files import write_files
 _DATABASES = ("db", "duckdb", "sqlite", "sqlite3")
 # No modules or pickles: a test that loaded one would run the student's code in the judge.
 _SUFFIXES = ("csv", "tsv", "txt", "md", "json", "html", "png", "jpg", "svg", "pdf", "parquet")
-_DATA_FILE = re.compile(rf"(\./)?(\w[\w-]*/)*\w[\w.-]*\.({'|'.join(_SUFFIXES + _DATABASES)})")
+_DATA_FILE = re.compile(
+    rf"(\./)?(\w[\w -]{{,60}}/)*\w[\w ().-]{{,200}}\.({'|'.join(_SUFFIXES + _DATABASES)})"
+)
 
 
 class Wanted(NamedTuple):
@@ -144,14 +146,19 @@ class _Files:
         for name in self._named:
             lent = name in self._lent_databases
             if lent or not self._is_the_tests(name):
+                obstacle = self._link.obstacle
                 with suppress(OSError):
                     write_files(Path(), {name: self._link.ask("read_file", name)})
                     self._fetched |= set() if lent else {name}
+                # It may be a hint that ends in a file's name, and so no file that is missing.
+                if " " in name:
+                    self._link.obstacle = obstacle
         self._lent_databases.clear()
 
     def remove(self) -> None:
         for name in self._named:
-            Path(name).unlink(missing_ok=True)
+            with suppress(OSError):
+                Path(name).unlink()
 
     def _is_the_tests(self, name: str) -> bool:
         return name in self._named and name not in self._fetched and os.path.exists(name)
