@@ -19,6 +19,41 @@ def test_a_test_that_cannot_cross_is_named_with_its_cause_and_its_fix(problems):
     assert "solution fails" not in text
 
 
+@pytest.mark.parametrize(
+    ("solution", "test", "cause"),
+    [
+        (
+            "def save(path): open(path, 'w').close()",
+            "with tempfile.TemporaryDirectory() as d: save(d + '/a'); print(os.listdir(d))",
+            "a path in the test's own folder",
+        ),
+        (
+            "def pmap(f, xs):\n    with mp.Pool(2) as pool: return pool.map(f, xs)",
+            "pmap(square, [3, 1])",
+            "function, which the answer can call but not pickle",
+        ),
+        (
+            "open('tool.py', 'w').close()",
+            "subprocess.Popen([sys.executable, 'tool.py']).wait()",
+            "`Popen`",
+        ),
+        (
+            "def bump(v): v.value += 1",
+            "v = mp.Value('i', 0)\nbump(v)\nv.value",
+            "`multiprocessing`",
+        ),
+    ],
+)
+def test_the_cause_is_named_where_a_test_shares_more_than_values(problems, solution, test, cause):
+    supplied = (
+        "import multiprocessing as mp, os, subprocess, sys, tempfile\ndef square(x): return x * x"
+    )
+    answer = f"# BEGIN SOLUTION\n{solution}\n# END SOLUTION"
+    (text,) = problems(config() + cell("code", supplied) + question("q1", answer, [test])).values()
+    assert cause in text
+    assert "in_process: true" in text
+
+
 def test_an_output_that_differs_across_the_boundary_is_never_expected(problems):
     master = question(
         "q1", "import os\nos.environ['MODE'] = 'on' # SOLUTION", ["os.getenv('MODE')"]

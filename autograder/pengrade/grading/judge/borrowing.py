@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
@@ -136,6 +137,10 @@ class _Files:
         for path in arguments:
             if type(path) is str or issubclass(type(path), PurePath):
                 name = PurePath(path).as_posix()
+                if name.startswith(f"{tempfile.tempdir}/"):
+                    self._link.note_loss(
+                        "a path in the test's own folder, out of the answer's reach"
+                    )
                 if name in self._secret or self._is_the_tests(os.fspath(path)):
                     self._link.ask("write_files", {name: Path(name).read_bytes()})
                     # A database is passed to be written to as well.

@@ -66,6 +66,9 @@ class Link:
             reply, value = self._call_back(reply.callback, value)
         if operation == "call":
             self.after_call()
+        if reply.raised and reply.raised.obstacle and self._callbacks:
+            # A library may have tried to pickle it or look inside, as `Pool.map` does.
+            self.note_imitation("a passed function, which the answer can call but not pickle")
         if reply.raised:
             raise self._exception(reply.raised, value)
         return value if reply.argument is None else given[reply.argument]

@@ -14,6 +14,7 @@ from pengrade.records import Case
 _SETTINGS = {
     *("errstate", "seterr", "simplefilter", "filterwarnings", "catch_warnings", "option_context"),
     *("patch", "setrecursionlimit", "settrace", "setprofile", "tracemalloc", "redirect_stderr"),
+    *("Popen", "multiprocessing"),
 }
 
 
@@ -35,6 +36,11 @@ def _changes(case: Case) -> tuple[set[str], set[tuple[str, str]], set[str]]:
                     assigned.add((owner, name))
                 case ast.Call(func=ast.Attribute(value=called, attr="object" | "dict" | "start")):
                     used.add(ast.unparse(called).rpartition(".")[2])
+                case (
+                    ast.Attribute(value=ast.Name(id="mp" | "multiprocessing"))
+                    | ast.ImportFrom(module="multiprocessing")
+                ):
+                    used.add("multiprocessing")
                 case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
                     used.add(name)
                 case ast.alias():
