@@ -78,6 +78,15 @@ def test_a_test_that_fails_plainly_is_the_solutions_fault(problems, settings, te
     assert "in_process" not in text
 
 
+@pytest.mark.parametrize(("body", "is_the_tests"), [("1", True), ("undefined", False)])
+def test_a_test_function_is_told_to_import_for_itself(problems, body, is_the_tests):
+    test = "def test(f):\n    assert f() == math.floor(1.5)\ntest(f)"
+    answer = question("q1", f"def f():\n    return {body} # SOLUTION", [test])
+    (text,) = problems(config(FUNCTIONS) + cell("code", "import math") + answer).values()
+    assert "NameError" in text
+    assert ("only its parameters and its own imports" in text) == is_the_tests
+
+
 def test_in_process_is_set_for_a_master_and_overruled_by_a_question(build):
     master = question("q1", BASE, [SUBCLASSING]) + question("q2", keys="in_process: false")
     release = build(config() + master, {"pengrade.toml": "in_process = true"}).release

@@ -67,6 +67,12 @@ def _cause_and_fix(finding: Finding) -> tuple[str, str]:
     case, message = finding.case, finding.message.strip()
     if finding.fails == "plainly":
         return f"The solution fails `{case}`:\n{message}", "Correct the solution or the test."
+    if finding.fails == "for a name":
+        return (
+            f"`{case}` uses a name that it does not have:\n{message}",
+            "Import the name inside the test function, or make it a parameter. As under Otter, a "
+            "test function sees only its parameters and its own imports.",
+        )
     if finding.fails == "alone":
         return (
             f"`{case}` passes after the tests above it, but not when run alone:\n{message}",

@@ -32,7 +32,7 @@ class Finding:
 
     case: str
     message: str
-    fails: Literal["plainly", "across the boundary", "alone"] = "plainly"
+    fails: Literal["plainly", "across the boundary", "alone", "for a name"] = "plainly"
     imitated: str = ""
 
 
@@ -167,7 +167,10 @@ class Prover:
             if outcome.fatal and outcome.fatal.case == name:
                 findings.append(Finding(name, f"It {EXPLANATIONS[outcome.fatal.cause]}."))
             elif truth and not truth.passed:
-                findings.append(Finding(name, truth.message + errors))
+                # The judge words a test function's own failure so, whatever the error says.
+                lacks = not (truth.raised or errors) and "\nNameError: " in truth.message
+                fails: Any = "for a name" if lacks else "plainly"
+                findings.append(Finding(name, truth.message + errors, fails))
             elif not truth or name not in lost:
                 continue
             elif across.passed or set(question.by_hand) & set(across.barred):
