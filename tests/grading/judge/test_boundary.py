@@ -159,6 +159,10 @@ PASSING = {
         >>> _ = open("my file (1).txt", "w").write("mine")
         >>> read("my file (1).txt")
         'mine'""",
+    "a test may do without a module": """
+        >>> try: import no_such_module
+        ... except ImportError: print("without")
+        without""",
     "a context manager is entered": ">>> with quietly(): 1 / 0",
     "a file that the test names is lent": ">>> read('hidden.txt')\n'lent'",
     "a class is never the judge's to call": """

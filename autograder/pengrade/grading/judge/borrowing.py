@@ -62,9 +62,9 @@ def borrowed(
             undo.callback(sys.modules.pop, name, None)
             try:
                 sys.modules[name] = link.ask("import_module", name)
-            except ModuleNotFoundError as error:
+            except ModuleNotFoundError:
                 # The test may be ready to do without it.
-                if repr(name) not in str(error):
+                if not (link.obstacle and link.obstacle.name == name):
                     raise
         replacements: list[tuple[object, str, Callable[..., Any]]] = [
             (inspect, "getsource", partial(_source_of, inspect.getsource))
