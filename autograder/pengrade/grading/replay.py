@@ -67,6 +67,8 @@ class CaseOutcome(Record, frozen=True):
     passes_in_process: bool = False
     # What the boundary had to imitate, if the verdict may hang on it: "the notebook's `Model`".
     imitated: str = ""
+    # Run plainly, the test function's own code met a NameError.
+    lacks_a_name: bool = False
 
 
 class RunError(Record, frozen=True):

@@ -50,7 +50,9 @@ def run_plainly(
                 return CaseOutcome(False, text, hint=text)
             line = case.source.split("\n")[link.ask("getattr", test, "failed_line") - 1].strip()
             message = f"The test failed at: {line}\n{type(error).__name__}: {text}".rstrip(": ")
-            return CaseOutcome(False, message, raised=bool(raised and raised.file))
+            in_answer = bool(raised and raised.file)
+            lacks = isinstance(error, NameError) and not in_answer
+            return CaseOutcome(False, message, raised=in_answer, lacks_a_name=lacks)
     return CaseOutcome(passed=True)
 
 

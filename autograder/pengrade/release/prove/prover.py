@@ -167,10 +167,9 @@ class Prover:
             if outcome.fatal and outcome.fatal.case == name:
                 findings.append(Finding(name, f"It {EXPLANATIONS[outcome.fatal.cause]}."))
             elif truth and not truth.passed:
-                # The judge words a test function's own failure so, whatever the error says.
-                lacks = not (truth.raised or errors) and "\nNameError: " in truth.message
-                fails: Any = "for a name" if lacks else "plainly"
-                findings.append(Finding(name, truth.message + errors, fails))
+                lacks = truth.lacks_a_name and not errors
+                message = truth.message + errors
+                findings.append(Finding(name, message, "for a name" if lacks else "plainly"))
             elif not truth or name not in lost:
                 continue
             elif across.passed or set(question.by_hand) & set(across.barred):
