@@ -14,10 +14,7 @@ _PREFIX = "pengrade-work-"
 def claim_folder() -> Path:
     """A new folder, locked for as long as this process or any fork of it lives."""
     parent = Path(tempfile.gettempdir()).resolve()
-    for stale in parent.glob(f"{_PREFIX}*"):
-        with suppress(OSError):
-            if stale.lstat().st_uid == os.geteuid() and not stale.is_symlink():
-                _remove_if_unlocked(stale)
+    remove_abandoned_folders(parent)
     while True:
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
         # Another run may sweep it away before it is locked.
@@ -26,6 +23,13 @@ def claim_folder() -> Path:
             # A second user has to pass through it.
             folder.chmod(0o711)
             return folder
+
+
+def remove_abandoned_folders(parent: Path) -> None:
+    for stale in parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if stale.lstat().st_uid == os.geteuid() and not stale.is_symlink():
+                _remove_if_unlocked(stale)
 
 
 def remove(path: Path) -> None:

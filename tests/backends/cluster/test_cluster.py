@@ -99,7 +99,7 @@ def test_missing_or_mismatched_workers_are_clear_errors(cluster, tmp_path):
     refused(cluster.address, r"A worker has pengrade 0\.0\.1")
     worker.kill()
     eventually(lambda: not cluster.client.nthreads())
-    shutil.rmtree(other / "remote")
+    shutil.rmtree(other / "backends" / "cluster")
     cluster.add_workers(1, PYTHONPATH=str(other.parent))
     refused(cluster.address, "cannot import this version of pengrade")
 

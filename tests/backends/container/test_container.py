@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from msgspec.structs import replace
 
 from pengrade.backends.container import ContainerGrader
 from pengrade.backends.container.engine import find_engine
@@ -59,7 +60,9 @@ def grader(light, kernel, tmp_path_factory):
     with ExitStack() as stack:
         with pytest.MonkeyPatch.context() as monkeypatch:
             use_engine_with(options.get(kernel, []), folder, monkeypatch)
-            grader = stack.enter_context(ContainerGrader(light, workers=2))
+            # gVisor is so slow to hand out pages that a memory hog could run out of time first.
+            patient = replace(light, limits=replace(light.limits, step_seconds=60))
+            grader = stack.enter_context(ContainerGrader(patient, workers=2))
         yield grader
 
 

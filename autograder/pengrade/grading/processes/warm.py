@@ -22,7 +22,12 @@ from pengrade.errors import PengradeError, UnwatchableError
 from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.sandbox.confinement.process import adopt_orphans, die_with_parent
 from pengrade.system.forks import fork
-from pengrade.system.scratch import claim_folder, remove, use_temporary_folder
+from pengrade.system.scratch import (
+    claim_folder,
+    remove,
+    remove_abandoned_folders,
+    use_temporary_folder,
+)
 
 
 def main(descriptor: int, modules: list[str]) -> None:
@@ -53,6 +58,8 @@ def main(descriptor: int, modules: list[str]) -> None:
             while True:
                 os.wait()
         remove(root)
+        # One that was killed just before this one began may have held its folder until later.
+        remove_abandoned_folders(root.parent)
     os._exit(0)
 
 
