@@ -110,6 +110,21 @@ def test_a_students_own_module_is_never_the_homework(read, use):
     assert (contents.notebook, contents.submission.files) == (cells, {"mine.py": PLAIN})
 
 
+@pytest.mark.parametrize(
+    ("use", "files"),
+    [
+        ("%run 'my tools.ipynb'", {"my tools.py": b"scale = 2"}),
+        ("%run my\\ tools_old.ipynb", {}),
+        ("import tools", {}),
+    ],
+)
+def test_a_notebook_that_the_homework_runs_becomes_a_module(read, use, files):
+    cells = as_ipynb(WORKED.at_end(code(use)).cells)
+    contents = read({"toy.ipynb": cells, "my tools.ipynb": notebook("scale = 2")})
+    assert {name: data.strip() for name, data in contents.submission.files.items()} == files
+    assert bool(contents.notes) != bool(files)
+
+
 def test_a_script_keeps_the_module_that_it_imports(read):
     contents = read({"main.py": f"from mine import *\n{MINE}".encode(), "mine.py": PLAIN})
     assert is_mine(contents) and contents.submission.files == {"mine.py": PLAIN}

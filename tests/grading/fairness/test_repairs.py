@@ -118,9 +118,10 @@ def test_a_mistake_in_their_own_module(knn, grade, third, fourth, rest):
     assert lost(result) == knn.worth("q3_vote")
 
 
-def test_a_script_that_is_run_below_untouched_blanks(lab, grade):
+@pytest.mark.parametrize("file", ["answers.py", "answers.ipynb"])
+def test_a_script_that_is_run_below_untouched_blanks(lab, grade, file):
     script = "import numpy as np\nkilograms = np.loadtxt('masses.csv') / 1000\nlightest = 3.25"
-    draft = lab.solved.unanswer("units").unanswer("lightest").at_end(code("%run answers.py"))
+    draft = lab.solved.unanswer("units").unanswer("lightest").at_end(code(f"%run {file}"))
     assert lost(with_files(grade, draft, answers=script)) == {}
 
 

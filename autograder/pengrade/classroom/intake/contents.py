@@ -20,6 +20,7 @@ from pengrade.classroom.intake.choice import (
     why_left_out,
 )
 from pengrade.classroom.intake.copies import Copy, LazyHomework
+from pengrade.classroom.intake.helper_notebooks import as_module, is_run_by
 from pengrade.classroom.intake.own_files import own_files
 from pengrade.classroom.intake.scripts import homework_scripts, may_be_homework, read_script
 from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
@@ -124,10 +125,12 @@ class _Search:
         for damaged in self.damaged:
             if may_be_the_work(damaged, chosen):
                 raise UngradableError(damaged.cause)
-        files, notes = self._own_files(chosen, copies)
+        spare = [copy for copy in distinct if copy is not chosen]
+        helpers = [copy for copy in spare if is_run_by(copy, chosen)]
+        files, notes = self._own_files(chosen, copies, helpers)
         unread = self.suspects + [damaged.cause for damaged in self.damaged]
         notes += [f"Left out: {cause}" for cause in unread[:_MOST_NOTES]]
-        notes += _notes_on_choice(chosen, [copy for copy in distinct if copy is not chosen])
+        notes += _notes_on_choice(chosen, [copy for copy in spare if copy not in helpers])
         submission = replace(chosen.submission, files=files)
         return Contents(submission, chosen.notebook, tuple(notes), chosen.data)
 
@@ -149,7 +152,9 @@ class _Search:
         ]
         return sorted(scripts, key=lambda each: len(each.path.parts))[:_MOST_SCRIPTS]
 
-    def _own_files(self, chosen: Copy, copies: list[Copy]) -> tuple[dict[str, bytes], list[str]]:
+    def _own_files(
+        self, chosen: Copy, copies: list[Copy], helpers: list[Copy]
+    ) -> tuple[dict[str, bytes], list[str]]:
         same = [copy for copy in copies if copy.text == chosen.text]
         packaging = {chosen.path, *(path for copy in copies for path in copy.archives)}
         # Where two zips hold a module of one name, it comes from the homework's own.
@@ -157,6 +162,7 @@ class _Search:
             self.others, key=lambda each: each.archives not in (c.archives for c in same)
         )
         candidates = [(each.path, each.file) for each in others if each.path not in packaging]
+        candidates += map(as_module, helpers)
         return own_files(candidates, [copy.path.parent for copy in same])
 
     def _count_bytes(self, size: int) -> None:

@@ -101,4 +101,4 @@ def _magic(statement: Statement) -> list[str]:
 
 
 def _module_name(file: str) -> str:
-    return ".".join(PurePosixPath(file.removesuffix(".py").removesuffix("/__init__")).parts)
+    return ".".join(PurePosixPath(re.sub(r"(/__init__)?\.(py|ipynb)$", "", file)).parts)

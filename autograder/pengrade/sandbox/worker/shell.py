@@ -38,6 +38,9 @@ class _NoInput(str):
 
 class _QuietShell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "run" and ".ipynb" in line and not os.path.exists(line.strip(" '\"")):
+            # A student's other notebook arrives as a .py file, and shares this one's variables.
+            line = f"-i {line.replace('.ipynb', '.py')}"
         if magic_name in _WORKING_MAGICS:
             with suppress(Exception):
                 return super().run_line_magic(magic_name, line, _stack_depth + 1)
