@@ -61,7 +61,7 @@ def grader(light, kernel, tmp_path_factory):
         with pytest.MonkeyPatch.context() as monkeypatch:
             use_engine_with(options.get(kernel, []), folder, monkeypatch)
             # gVisor is so slow to hand out pages that a memory hog could run out of time first.
-            patient = replace(light, limits=replace(light.limits, step_seconds=60))
+            patient = replace(light, limits=replace(light.limits, step_seconds=60, memory_mb=256))
             grader = stack.enter_context(ContainerGrader(patient, workers=2))
         yield grader
 
@@ -139,7 +139,7 @@ with multiprocessing.Pool(2) as pool:
 import os, time
 for _ in range(3):
     if not os.fork():
-        hoard = b"x" * 500 * 2**20
+        hoard = b"x" * 200 * 2**20
         break
 time.sleep(60)
 """
