@@ -127,9 +127,10 @@ class Search:
             check = trial.check_at(position)
             improved |= self._weigh(plan, trial, position, is_repair)
             if self._is_lost(check.question) and len(found) == len(check.cases):
-                self._tried[check.question] |= {
-                    self._lead_up(plan, position, sliced) for sliced in (False, True)
-                }
+                tried = self._tried[check.question]
+                tried.add(self._lead_up(plan, position, sliced=False))
+                if position not in trial.brought_down:
+                    tried.add(self._lead_up(plan, position, sliced=True))
         return improved
 
     def _weigh(self, plan: Plan, trial: Trial, position: int, is_repair: bool) -> bool:

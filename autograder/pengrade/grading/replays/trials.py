@@ -38,6 +38,8 @@ class Trial:
     errors: list[RunError] = field(default_factory=list)
     # The statements that were left out for having cost a worker.
     cut: list[RunError] = field(default_factory=list)
+    # The checks that lost their worker, which even a cell that they do not read can bring about.
+    brought_down: set[int] = field(default_factory=set)
     # How many of the steps were begun.
     reached: int = 0
     mended_modules: bool = False
@@ -97,6 +99,7 @@ class TrialRunner:
                 message = f"Your code {EXPLANATIONS[known.cause]} on this test."
                 lost = CaseOutcome(passed=False, message=message, hint=message)
                 trial.checks.setdefault(known.step, {}).setdefault(known.case, lost)
+            trial.brought_down |= {known.step for known in avoided if known.cause != "time"}
             remaining = _remaining(trial, stop_after)
             if not to_end and not any(isinstance(s, Check) and s.cases for s in remaining):
                 trial.finished = True
