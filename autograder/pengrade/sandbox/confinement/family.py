@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,7 +87,8 @@ def hold_more_than(members: list[Member], memory_bytes: int) -> bool:
     # Shares are slow to work out, so first see whether they can matter.
     if sum(resident.values()) <= memory_bytes:
         return False
-    return sum(_share(member.process, size) for member, size in resident.items()) > memory_bytes
+    held = sum(_share(member.process, size) for member, size in resident.items())
+    return held - (len(resident) - 1) * _counted_again_in_each_fork() > memory_bytes
 
 
 def written_by(members: list[Member]) -> int:
@@ -99,6 +101,14 @@ def written_by(members: list[Member]) -> int:
             counts = dict(zip(words[::2], map(int, words[1::2]), strict=True))
             total += max(counts.get("write_bytes:", 0), counts.get("wchar:", 0))
     return total
+
+
+@cache
+def _counted_again_in_each_fork() -> int:
+    """gVisor charges each fork for all that it shares. The caller is a fork, and so can tell."""
+    own = psutil.Process()
+    resident = int(own.memory_info().rss)
+    return resident if _share(own, 0) > 0.95 * resident else 0
 
 
 def _share(process: psutil.Process, resident: int) -> int:
