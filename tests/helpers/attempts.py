@@ -99,9 +99,10 @@ EXHAUSTING = {
     "deleted files": "while True: tempfile.TemporaryFile().write(bytes(2**21))",
     "deep folders": "while True: os.mkdir('d'); os.chdir('d')",
     "unlistable folders": "os.mkdir('d', 0o300)\nwhile True: tempfile.mkdtemp(dir='d')",
-    "processes": "for _ in range(80): subprocess.Popen(['sleep', '30'])\ntime.sleep(30)",
-    "orphans": "os.system('for n in $(seq 80); do (sleep 30 &); done')\ntime.sleep(30)",
-    "memory of four forks": "os.fork(); os.fork(); hoard = b'x' * 100 * 2**20\ntime.sleep(30)",
+    # One statement each, since limits are polled and the statement that is running takes the blame.
+    "processes": "[subprocess.Popen(['sleep', '30']) for _ in range(80)][0].wait()",
+    "orphans": "os.system('for n in $(seq 80); do (sleep 30 &); done; sleep 30')",
+    "memory of four forks": "os.fork(), os.fork(), b'x' * 100 * 2**20, time.sleep(30)",
     "a program's files": "os.system('for n in $(seq 99); do head -c 1M /dev/zero >$n; done')",
     "a program's deleted files": "os.system('for n in $(seq 999); do '\n"
     "  'head -c 4M /dev/zero >file; rm file; done')",
