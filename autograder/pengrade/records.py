@@ -1,5 +1,6 @@
 """The frozen records that pass between the stages: a release, a submission and its result."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal
 
@@ -113,6 +114,14 @@ class Limits(Record, frozen=True, forbid_unknown_fields=True):
     disk_mb: int = 256
 
 
+class StoredFile(Record, frozen=True):
+    """A support file that is left on this machine's disk, and read when it is needed."""
+
+    path: str
+    size: int
+    modified_ns: int
+
+
 class Release(Record, frozen=True):
     """What every kind of release has. The kinds follow."""
 
@@ -131,8 +140,12 @@ class Release(Record, frozen=True):
     # Installed modules for the warm process to import.
     preload: tuple[str, ...] = ()
     # Support files by relative POSIX path: the handout's, and those that only the judge may read.
-    files: dict[str, bytes] = field(default_factory=dict)
-    secret_files: dict[str, bytes] = field(default_factory=dict)
+    files: Mapping[str, bytes | StoredFile] = field(default_factory=dict)
+    secret_files: Mapping[str, bytes | StoredFile] = field(default_factory=dict)
+
+    @property
+    def support_files(self) -> dict[str, bytes | StoredFile]:
+        return {**self.files, **self.secret_files}
 
     @property
     def autograded(self) -> list[Question]:

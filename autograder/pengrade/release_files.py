@@ -1,19 +1,26 @@
 """A release on disk: `autograder/release.json`, beside the support files that it lists."""
 
 import hashlib
-from collections.abc import Callable
-from functools import cache
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from pengrade.errors import PengradeError
 from pengrade.notebooks.otter_zip import read_otter_zip
-from pengrade.records import RELEASE_FORMAT, ProvedRelease, Release, StockRelease
+from pengrade.records import RELEASE_FORMAT, ProvedRelease, Release, StockRelease, StoredFile
+
+R = TypeVar("R", bound=Release)
 
 MANIFEST = "release.json"
+# Support files that are larger than this, all together, are left on disk.
+_HELD_BYTES = 2**20
+_PIECE_BYTES = 2**18
 
 
 class _Version(msgspec.Struct):
@@ -56,8 +63,60 @@ def decode_release(
 
 def release_digest(release: Release) -> str:
     """Changes whenever the same submission might get another result."""
-    encoded = msgspec.msgpack.encode((_code_digest(), release), order="deterministic")
+    digested = with_files_as(_file_digest, release)
+    encoded = msgspec.msgpack.encode((_code_digest(), digested), order="deterministic")
     return hashlib.sha256(encoded).hexdigest()
+
+
+def with_files_as(convert: Callable[[bytes | StoredFile], bytes], release: R) -> R:
+    return replace(
+        release,
+        files={name: convert(file) for name, file in release.files.items()},
+        secret_files={name: convert(file) for name, file in release.secret_files.items()},
+    )
+
+
+def stored_files(folder: Path, names: Iterable[str]) -> dict[str, StoredFile]:
+    found = {name: (folder / name).stat() for name in names}
+    return {
+        name: StoredFile(str(folder.absolute() / name), status.st_size, status.st_mtime_ns)
+        for name, status in found.items()
+    }
+
+
+def size_of(files: Mapping[str, bytes | StoredFile]) -> int:
+    return sum(file.size if isinstance(file, StoredFile) else len(file) for file in files.values())
+
+
+def content_of(file: bytes | StoredFile) -> bytes:
+    return b"".join(pieces_of(file)) if isinstance(file, StoredFile) else file
+
+
+def pieces_of(file: bytes | StoredFile) -> Iterator[bytes]:
+    if not isinstance(file, StoredFile):
+        yield from (file[at : at + _PIECE_BYTES] for at in range(0, len(file), _PIECE_BYTES))
+        return
+    with suppress(OSError), open(file.path, "rb") as stream:
+        yield from iter(partial(stream.read, _PIECE_BYTES), b"")
+        status = os.fstat(stream.fileno())
+        if (status.st_size, status.st_mtime_ns) == (file.size, file.modified_ns):
+            return
+    raise PengradeError(
+        f"{file.path} cannot be read, or has changed since the release was opened. Run this again."
+    )
+
+
+def module_sources(release: Release) -> list[str]:
+    """Of the Python files among the support files."""
+    files = release.support_files
+    return [content_of(files[n]).decode(errors="replace") for n in files if n.endswith(".py")]
+
+
+def _file_digest(file: bytes | StoredFile) -> bytes:
+    digest = hashlib.sha256()
+    for piece in pieces_of(file):
+        digest.update(piece)
+    return digest.digest()
 
 
 @cache
@@ -75,11 +134,13 @@ def _read_folder(folder: Path) -> ProvedRelease:
         if msgspec.json.decode(text, type=_Version).format > RELEASE_FORMAT:
             raise PengradeError(f"{folder} was released by a newer pengrade. Upgrade to grade it.")
         manifest = msgspec.json.decode(text, type=_Manifest)
-        return replace(
+        release = replace(
             manifest.release,
-            files={name: (folder / name).read_bytes() for name in manifest.files},
-            secret_files={name: (folder / name).read_bytes() for name in manifest.secret_files},
+            files=stored_files(folder, manifest.files),
+            secret_files=stored_files(folder, manifest.secret_files),
         )
+        is_small = size_of(release.support_files) <= _HELD_BYTES
+        return with_files_as(content_of, release) if is_small else release
     except (OSError, msgspec.DecodeError) as error:
         raise PengradeError(
             f"The release in {folder} is damaged ({error}). Run `pengrade release` again."

@@ -14,6 +14,7 @@ import nbformat
 
 from pengrade.notebooks.cases import parameters_of
 from pengrade.notebooks.python import parse_cell
+from pengrade.release_files import content_of, with_files_as
 from tests.helpers.commands import BIN, JOBS, grade_command, graded_rows, run
 
 
@@ -119,5 +120,5 @@ def _write_for_nbgrader(folder, release, sources):
     folder.mkdir(parents=True)
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "hw.ipynb")
-    for name, content in release.files.items():
+    for name, content in with_files_as(content_of, release).files.items():
         (folder / name).write_bytes(content)

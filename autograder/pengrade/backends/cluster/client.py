@@ -16,6 +16,7 @@ from pengrade.backends.cluster import worker
 from pengrade.backends.cluster.connection import check_workers, connect
 from pengrade.errors import PengradeError
 from pengrade.records import Job, Release, Result
+from pengrade.release_files import content_of, with_files_as
 
 if TYPE_CHECKING:
     from distributed import Future
@@ -39,7 +40,7 @@ class _Task:
 
 class ClusterGrader:
     def __init__(self, release: Release, address: str) -> None:
-        self._release, self._address = msgspec.msgpack.encode(release), address
+        self._release, self._address = release, address
         self._batch = secrets.token_hex(8)
         self._scattered: Future[bytes] | None = None
 
@@ -113,10 +114,11 @@ class ClusterGrader:
     def _release_on_workers(self) -> "Future[bytes]":
         failures = 0
         while self._scattered is None or self._scattered.status != "finished":
+            encoded = msgspec.msgpack.encode(with_files_as(content_of, self._release))
             try:
                 # Straight to the workers, so that the scheduler never has the hidden tests.
                 self._scattered = self._client.scatter(
-                    self._release,
+                    encoded,
                     direct=True,
                     broadcast=True,
                     hash=False,

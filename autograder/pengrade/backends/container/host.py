@@ -1,6 +1,7 @@
 """The host's end of the containers. It needs no fork and no Linux: only pipes and threads."""
 
 import io
+import os
 import secrets
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from pengrade.backends.local import LocalGrader
 from pengrade.backends.pins import requirements_text
 from pengrade.grading.processes.setup import LaneRefusal
 from pengrade.records import Release
+from pengrade.release_files import size_of
 
 _COMMAND = ("-P", "-m", "pengrade.backends.container.inside")
 _STOP_SECONDS = 10
@@ -103,7 +105,8 @@ class _Container:
         with suppress(OSError):
             self._process.stdin.close()
         # A dead container shows itself when its answer is awaited, so sending must not block.
-        relay.from_socket(self._lane, io.BytesIO())
+        with open(os.devnull, "wb") as nowhere:
+            relay.from_socket(self._lane, nowhere)
 
     def _listen(self) -> None:
         with cast(io.BufferedReader, self._process.stdout) as stream, suppress(OSError):
@@ -127,7 +130,7 @@ class _Container:
 def _restrictions(release: Release) -> list[str]:
     """The limits are a backstop. Each submission meets its own, lower ones first."""
     limits = release.limits
-    files_mb = sum(map(len, (release.files | release.secret_files).values())) // 2**20 + 1
+    files_mb = size_of(release.support_files) // 2**20 + 1
     scratch_mb = 4 * (limits.disk_mb + files_mb)
     memory_mb = _SHARED_MB + scratch_mb + 3 * (limits.memory_mb + files_mb)
     return [

@@ -4,7 +4,7 @@ from pengrade.backends.gradescope.results import results_json
 from pengrade.backends.pins import PYTHON_VERSION, requirements_text
 from pengrade.backends.source import source_files
 from pengrade.records import ProvedRelease, Result
-from pengrade.release_files import MANIFEST, manifest_bytes
+from pengrade.release_files import MANIFEST, content_of, manifest_bytes
 
 SCRIPTS = ("setup.sh", "run_autograder")
 _OTTER_SETUP = ("environment.yml", "run_otter.py")
@@ -13,7 +13,8 @@ _OTTER_SETUP = ("environment.yml", "run_otter.py")
 def zip_members(release: ProvedRelease, otter_members: dict[str, bytes]) -> dict[str, bytes]:
     source = source_files()
     # Not in files/, which Otter copies to where students can read it.
-    saved = release.files | release.secret_files | {MANIFEST: manifest_bytes(release)}
+    saved = {name: content_of(file) for name, file in release.support_files.items()}
+    saved[MANIFEST] = manifest_bytes(release)
     return {
         **{name: data for name, data in otter_members.items() if name not in _OTTER_SETUP},
         **source,

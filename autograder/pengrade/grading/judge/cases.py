@@ -25,6 +25,7 @@ from pengrade.notebooks.cases import (
     strings_in,
 )
 from pengrade.records import Case, Release
+from pengrade.release_files import module_sources
 from pengrade.sandbox.wire.messages import Raised
 
 _MAX_MESSAGE = 2000
@@ -48,10 +49,7 @@ class _Discard(io.StringIO):
 
 def fixed_hints(release: Release) -> frozenset[str]:
     """The sentences that stand word for word in the tests and their helper modules."""
-    files = release.files | release.secret_files
-    sources = [
-        text.decode(errors="replace") for name, text in files.items() if name.endswith(".py")
-    ]
+    sources = module_sources(release)
     sources += [source for q in release.questions for case in q.cases for source in python_of(case)]
     return frozenset(text for text in strings_in(*sources) if len(text.split()) >= _HINT_WORDS)
 

@@ -15,6 +15,7 @@ from pengrade.grading.judge.workers import WorkerLost
 from pengrade.grading.replay import CaseOutcome
 from pengrade.notebooks.cases import function_of, names_read_by, parameters_of
 from pengrade.records import Case, Question, Release
+from pengrade.release_files import content_of
 
 _OWN_NAMES = {APPARENT_TYPE: type, "__name__": "__main__"}
 
@@ -62,7 +63,7 @@ def _secret_files_lent(release: Release, case: Case, link: Link) -> Iterator[Non
     stems = {PurePosixPath(PurePosixPath(name).parts[0]).stem for name in release.secret_files}
     named = any(re.search(rf"\b{re.escape(stem)}\b", case.source) for stem in stems)
     files = release.secret_files if case.hidden or named else {}
-    link.ask("write_files", files)
+    link.ask("write_files", {name: content_of(file) for name, file in files.items()})
     try:
         yield
     finally:

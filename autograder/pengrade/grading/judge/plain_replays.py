@@ -41,15 +41,14 @@ def add_in_process_cases(
 
 
 class SecondOpinion:
-    """Asks plain Python about each verdict that may hang on an imitation.
+    """Asks plain Python about each verdict of one submission that may hang on an imitation.
 
     Its word can be forged, so it may take a pass away, but only marks a failure.
     """
 
     def __init__(self, homework: Homework, secrets: Secrets) -> None:
         self._homework, self._secrets = homework, secrets
-        # The failures already asked about, and whether they passed. Each submission's judge is a
-        # fork, so this starts empty for each.
+        # The failures already asked about, and whether they passed.
         self._asked: dict[Hashable, bool] = {}
 
     def settle(self, replay: Replay, outcome: ReplayOutcome, perform: Perform) -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 
@@ -49,10 +50,19 @@ _TOO_SLOW = f"Your code {EXPLANATIONS['time']} on this test."
 _MANY_EXCHANGES = 1000
 
 
+@dataclass
+class Sitting:
+    """All that is remembered from one replay of a submission to the next."""
+
+    second_opinion: SecondOpinion
+
+
 class Replayer:
+    """It serves one submission after another, so it keeps nothing of any: a `Sitting` does."""
+
     def __init__(self, homework: Homework, spawner: Connection) -> None:
         release = homework.release
-        self.release, self._spawner = release, spawner
+        self.release, self._homework, self._spawner = release, homework, spawner
         self.questions = {question.name: question for question in release.questions}
         self.seeds = Seeds()
         forward_stateful_libraries()
@@ -61,16 +71,20 @@ class Replayer:
             joblib.parallel_config(backend="sequential")
         self.trusted = TrustedNames(release)
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
-        self._second_opinion = SecondOpinion(homework, self.secrets)
 
-    def perform(self, replay: Replay, budget: Budget) -> ReplayOutcome:
+    @contextmanager
+    def sitting(self) -> Iterator[Sitting]:
+        """For one submission. The solution's may begin and end in the middle of a student's."""
+        yield Sitting(SecondOpinion(self._homework, self.secrets))
+
+    def perform(self, replay: Replay, budget: Budget, sitting: Sitting) -> ReplayOutcome:
         outcome = self._in_one_worker(replay, budget)
         if not replay.plain:
             alone = partial(self._in_one_worker, budget=budget)
             add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
             if not replay.survey:
                 apart = partial(self._in_one_worker, budget=budget.spare)
-                self._second_opinion.settle(replay, outcome, apart)
+                sitting.second_opinion.settle(replay, outcome, apart)
         return outcome
 
     def _in_one_worker(self, replay: Replay, budget: Budget) -> ReplayOutcome:

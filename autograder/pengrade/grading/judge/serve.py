@@ -3,6 +3,7 @@
 import gc
 import os
 import resource
+import shutil
 import sys
 import traceback
 from collections.abc import Callable, Mapping
@@ -19,8 +20,9 @@ from pengrade.grading.homework import Homework
 from pengrade.grading.judge.borrowing import missing_here
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell, compile_test
-from pengrade.grading.judge.replayer import Replayer
+from pengrade.grading.judge.replayer import Replayer, Sitting
 from pengrade.grading.judge.surroundings import setting_changed_by
+from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.judge.trusted import may_fork_after_use
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
@@ -30,10 +32,9 @@ from pengrade.grading.replays.scoring import is_full
 from pengrade.notebooks.cases import names_read_by, python_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Job, MasterRelease, Release, Result
-from pengrade.release_files import decode_release
+from pengrade.release_files import decode_release, stored_files
 from pengrade.sandbox.confinement.process import limit_memory_growth, lower_limit
 from pengrade.sandbox.confinement.sandbox import confine_judge
-from pengrade.system.files import write_files
 from pengrade.system.forks import computed_in_fork
 from pengrade.system.scratch import use_temporary_folder
 
@@ -45,14 +46,26 @@ _SOLUTION_FACTOR = 15
 _JUDGE_CPU_FACTOR = 10
 
 
-def serve_judge(client: Connection, spawner: Connection, folder: Path, wall_seconds: float) -> None:
+def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_seconds: float) -> None:
     """Receive a release, and then answer each job with a result and each replay with an outcome."""
     release = decode_release(client.recv_bytes())
-    write_files(folder, release.files | release.secret_files)
+    handout, secret, folder = lane / "handout", lane / "secret", lane / "judge"
+    secret.mkdir(mode=0o700)
+    receive_files(client, secret, release.secret_files)
+    release = replace(
+        release,
+        files=stored_files(handout, release.files),
+        secret_files=stored_files(secret, release.secret_files),
+    )
+    # Tests may write to these, so they are copies.
+    folder.mkdir(mode=0o700)
+    for name in release.support_files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile((secret if name in release.secret_files else handout) / name, folder / name)
     os.chdir(folder)
     sys.path.insert(0, str(folder))
     use_temporary_folder(folder)
-    confine_judge(folder, Path(__file__).parent)
+    confine_judge(folder, [Path(__file__).parent, handout, secret])
     judge = _Judge(release, spawner, wall_seconds)
     tasks = msgspec.msgpack.Decoder(Job | Replay)
     gc.freeze()
@@ -88,7 +101,11 @@ class _Judge:
         return result
 
     def perform(self, replay: Replay) -> ReplayOutcome:
-        return self._isolated(lambda: self._new_budget()(replay))
+        def perform_alone() -> ReplayOutcome:
+            with self._replayer.sitting() as sitting:
+                return self._new_budget(sitting)(replay)
+
+        return self._isolated(perform_alone)
 
     def _isolated(self, task: Callable[[], T]) -> T:
         """Nothing but the solution's timings outlives a task."""
@@ -108,7 +125,8 @@ class _Judge:
 
     def _grade(self, job: Job) -> Result:
         try:
-            return grade(self._homework, job, self._new_budget)
+            with self._replayer.sitting() as sitting:
+                return grade(self._homework, job, partial(self._new_budget, sitting))
         except (EOFError, ConnectionError):
             raise
         except GraderFaultError as error:
@@ -118,9 +136,9 @@ class _Judge:
             where = f"{Path(place.filename).name}, line {place.lineno}"
             return Result("fault", f"The grader failed with {type(error).__name__} in {where}.")
 
-    def _new_budget(self) -> Perform:
+    def _new_budget(self, sitting: Sitting) -> Perform:
         budget = Budget(self._release.limits, self._timings, self._wall_seconds)
-        return partial(self._replayer.perform, budget=budget)
+        return partial(self._replayer.perform, budget=budget, sitting=sitting)
 
     def _timings(self) -> Mapping[str, float]:
         """Measured here, since a release must be the same bytes wherever it is made."""
@@ -138,9 +156,9 @@ class _Judge:
             submission_seconds=max(600, _SOLUTION_FACTOR * limits.submission_seconds),
         )
         steps = steps_of(self._release, solved_submission(self._release))
-        return self._replayer.perform(
-            Replay(tuple(steps), survey=True), Budget(generous, dict)
-        ).seconds
+        survey = Replay(tuple(steps), survey=True)
+        with self._replayer.sitting() as sitting:
+            return self._replayer.perform(survey, Budget(generous, dict), sitting).seconds
 
     def _check_solution(self) -> str:
         """Before any point is taken away, make sure that this machine can award them all."""

@@ -18,9 +18,11 @@ import msgspec
 
 import pengrade
 from pengrade.errors import PengradeError, UnwatchableError
+from pengrade.grading.judge.transfer import send_files
 from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.grading.replay import Replay
 from pengrade.records import Job, Release
+from pengrade.release_files import with_files_as
 from pengrade.sandbox.confinement.policy import Policy
 
 _BOOT = (
@@ -124,11 +126,12 @@ class Lane:
         self._release, self._ready = release, False
         by_hand = sorted({entry for question in release.questions for entry in question.by_hand})
         setup = LaneSetup(
-            policy, release.limits, release.preload, by_hand, release.files, wall_seconds
+            policy, release.limits, release.preload, by_hand, list(release.files), wall_seconds
         )
         # A dead lane shows itself at the first task.
         with suppress(ConnectionError):
             self.connection.send_bytes(msgspec.msgpack.encode(setup))
+            send_files(self.connection, release.files)
 
     def send(self, task: Job | Replay) -> None:
         """The first task waits for the lane to be ready."""
@@ -145,7 +148,10 @@ class Lane:
             raise UnwatchableError(refused.unwatchable)
         if refused:
             raise PengradeError(refused.reason)
-        self.connection.send_bytes(msgspec.msgpack.encode(self._release))
+        # Only the judge is listening now.
+        names_alone = with_files_as(lambda _: b"", self._release)
+        self.connection.send_bytes(msgspec.msgpack.encode(names_alone))
+        send_files(self.connection, self._release.secret_files)
         self._ready = True
 
 

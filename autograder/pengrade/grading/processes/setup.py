@@ -11,7 +11,8 @@ class LaneSetup(Struct):
     limits: Limits
     preload: tuple[str, ...]
     by_hand: list[str]
-    files: dict[str, bytes]
+    # The names of the handout's files, whose content follows this message.
+    files: list[str]
     wall_seconds: float
 
 

@@ -57,10 +57,9 @@ class _Berth:
 class Spawner:
     def __init__(self, setup: LaneSetup, folder: Path, namespace: dict[str, Any]) -> None:
         self._setup, self._folder, self._handout = setup, folder, folder / "handout"
-        self._handout.mkdir()
-        write_files(self._handout, setup.files)
-        self._files = setup.files | _bytecode(self._handout, setup.files)
-        copied = sum(len(data) for data in setup.files.values() if len(data) <= _COPY_BYTES)
+        sizes = {name: (self._handout / name).stat().st_size for name in setup.files}
+        self._sizes = sizes | _bytecode(self._handout, setup.files)
+        copied = sum(size for size in sizes.values() if size <= _COPY_BYTES)
         self._disk_bytes = setup.limits.disk_mb * 2**20 + copied + len(setup.files) * 2**15
         self._memory_bytes = setup.limits.memory_mb * 2**20 + psutil.Process().memory_info().rss
         self._programs = folder / "programs"
@@ -129,9 +128,9 @@ class Spawner:
         _close_all_but([connection, *berth.sandbox.enter()], highest)
         notebook = berth.folder / "notebook"
         notebook.mkdir()
-        for name, content in self._files.items():
-            if len(content) <= _COPY_BYTES:
-                write_files(notebook, {name: content})
+        for name, size in self._sizes.items():
+            if size <= _COPY_BYTES:
+                write_files(notebook, {name: (self._handout / name).read_bytes()})
             else:
                 (notebook / name).parent.mkdir(parents=True, exist_ok=True)
                 (notebook / name).symlink_to(self._handout / name)
@@ -188,8 +187,8 @@ class Spawner:
         (berth.folder / "probe").unlink()
 
 
-def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """Compile the handout's modules once. Python checks each against its source's hash."""
+def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, int]:
+    """Compile the handout's modules once, and give the sizes. Python checks each by a hash."""
     mode = py_compile.PycInvalidationMode.CHECKED_HASH
     compiled = (
         py_compile.compile(str(folder / name), invalidation_mode=mode, quiet=2)
@@ -197,7 +196,7 @@ def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
         if name.endswith(".py")
     )
     paths = [Path(path) for path in compiled if path]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
 
 
 def _close_all_but(kept: list[int], highest: int) -> None:

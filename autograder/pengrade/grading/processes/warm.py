@@ -19,6 +19,7 @@ from typing import Any
 import msgspec
 
 from pengrade.errors import PengradeError, UnwatchableError
+from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.sandbox.confinement.process import adopt_orphans, die_with_parent
 from pengrade.system.forks import fork
@@ -107,13 +108,14 @@ def _run_lane(warm: Connection, client: Connection, root: Path, namespace: dict[
         die_with_parent()
         # Silence until the spawner has proved its confinement.
         theirs.recv_bytes()
-        (folder / "judge").mkdir(mode=0o700)
-        serve_judge(client, theirs, folder / "judge", setup.wall_seconds)
+        serve_judge(client, theirs, folder, setup.wall_seconds)
 
     fork(become_judge)
     theirs.close()
     try:
         try:
+            (folder / "handout").mkdir()
+            receive_files(client, folder / "handout", setup.files)
             spawner = Spawner(setup, folder, namespace)
         except (PengradeError, OSError) as error:
             advice = f"The grader cannot work in {root.parent} ({error}). Make room, or set TMPDIR."

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pengrade.notebooks.cases import python_of
 from pengrade.notebooks.python import modules_imported_by, parse_cell
 from pengrade.records import MasterRelease
+from pengrade.release_files import module_sources
 
 # Stood in for by the worker, or unsafe to import before a fork.
 _NEVER = {"otter", "google", "pengrade", "tkinter", "turtle", "antigravity", "this", "__future__"}
@@ -26,14 +27,14 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
 
 
 def modules_of(release: MasterRelease) -> list[str]:
-    files = release.files | release.secret_files
+    files = release.support_files
     local = {
         name.partition("/")[0].removesuffix(".py") for name in [*files, *release.student_files]
     }
     sources = [
         *(c.solved_source for c in release.cells if c.handout.kind == "code"),
         *(source for q in release.questions for case in q.cases for source in python_of(case)),
-        *(text.decode(errors="replace") for name, text in files.items() if name.endswith(".py")),
+        *module_sources(release),
     ]
     return [name for name in imported_modules(sources) if name.partition(".")[0] not in local]
 

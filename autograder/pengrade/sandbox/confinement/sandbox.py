@@ -88,12 +88,12 @@ class Sandbox:
         return nullcontext() if self._user is None else process.opening_files_as(self._user)
 
 
-def confine_judge(folder: Path, own_source: Path) -> None:
+def confine_judge(folder: Path, readable: Sequence[Path]) -> None:
     """The judge handles students' values, so it too is kept from all files but its own."""
     if sys.platform == "linux":
         process.keep_only_capability(_right_to_read())
         if files.has_landlock():
-            files.FileRules(folder, [own_source]).apply_without_programs()
+            files.FileRules(folder, readable).apply_without_programs()
 
 
 def _right_to_read() -> Capability:
