@@ -8,7 +8,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from tests.bench.graders import seconds_for
+from tests.bench.graders import times_for
 from tests.helpers.classes import master_of, mistakes_of, write_class
 from tests.helpers.commands import grade_command, graded_rows, run
 from tests.helpers.masters import release_master
@@ -22,8 +22,8 @@ def compare(homework, size, rounds, scratch):
     ratios = []
     for number in range(rounds):
         here, there = scratch / f"outside{number}", scratch / f"inside{number}"
-        outside = seconds_for(grade_command(folder, scratch / "class", here))
-        inside = seconds_for([*grade_command(folder, scratch / "class", there), "--container"])
+        outside, _ = times_for(grade_command(folder, scratch / "class", here))
+        inside, _ = times_for([*grade_command(folder, scratch / "class", there), "--container"])
         assert graded_rows(here) == graded_rows(there)
         ratios.append(inside / outside)
         print(f"outside {outside:6.1f} s   inside {inside:6.1f} s   {ratios[-1]:.2f}", flush=True)

@@ -1,6 +1,7 @@
-"""Each grader as whole commands. A run gives its seconds and how many earned full marks."""
+"""Each grader as whole commands. A run gives its times and how many earned full marks."""
 
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -11,15 +12,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
+import psutil
 
 from pengrade.notebooks.cases import parameters_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.release_files import content_of, with_files_as
+from pengrade.sandbox.confinement.process import adopt_orphans
 from tests.helpers.commands import BIN, JOBS, grade_command, graded_rows, run
 
 
 class Timing(NamedTuple):
     seconds: float
+    cpu: float
     submissions: int
     perfect: int
 
@@ -27,27 +31,41 @@ class Timing(NamedTuple):
     def each(self):
         return self.seconds / self.submissions
 
+    @property
+    def cpu_each(self):
+        return self.cpu / self.submissions
 
-def seconds_for(*commands, cwd=None):
-    """Run these commands, two at a time."""
-    started = time.perf_counter()
+
+def timed(work, items):
+    """The results of `work`, run two at a time, with the seconds and its processes' CPU time."""
+    # The time of a process that outlives its parent would otherwise go uncounted.
+    adopt_orphans()
+    ours, before, started = set(psutil.Process().children()), os.times(), time.perf_counter()
     with ThreadPoolExecutor(JOBS) as pool:
-        list(pool.map(lambda command: run(*command, cwd=cwd), commands))
-    return time.perf_counter() - started
+        results = list(pool.map(work, items))
+    seconds = time.perf_counter() - started
+    while orphans := set(psutil.Process().children()) - ours:
+        orphans.pop().wait(timeout=60)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return results, seconds, user + after.children_system - before.children_system
+
+
+def times_for(*commands):
+    return timed(lambda command: run(*command), commands)[1:]
 
 
 def time_pengrade(release_folder, submissions, scratch):
-    seconds = seconds_for(grade_command(release_folder, submissions, scratch))
+    times = times_for(grade_command(release_folder, submissions, scratch))
     rows = graded_rows(scratch)
     assert all(row["grading_status"] == "Completed" for row in rows)
-    return Timing(seconds, len(rows), sum(float(row["percent_correct"]) == 1 for row in rows))
+    return Timing(*times, len(rows), sum(float(row["percent_correct"]) == 1 for row in rows))
 
 
 def time_floor(release_folder, submissions):
-    started = time.perf_counter()
-    script = Path(__file__).with_name("floor.py")
-    perfect = int(run(sys.executable, script, release_folder, submissions, str(JOBS)))
-    return Timing(time.perf_counter() - started, len(list(submissions.iterdir())), perfect)
+    floor = [sys.executable, Path(__file__).with_name("floor.py"), release_folder, submissions]
+    [perfect], *times = timed(lambda jobs: run(*floor, str(jobs)), [JOBS])
+    return Timing(*times, len(list(submissions.iterdir())), int(perfect))
 
 
 def time_otter(release_folder, notebooks, scratch):
@@ -61,10 +79,10 @@ def time_otter(release_folder, notebooks, scratch):
             notebook, output / next((release_folder / "student").glob("*.ipynb")).name
         )
         commands.append([BIN / "otter", "run", "-a", autograder, "-o", output, named])
-    seconds = seconds_for(*commands)
+    times = times_for(*commands)
     results = [json.loads((output / "results.json").read_text())["tests"] for output in outputs]
     perfect = sum(all(t.get("score") == t.get("max_score") for t in tests) for tests in results)
-    return Timing(seconds, len(notebooks), perfect)
+    return Timing(*times, len(notebooks), perfect)
 
 
 def time_nbgrader(release, notebooks, scratch):
@@ -77,11 +95,8 @@ def time_nbgrader(release, notebooks, scratch):
         for notebook in notebooks[half::JOBS]:
             sources = ["".join(c["source"]) for c in json.loads(notebook.read_text())["cells"]]
             _write_for_nbgrader(course / "submitted" / notebook.stem / "hw", release, sources)
-    started = time.perf_counter()
-    with ThreadPoolExecutor(JOBS) as pool:
-        list(pool.map(lambda c: run(BIN / "nbgrader", "autograde", "hw", cwd=c), courses))
-    seconds = time.perf_counter() - started
-    return Timing(seconds, len(notebooks), sum(map(_perfect_in_nbgrader, courses)))
+    _, *times = timed(lambda c: run(BIN / "nbgrader", "autograde", "hw", cwd=c), courses)
+    return Timing(*times, len(notebooks), sum(map(_perfect_in_nbgrader, courses)))
 
 
 def _perfect_in_nbgrader(course):

@@ -1,26 +1,22 @@
-"""The peak proportional set size of all of `pengrade grade`'s processes, at two class sizes.
+"""The peak proportional set size of all of `pengrade grade`'s processes, class by class.
 
-python -m tests.bench.memory [HOMEWORK]
+python -m tests.bench.memory [HOMEWORK ...] [--size 200 2000] [--mistakes N ...]
 """
 
 import subprocess
-import sys
-import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
+from itertools import product
 
 import psutil
 
-from tests.helpers.classes import master_of, mistakes_of, write_class
-from tests.helpers.commands import grade_command
-from tests.helpers.masters import release_master
-
-SIZES = (200, 2000)
+from tests.bench.homeworks import parser_for, released
+from tests.helpers.classes import HEAVY
+from tests.helpers.commands import ENVIRONMENT, grade_command
 
 
 def peak_megabytes(command):
-    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT), 0
     while process.poll() is None:
         # A process that ends mid-sample hands its share to the others, so drop that sample.
         with suppress(psutil.Error):
@@ -33,25 +29,33 @@ def peak_megabytes(command):
     return peak / 2**20
 
 
-def main(homework="light"):
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        master, folder = master_of(homework, scratch / "master"), scratch / "release"
-        release = release_master(master, folder).release
-        peaks = []
-        for size in SIZES:
-            submissions = scratch / f"class{size}"
-            write_class(submissions, folder, release, mistakes_of(master), size)
-            started = time.perf_counter()
-            peaks.append(
-                peak_megabytes(grade_command(folder, submissions, scratch / f"grades{size}"))
-            )
-            seconds = time.perf_counter() - started
-            print(
-                f"{size} submissions: {peaks[-1]:.0f} MB at the peak, {seconds:.0f} s while sampled"
-            )
-        print(f"ratio: {peaks[1] / peaks[0]:.2f}")
+def measure(homework, size, each):
+    submissions, grades = homework.new_class(size, each), homework.new_path()
+    peak = peak_megabytes(grade_command(homework.folder, submissions, grades))
+    if homework.name in HEAVY:
+        homework.check_scores(submissions, grades)
+    return peak
+
+
+def main():
+    parser = parser_for(__doc__, "light")
+    parser.add_argument("--size", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--mistakes", type=int, nargs="+", default=[None], help="in every notebook")
+    options, first = parser.parse_args(), None
+    for name in options.homeworks:
+        with released(name, options) as homework:
+            data = sum(path.stat().st_size for path in homework.folder.glob("student/*")) / 2**20
+            for size, each in product(options.size, options.mistakes):
+                peak = measure(homework, size, each)
+                first = first or peak
+                mix = "" if each is None else f", mistakes in each: {each}"
+                copies = f", or {(peak - first) / data:+.1f} x the data" if data > 100 else ""
+                print(
+                    f"{name}, class of {size}{mix}: {peak:.0f} MB at the peak, "
+                    f"{peak / first:.2f} x the first line's{copies}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,69 +1,84 @@
-"""pengrade, `otter run`, `nbgrader autograde` and the floor, side by side on one class.
+"""pengrade and `otter run` on one class, and if asked `nbgrader autograde` and the floor.
 
-python -m tests.bench.throughput [HOMEWORK ...] [--size 200] [--peer-sample N]
+python -m tests.bench.throughput [HOMEWORK ...] [--size 200 ...] [--mistakes N ...]
+    [--peer-sample 6] [--also floor nbgrader cold]
 """
 
-import argparse
 import statistics
-import tempfile
-from pathlib import Path
+from functools import partial
 
 from tests.bench import graders
-from tests.helpers.classes import master_of, mistakes_of, write_class
-from tests.helpers.masters import release_master
+from tests.bench.homeworks import parser_for, released
+from tests.helpers.classes import HEAVY
 
 COLD_STARTS = 3
 
 
 def report(label, timing, ours):
     print(
-        f"  {label:<24}{timing.seconds:8.1f} s for {timing.submissions:<5}"
-        f"{timing.each * 1000:7.0f} ms each {timing.each / ours.each:7.2f} x pengrade's time"
-        f"   {timing.perfect} with full marks",
+        f"  {label:<20}{timing.seconds:7.1f} s for {timing.submissions:<5}"
+        f"{timing.each * 1000:6.0f} ms each {timing.cpu_each * 1000:6.0f} ms of CPU"
+        f"{timing.each / ours.each:8.2f} x pengrade's time"
+        f"{timing.cpu_each / ours.cpu_each:8.2f} x its CPU   {timing.perfect} with full marks",
         flush=True,
     )
 
 
-def compare(homework, size, peer_sample, scratch):
-    master, folder = master_of(homework, scratch / "master"), scratch / "release"
-    release = release_master(master, folder).release
-    mistakes = mistakes_of(master)
-    notebooks = write_class(scratch / "mixed", folder, release, mistakes, size)
-    write_class(scratch / "correct", folder, release, mistakes, size, wrong_in_ten=0)
+def time_peers(homework, each, options):
+    """The peers start afresh for every notebook, so one sample serves for any size of class."""
+    if not options.peer_sample:
+        return {}
+    sample = sorted(homework.new_class(options.peer_sample, each).iterdir())
+    peers = {"otter run": graders.time_otter(homework.folder, sample, homework.new_path())}
+    if "nbgrader" in options.also:
+        nbgrader = graders.time_nbgrader(homework.release, sample, homework.new_path())
+        peers["nbgrader autograde"] = nbgrader
+    return peers
 
-    print(f"{homework}, all correct")
-    ours = graders.time_pengrade(folder, scratch / "correct", scratch / "correct-grades")
-    report("pengrade", ours, ours)
-    report("floor", graders.time_floor(folder, scratch / "correct"), ours)
 
-    print(f"{homework}, three in ten with a mistake")
-    ours = graders.time_pengrade(folder, scratch / "mixed", scratch / "mixed-grades")
+def compare(homework, size, each, peers, options):
+    mix = "three in ten with a mistake" if each is None else f"mistakes in each: {each}"
+    print(f"{homework.name}, class of {size}, {mix}")
+    submissions, grades = homework.new_class(size, each), homework.new_path()
+    ours = graders.time_pengrade(homework.folder, submissions, grades)
     report("pengrade", ours, ours)
-    report("floor", graders.time_floor(folder, scratch / "mixed"), ours)
-    if not peer_sample:
-        return
-    sample = notebooks[:peer_sample]
-    report("nbgrader autograde", graders.time_nbgrader(release, sample, scratch / "nbgrader"), ours)
-    report("otter run", graders.time_otter(folder, sample, scratch / "otter"), ours)
+    if "floor" in options.also:
+        report("floor", graders.time_floor(homework.folder, submissions), ours)
+    for label, timing in peers.items():
+        report(label, timing, ours)
+    if homework.name in HEAVY:
+        homework.check_scores(submissions, grades)
 
-    print(f"{homework}, one correct submission from a cold start (median of {COLD_STARTS})")
-    starts = [scratch / f"cold{number}" for number in range(COLD_STARTS)]
-    ours = statistics.median_low(graders.time_pengrade(folder, notebooks[0], s) for s in starts)
+
+def compare_cold_starts(homework):
+    def median(time):
+        return statistics.median_low(time(homework.new_path()) for _ in range(COLD_STARTS))
+
+    print(f"{homework.name}, one correct submission from a cold start (median of {COLD_STARTS})")
+    [notebook] = homework.new_class(1, 0).iterdir()
+    ours = median(partial(graders.time_pengrade, homework.folder, notebook))
     report("pengrade", ours, ours)
-    otter = statistics.median_low(graders.time_otter(folder, notebooks[:1], s) for s in starts)
-    report("otter run", otter, ours)
+    report("otter run", median(partial(graders.time_otter, homework.folder, [notebook])), ours)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("homeworks", nargs="*", default=["light"])
-    parser.add_argument("--size", type=int, default=200)
-    parser.add_argument("--peer-sample", type=int, help="give the peers only the first N (0: none)")
+    parser = parser_for(__doc__, "light")
+    parser.add_argument("--size", type=int, nargs="+", default=[200])
+    parser.add_argument("--mistakes", type=int, nargs="+", default=[None], help="in every notebook")
+    parser.add_argument("--peer-sample", type=int, default=6, help="notebooks for the peers, or 0")
+    parser.add_argument("--peers-once", action="store_true", help="only at the first --mistakes")
+    parser.add_argument("--also", nargs="+", default=[], choices=["floor", "nbgrader", "cold"])
     options = parser.parse_args()
-    sample = options.size if options.peer_sample is None else options.peer_sample
-    for homework in options.homeworks:
-        with tempfile.TemporaryDirectory() as scratch:
-            compare(homework, options.size, sample, Path(scratch))
+    for name in options.homeworks:
+        with released(name, options) as homework:
+            peers = None
+            for each in options.mistakes:
+                if peers is None or not options.peers_once:
+                    peers = time_peers(homework, each, options)
+                for size in options.size:
+                    compare(homework, size, each, peers, options)
+            if "cold" in options.also:
+                compare_cold_starts(homework)
 
 
 if __name__ == "__main__":
