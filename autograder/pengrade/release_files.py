@@ -106,10 +106,10 @@ def pieces_of(file: bytes | StoredFile) -> Iterator[bytes]:
     )
 
 
-def module_sources(release: Release) -> list[str]:
-    """Of the Python files among the support files."""
+def module_sources(release: Release) -> dict[str, str]:
+    """Of the Python files among the support files, by name."""
     files = release.support_files
-    return [content_of(files[n]).decode(errors="replace") for n in files if n.endswith(".py")]
+    return {n: content_of(files[n]).decode(errors="replace") for n in files if n.endswith(".py")}
 
 
 def _file_digest(file: bytes | StoredFile) -> bytes:

@@ -14,6 +14,7 @@ from pengrade.grading.judge.doctests import run_doctest
 from pengrade.grading.judge.handles import apparent_type
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.scope import Scope
+from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.workers import WorkerLost
 from pengrade.grading.replay import CaseOutcome
 from pengrade.notebooks.cases import (
@@ -49,7 +50,7 @@ class _Discard(io.StringIO):
 
 def fixed_hints(release: Release) -> frozenset[str]:
     """The sentences that stand word for word in the tests and their helper modules."""
-    sources = module_sources(release)
+    sources = list(module_sources(release).values())
     sources += [source for q in release.questions for case in q.cases for source in python_of(case)]
     return frozenset(text for text in strings_in(*sources) if len(text.split()) >= _HINT_WORDS)
 
@@ -66,8 +67,10 @@ def run_case(
             finally:
                 link.flush()
     except WorkerLost:
+        TRACES.interrupted = True
         raise
     except BaseException as error:
+        TRACES.interrupted |= isinstance(error, MemoryError | RecursionError)
         outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
     if outcome.passed:
         imitated = link.refused or scope.doubt()

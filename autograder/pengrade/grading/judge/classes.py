@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import cache
 from typing import cast
 
+from pengrade.grading.judge.traces import TRACES
+
 # Of the rest of the standard library only exceptions count: it has classes that run commands.
 _HARMLESS_STANDARD_MODULES = {
     *("builtins", "collections", "abc", "dataclasses", "datetime", "decimal", "enum", "fractions"),
@@ -25,6 +27,7 @@ def loaded_class(name: str) -> type | None:
     standard = package in sys.stdlib_module_names and package not in _HARMLESS_STANDARD_MODULES
     if package in ("__main__", "pengrade"):
         return None
+    TRACES.consulted.add(module)
     found: object = sys.modules.get(module)
     for part in path.split("."):
         found = getattr(found, "__dict__", {}).get(part)
@@ -60,6 +63,11 @@ def exception_like(cls: type[BaseException], message: str, attributes: object) -
         if type(name) is str and not name.startswith("_") and not hasattr(cls, name):
             vars(error)[name] = value
     return error
+
+
+def forget_namesakes() -> None:
+    """Each takes after one student's class."""
+    _namesake.cache_clear()
 
 
 @cache

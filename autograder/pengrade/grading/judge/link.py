@@ -15,6 +15,7 @@ import numpy as np
 from pengrade.grading.judge.classes import exception_like, loaded_class, stand_in_class
 from pengrade.grading.judge.handles import Referent, referent_of, subclass_value
 from pengrade.grading.judge.seeds import Seeds
+from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.workers import Worker
 from pengrade.records import Reach
 from pengrade.sandbox.wire import messages
@@ -123,6 +124,8 @@ class Link:
         )
         reply = self._worker.exchange(self._pickled(request))
         self.exchanges += 1
+        TRACES.exchanges += 1
+        TRACES.note_changes(copies.objects.get(number) for number in reply.changes if number < 0)
         self.barred += reply.barred[:1000]
         if reply.printed:
             getattr(sys.stdout, "write_students", sys.stdout.write)(reply.printed)

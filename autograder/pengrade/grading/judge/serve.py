@@ -1,17 +1,13 @@
-"""The judge's process: it prepares a release once, then takes each task in a fork of its own."""
+"""The judge's process: it prepares a release once, then takes each task in a fork."""
 
 import gc
 import os
-import resource
-import shutil
 import sys
 import traceback
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -20,10 +16,13 @@ from pengrade.grading.homework import Homework
 from pengrade.grading.judge.borrowing import missing_here
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell, compile_test
+from pengrade.grading.judge.folder import Folder
+from pengrade.grading.judge.forks import Forks, Timings
 from pengrade.grading.judge.replayer import Replayer, Sitting
+from pengrade.grading.judge.reuse import Baseline
 from pengrade.grading.judge.surroundings import setting_changed_by
+from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.transfer import receive_files
-from pengrade.grading.judge.trusted import may_fork_after_use
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Perform, Replay, ReplayOutcome
@@ -33,17 +32,11 @@ from pengrade.notebooks.cases import names_read_by, python_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Job, MasterRelease, Release, Result
 from pengrade.release_files import decode_release, stored_files
-from pengrade.sandbox.confinement.process import limit_memory_growth, lower_limit
 from pengrade.sandbox.confinement.sandbox import confine_judge
-from pengrade.system.forks import computed_in_fork
 from pengrade.system.scratch import use_temporary_folder
-
-T = TypeVar("T")
 
 # How many times the base limit the solution itself may take for one cell or case.
 _SOLUTION_FACTOR = 15
-# For a test that is stuck in compiled code, where the clock cannot interrupt it.
-_JUDGE_CPU_FACTOR = 10
 
 
 def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_seconds: float) -> None:
@@ -57,16 +50,13 @@ def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_second
         files=stored_files(handout, release.files),
         secret_files=stored_files(secret, release.secret_files),
     )
-    # Tests may write to these, so they are copies.
-    folder.mkdir(mode=0o700)
-    for name in release.support_files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile((secret if name in release.secret_files else handout) / name, folder / name)
+    originals = {name: handout / name for name in release.files}
+    copies = Folder(folder, originals | {name: secret / name for name in release.secret_files})
     os.chdir(folder)
     sys.path.insert(0, str(folder))
     use_temporary_folder(folder)
     confine_judge(folder, [Path(__file__).parent, handout, secret])
-    judge = _Judge(release, spawner, wall_seconds)
+    judge = _Judge(release, spawner, copies, wall_seconds)
     tasks = msgspec.msgpack.Decoder(Job | Replay)
     gc.freeze()
     while True:
@@ -76,11 +66,12 @@ def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_second
 
 
 class _Judge:
-    def __init__(self, release: Release, spawner: Connection, wall_seconds: float) -> None:
+    def __init__(
+        self, release: Release, spawner: Connection, folder: Folder, wall_seconds: float
+    ) -> None:
         self._release, self._homework = release, Homework(release)
         self._wall_seconds = wall_seconds
         self._replayer = Replayer(self._homework, spawner)
-        self._reference: Mapping[str, float] | None = None
         self._solution_problem: str | None = None
         for cell in self._homework.cells:
             if cell.handout.kind == "code":
@@ -92,41 +83,36 @@ class _Judge:
             for source in python_of(case):
                 with suppress(SyntaxError):
                     compile_test(source, case.name, "single" if case.kind == "doctest" else "exec")
+        baseline = Baseline(release, self._replayer.trusted, folder)
+        self._forks = Forks(self._answer, self._time_solution, baseline, folder, release.limits)
 
     def grade(self, job: Job) -> Result:
-        result = self._isolated(partial(self._grade, job))
+        result: Result = self._forks.run(job)
         lost_points = not all(map(is_full, result.full.questions))
-        if lost_points and not job.only and (problem := self._check_solution()):
-            return Result("fault", problem)
-        return result
+        if not (lost_points and not job.only and (problem := self._check_solution())):
+            return result
+        # The solution was tried in a used fork, which may have changed in a way that went unseen.
+        if self._forks.stop_reusing():
+            self._solution_problem = None
+            return self.grade(job)
+        return Result("fault", problem)
 
     def perform(self, replay: Replay) -> ReplayOutcome:
-        def perform_alone() -> ReplayOutcome:
+        outcome: ReplayOutcome = self._forks.run(replay)
+        return outcome
+
+    def _answer(self, task: Job | Replay, timings: Timings) -> Result | ReplayOutcome:
+        if isinstance(task, Replay):
             with self._replayer.sitting() as sitting:
-                return self._new_budget(sitting)(replay)
+                return self._new_budget(timings, sitting)(task)
+        result = self._grade(task, timings)
+        TRACES.interrupted |= result.status == "fault"
+        return result
 
-        return self._isolated(perform_alone)
-
-    def _isolated(self, task: Callable[[], T]) -> T:
-        """Nothing but the solution's timings outlives a task."""
-        if not may_fork_after_use():
-            self._timings()
-
-        def run() -> tuple[T, Mapping[str, float] | None]:
-            limits = self._release.limits
-            limit_memory_growth(2 * limits.memory_mb)
-            lower_limit(
-                resource.RLIMIT_CPU, int(_JUDGE_CPU_FACTOR * limits.submission_seconds) + 60
-            )
-            return task(), self._reference
-
-        answer, self._reference = computed_in_fork(run)
-        return answer
-
-    def _grade(self, job: Job) -> Result:
+    def _grade(self, job: Job, timings: Timings) -> Result:
         try:
             with self._replayer.sitting() as sitting:
-                return grade(self._homework, job, partial(self._new_budget, sitting))
+                return grade(self._homework, job, partial(self._new_budget, timings, sitting))
         except (EOFError, ConnectionError):
             raise
         except GraderFaultError as error:
@@ -136,17 +122,18 @@ class _Judge:
             where = f"{Path(place.filename).name}, line {place.lineno}"
             return Result("fault", f"The grader failed with {type(error).__name__} in {where}.")
 
-    def _new_budget(self, sitting: Sitting) -> Perform:
-        budget = Budget(self._release.limits, self._timings, self._wall_seconds)
-        return partial(self._replayer.perform, budget=budget, sitting=sitting)
+    def _new_budget(self, timings: Timings, sitting: Sitting) -> Perform:
+        budget = Budget(self._release.limits, timings, self._wall_seconds)
 
-    def _timings(self) -> Mapping[str, float]:
-        """Measured here, since a release must be the same bytes wherever it is made."""
-        if self._reference is None:
-            self._reference = computed_in_fork(self._time_solution)
-        return self._reference
+        def perform(replay: Replay) -> ReplayOutcome:
+            outcome = self._replayer.perform(replay, budget, sitting)
+            TRACES.interrupted |= outcome.fatal is not None
+            return outcome
+
+        return perform
 
     def _time_solution(self) -> dict[str, float]:
+        """Measured here, since a release must be the same bytes wherever it is made."""
         if not isinstance(self._release, MasterRelease):
             return {}
         limits = self._release.limits
@@ -167,7 +154,7 @@ class _Judge:
             if isinstance(self._release, MasterRelease) and not self._release.student_files:
                 names = tuple(question.name for question in self._release.autograded)
                 job = Job("", solved_submission(self._release), only=names)
-                self._solution_problem = _shortfall(self._isolated(partial(self._grade, job)))
+                self._solution_problem = _shortfall(self._forks.run(job))
         return self._solution_problem
 
 

@@ -4,18 +4,25 @@ Under `np.errstate(all="raise")`, an overflow fails plain Python's test and woul
 """
 
 import ast
+import re
+import sys
 from collections.abc import Collection
 from functools import cache
 
-from pengrade.notebooks.cases import python_of
-from pengrade.notebooks.python import parse_cell
-from pengrade.records import Case
+from pengrade.grading.judge.trusted import CUSTOMARY_IMPORTS, master_statements
+from pengrade.notebooks.cases import examples_of, python_of
+from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.records import Case, Release, StockRelease
+from pengrade.release_files import module_sources
 
 _SETTINGS = {
     *("errstate", "seterr", "simplefilter", "filterwarnings", "catch_warnings", "option_context"),
     *("patch", "setrecursionlimit", "settrace", "setprofile", "tracemalloc", "redirect_stderr"),
     *("Popen", "multiprocessing"),
 }
+_SETTERS = ("set_", "setattr", "getcontext")
+# These act on their arguments, on the worker, or on generators that are reset for each submission.
+_HARMLESS = ("assert", "seed", "manual_seed", "shuffle", "fill_diagonal", "close", "sleep")
 
 
 def setting_changed_by(case: Case, modules: Collection[str]) -> str:
@@ -23,6 +30,70 @@ def setting_changed_by(case: Case, modules: Collection[str]) -> str:
     settings, assigned, imported = _changes(case)
     patched = (f"{owner}.{name}" for owner, name in assigned if owner in (*modules, *imported))
     return min((*settings, *patched), default="")
+
+
+def may_change_a_library(release: Release) -> bool:
+    """Whether a test, or a helper that it names, may leave a library other than it found it."""
+    cases = [case for question in release.questions for case in question.cases]
+    trees: list[ast.AST] = []
+    for case in cases:
+        wants = [e.want for e in examples_of(case)] if case.kind == "doctest" else [""]
+        for source, want in zip(python_of(case), wants, strict=True):
+            nodes = (statement.node for statement in parse_cell(source).statements)
+            trees += [node.value if want and isinstance(node, ast.Expr) else node for node in nodes]
+    helpers = _helper_statements(release)
+    own = own_names(release)
+    imports = [s.node for s in master_statements(release) if s.is_import]
+    libraries = {
+        alias.asname or alias.name.partition(".")[0]
+        for tree in [*trees, *imports, *(statement.node for statement, _ in helpers)]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
+        for alias in node.names
+        if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
+    } | (CUSTOMARY_IMPORTS.keys() if isinstance(release, StockRelease) else set())
+    for tree in trees:
+        if any(_acts_on(node, libraries) for node in ast.walk(tree)):
+            return True
+        words = set(re.findall(r"\w+", ast.unparse(tree))) if helpers else set()
+        trees += [statement.node for statement, names in helpers if names & words]
+        helpers = [(statement, names) for statement, names in helpers if not names & words]
+    return any(setting_changed_by(case, libraries) for case in cases)
+
+
+def own_names(release: Release) -> set[str]:
+    """The names by which support files can be imported."""
+    return {name.partition("/")[0].removesuffix(".py") for name in release.support_files}
+
+
+def _helper_statements(release: Release) -> list[tuple[Statement, set[str]]]:
+    """Each with the words by which a test may cause it, or what it defines, to run."""
+    supplied = {source for question in release.questions for source in question.trusted_source}
+    found = [(s, s.names.changes) for source in supplied for s in parse_cell(source).statements]
+    for file, source in module_sources(release).items():
+        path = file.removesuffix(".py").removesuffix("/__init__").split("/")
+        for statement in parse_cell(source).statements:
+            is_to_run = not statement.is_definition and ".".join(path) not in sys.modules
+            is_named = is_to_run or statement.text.startswith("@")
+            found.append((statement, statement.names.changes | set(path if is_named else ())))
+    return found
+
+
+def _acts_on(node: ast.AST, libraries: Collection[str]) -> bool:
+    match node:
+        case (
+            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
+        ):
+            return re.split(r"\W", ast.unparse(node))[0] in libraries
+        # A call whose value is thrown away is made for its effect.
+        case ast.Expr(ast.Call(called)):
+            path = ast.unparse(called).split(".")
+            return path[0].partition("(")[0] in libraries and not path[-1].startswith(_HARMLESS)
+        case ast.Call(called) if "(" not in (text := ast.unparse(called)):
+            path = text.split(".")
+            is_setter = path[-1].startswith(_SETTERS) or path[-1] in _SETTINGS
+            return is_setter and path[0] in (*libraries, "setattr")
+    return False
 
 
 @cache

@@ -3,14 +3,11 @@
 from contextlib import suppress
 from types import FunctionType, ModuleType
 
-import msgspec
-
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.notebooks.cases import modules_imported_by_case, names_tested_by
 from pengrade.records import Question, Release
-from pengrade.sandbox.wire.codec import encode
-from pengrade.sandbox.wire.digests import module_digests
+from pengrade.sandbox.wire.digests import module_digests, plain_bytes
 
 
 def loaded_modules(link: Link) -> list[str]:
@@ -43,13 +40,9 @@ def attributes_unlike(
 def _alike(trusted: TrustedNames, question: Question, link: Link, name: str) -> bool:
     try:
         ours = trusted.supplied(question, name)
-        return isinstance(ours, FunctionType) or _plain(ours) == _plain(link.ask("get_name", name))
+        if isinstance(ours, FunctionType):
+            return True
+        plain = plain_bytes(ours)
+        return bool(plain) and plain == plain_bytes(link.ask("get_name", name))
     except Exception:
         return False
-
-
-def _plain(value: object) -> bytes:
-    def refuse(_: object) -> None:
-        raise TypeError("not plain data")
-
-    return msgspec.msgpack.encode(encode(value, refuse))

@@ -1,23 +1,31 @@
 """The names that a test gets from the judge, so that a notebook cannot redefine them."""
 
-import copy
+import inspect
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from types import FunctionType, ModuleType
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from pengrade.grading.homework import BUILTINS
 from pengrade.grading.judge.namesakes import builtins_asked_for
+from pengrade.grading.judge.supplied import (
+    Sources,
+    copier,
+    fresh_copy,
+    make_private,
+    names_of,
+    run_alone,
+    run_together,
+)
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
-from pengrade.sandbox.wire.copies import mutables_in
+from pengrade.sandbox.wire.copies import mutables_in, objects_in
 from pengrade.sandbox.wire.digests import digest
-from pengrade.sandbox.wire.generators import random_states
 
 # With no master to read imports from, these spellings are taken to mean what they always do.
-_CUSTOMARY_IMPORTS = {
+CUSTOMARY_IMPORTS = {
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "plt": "import matplotlib.pyplot as plt",
@@ -29,6 +37,11 @@ _CUSTOMARY_IMPORTS = {
 def may_fork_after_use() -> bool:
     """These libraries start threads when first used, and a later fork would wait for them."""
     return sys.modules.keys().isdisjoint(("polars", "duckdb"))
+
+
+class _Value(NamedTuple):
+    copy: Callable[[], Any]
+    digest: bytes
 
 
 class TrustedNames:
@@ -46,20 +59,23 @@ class TrustedNames:
         self._builtins_asked_for: dict[str, set[str]] = {}
         if self.is_guesswork:
             self._builtins_asked_for = {
-                question.name: builtins_asked_for(question, _CUSTOMARY_IMPORTS)
+                question.name: builtins_asked_for(question, CUSTOMARY_IMPORTS)
                 for question in release.questions
             }
-            customary = (_CUSTOMARY_IMPORTS[name] for name in tested & _CUSTOMARY_IMPORTS.keys())
+            customary = (CUSTOMARY_IMPORTS[name] for name in tested & CUSTOMARY_IMPORTS.keys())
             statements = [parse_cell(source).statements[0] for source in customary]
         for statement in statements:
             if statement.is_import:
                 self._import(statement)
         self._trusted = {name for question in release.questions for name in question.trusted_names}
-        self._supplied = cache(self._run_supplied)
-        self._digests = cache(self._digest_supplied)
+        self._values: dict[Sources, dict[str, _Value]] = {}
+        # What tests get without a copy, and the globals that it has.
+        self.helpers: list[Any] = []
+        self.namespaces = [self.imports]
         if may_fork_after_use():
-            for question in release.questions:
-                self._digests(question.trusted_source)
+            self._prepare(
+                [q.trusted_source for q in release.questions], [s.text for s in statements]
+            )
 
     def is_builtin(self, question: Question, name: str) -> bool:
         asked_for = self._builtins_asked_for.get(question.name, ())
@@ -72,15 +88,14 @@ class TrustedNames:
 
     def supplied(self, question: Question, name: str) -> Any:
         """A fresh copy each time, since tests and students' functions may change it."""
-        value = self._supplied(question.trusted_source)[name]
-        return value if isinstance(value, FunctionType | ModuleType) else copy.deepcopy(value)
+        return self._values_of(question)[name].copy()
 
     def digest(self, question: Question, name: str) -> bytes:
         """Of a supplied value that can be changed in place. Empty for any other."""
-        return self._digests(question.trusted_source)[name]
+        return self._values_of(question)[name].digest
 
     def supplies(self, question: Question, name: str) -> bool:
-        return name in question.trusted_names and name in self._supplied(question.trusted_source)
+        return name in question.trusted_names and name in self._values_of(question)
 
     def _import(self, statement: Statement) -> None:
         packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
@@ -90,23 +105,43 @@ class TrustedNames:
         with suppress(Exception):
             exec(statement.text, self.imports)
 
-    def _digest_supplied(self, sources: tuple[str, ...]) -> dict[str, bytes]:
-        return {
-            name: digest(value) if name in self._trusted and mutables_in([value]) else b""
-            for name, value in self._supplied(sources).items()
-        }
+    def _values_of(self, question: Question) -> dict[str, _Value]:
+        if question.trusted_source not in self._values:
+            self._prepare([question.trusted_source], [])
+        return self._values[question.trusted_source]
 
-    def _run_supplied(self, sources: tuple[str, ...]) -> dict[str, Any]:
-        namespace = dict(self.imports)
-        for source in sources:
-            # What fails here, or depends on chance, is left to come from the worker.
-            before = random_states()
-            with suppress(Exception):
-                exec(source, namespace)
-            if random_states() != before:
-                for name in parse_cell(source).names.changes - self.imports.keys():
-                    namespace.pop(name, None)
-        return namespace
+    def _prepare(self, wanted: list[Sources], master: list[str]) -> None:
+        # By address. Each keeps its object alive, so that no other can take that address.
+        known: dict[int, tuple[object, _Value]] = {}
+
+        def described(value: object) -> _Value:
+            if id(value) not in known:
+                known[id(value)] = value, _Value(copier(value), _digest_if_mutable(value))
+            return known[id(value)][1]
+
+        shared = dict(run_together(wanted, master, self.imports))
+        for sources in dict.fromkeys(wanted):
+            names, namespace = names_of(sources), shared.get(sources, {})
+            read = names.reads_later & names.binds
+            try:
+                make_private(namespace, read, lambda value: described(value).copy())
+            except Exception:
+                namespace = {}
+            namespace = namespace or run_alone(sources, self.imports)
+            # What a helper reads, it may change before a test asks for it.
+            self._values[sources] = {
+                name: _Value(partial(fresh_copy, value), _digest_if_mutable(value))
+                if name in read
+                else described(value)
+                for name, value in namespace.items()
+                if name in self._trusted
+            }
+            self.helpers += filter(inspect.isroutine, objects_in(map(namespace.get, names.binds)))
+            self.namespaces += [namespace] if names.reads_later else []
+
+
+def _digest_if_mutable(value: object) -> bytes:
+    return digest(value) if mutables_in([value]) else b""
 
 
 def master_statements(release: Release) -> list[Statement]:

@@ -34,7 +34,7 @@ def modules_of(release: MasterRelease) -> list[str]:
     sources = [
         *(c.solved_source for c in release.cells if c.handout.kind == "code"),
         *(source for q in release.questions for case in q.cases for source in python_of(case)),
-        *module_sources(release),
+        *module_sources(release).values(),
     ]
     return [name for name in imported_modules(sources) if name.partition(".")[0] not in local]
 

@@ -21,6 +21,18 @@ def digest(value: object) -> bytes:
         return b""
 
 
+def plain_bytes(value: object) -> bytes:
+    """All that there is to say about plain data. Empty for any other value."""
+
+    def refuse(_: object) -> None:
+        raise TypeError("not plain data")
+
+    try:
+        return msgspec.msgpack.encode(encode(value, refuse))
+    except Exception:
+        return b""
+
+
 def module_digests(name: str) -> dict[str, bytes]:
     """Of each of the module's public values, its functions and classes aside."""
     return {

@@ -1,0 +1,103 @@
+"""Make `functools.cache` in a helper module last for the class, wherever that is safe.
+
+Each cache is emptied after every submission, so none can pass on what a student's code did. Below
+it lies a store of slow results. A call uses the store only if it has plain arguments and finds the
+instructor's state untouched, and adds to it only if it neither drew at random nor asked the worker.
+"""
+
+import pickle
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache, partial, wraps
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from pengrade.grading.judge.fingerprints import (
+    CachedFunction,
+    fingerprint,
+    is_instructors,
+    names_in_code,
+)
+from pengrade.grading.judge.traces import TRACES
+from pengrade.sandbox.wire.digests import plain_bytes
+from pengrade.sandbox.wire.generators import random_states
+
+_SLOW_SECONDS = 0.005
+_STORE_BYTES = 64 * 2**20
+# In one submission. Past this many, watching the calls would cost more than it could save.
+_MAX_CALLS = 1000
+
+Results = dict[bytes, bytes]
+
+
+class Oracles:
+    def __init__(self, namespaces: Iterable[dict[str, Any]]) -> None:
+        self.caches: list[Any] = []
+        self._results: Results = {}
+        self._new: Results = {}
+        self._is_untouched: Callable[[], bool] | None = None
+        # What the caches hold for this submission, each with its fingerprint when it was made.
+        self._given: list[tuple[object, bytes | None]] = []
+        renewed: dict[int, Any] = {}
+        for namespace, name, old in [(n, *item) for n in namespaces for item in n.items()]:
+            is_cache = type(old) is CachedFunction and is_instructors(old.__module__)
+            if is_cache and not old.cache_info().currsize:
+                namespace[name] = renewed[id(old)] = renewed.get(id(old)) or self._renewed(old)
+
+    def begin(self, is_untouched: Callable[[], bool]) -> None:
+        self._is_untouched = is_untouched
+
+    def end(self) -> Results:
+        """Forget the submission, and give the results that it added."""
+        for cached in self.caches:
+            cached.cache_clear()
+        new, self._new, self._given = self._new, {}, []
+        return new
+
+    def keep(self, results: Results) -> None:
+        self._results |= results
+
+    def _renewed(self, old: Any) -> Any:
+        function = old.__wrapped__
+        # If it calls itself, a frame of ours at each level would bring the recursion limit nearer.
+        if type(function) is FunctionType and function.__name__ not in names_in_code(
+            function.__code__
+        ):
+            watched = wraps(function)(partial(self._call, len(self.caches), function))
+            old = lru_cache(**old.cache_parameters())(watched)
+        self.caches.append(old)
+        return old
+
+    def _call(self, number: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if self._is_untouched is None or len(self._given) > _MAX_CALLS:
+            return function(*arguments, **keywords)
+        key = plain_bytes((number, arguments, keywords))
+        if key in self._results and self._may_share():
+            value = pickle.loads(self._results[key])
+        else:
+            before, started = _outside(), time.process_time()
+            value = function(*arguments, **keywords)
+            is_slow = time.process_time() - started > _SLOW_SECONDS
+            if key and is_slow and _outside() == before and self._may_share():
+                self._store(key, value)
+        self._given.append((value, fingerprint(value)))
+        return value
+
+    def _may_share(self) -> bool:
+        assert self._is_untouched is not None
+        unchanged = (mark and fingerprint(value) == mark for value, mark in self._given)
+        return len(self._given) <= _MAX_CALLS and all(unchanged) and self._is_untouched()
+
+    def _store(self, key: bytes, value: object) -> None:
+        with suppress(Exception):
+            saved = pickle.dumps(value, 5)
+            if sum(map(len, [*self._results, *self._results.values(), key, saved])) < _STORE_BYTES:
+                self._results[key] = self._new[key] = saved
+
+
+def _outside() -> object:
+    unseeded = vars(np.random.bit_generator)["randbits"].__self__
+    return TRACES.exchanges, random_states(), unseeded.getstate()
