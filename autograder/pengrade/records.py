@@ -343,6 +343,8 @@ class Result(Record, frozen=True):
     suspicions: tuple[str, ...] = ()
     # Only where the job asked for one. Staff only.
     explanation: Explanation | None = None
+    # Only where the job had one: what its replays showed, for the next regrade. Staff only.
+    journal: bytes = b""
 
 
 class Job(Record, frozen=True, tag=True):
@@ -357,3 +359,5 @@ class Job(Record, frozen=True, tag=True):
     # Build the public report before any hidden case runs, for students who can resubmit at will.
     public_first: bool = False
     explain: bool = False
+    # Keep a journal of the replays, and spare those that this earlier one has. It may be empty.
+    journal: bytes | None = None

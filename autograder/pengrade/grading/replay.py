@@ -48,6 +48,8 @@ class Replay(Record, frozen=True, tag=True):
     plain: bool = False
     # The student's modules, in which pins hold too.
     own_modules: tuple[str, ...] = ()
+    # Find the checks that leave no trace.
+    watched: bool = False
 
 
 class CaseOutcome(Record, frozen=True):
@@ -107,6 +109,8 @@ class ReplayOutcome(Struct):
     fatal: Fatal | None = None
     # How many of the steps were begun.
     reached: int = 0
+    # By position, the checks that changed nothing, each with fingerprints of what it found.
+    traceless: dict[int, dict[str, bytes]] = {}
     # For a survey: CPU seconds by step and by case, and the modules loaded by the end.
     seconds: dict[str, float] = {}
     modules: list[str] = []

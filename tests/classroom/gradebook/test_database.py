@@ -42,7 +42,7 @@ def test_version_1_opens_whole(version_1):
 
 def test_version_1_is_upgraded_to_keep_decisions_on_held_work(version_1):
     with Gradebook.open(version_1) as book:
-        assert book.database.run("PRAGMA user_version") == [(2,)]
+        assert book.database.run("PRAGMA user_version") == [(database.SCHEMA_VERSION,)]
         assert [row.holds for row in standings(book)] == [(), (), ()]
     with Gradebook.for_grading(version_1, RELEASE) as book:
         settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), "award")

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -16,7 +17,10 @@ from pengrade.classroom.intake.contents import Contents
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import Parcel
 from pengrade.errors import UngradableError
+from pengrade.grading.replays.journal import groundwork
+from pengrade.grading.replays.reports import recall
 from pengrade.records import Handin, Job, Result
+from pengrade.release_files import release_digest
 
 
 @dataclass
@@ -41,8 +45,12 @@ class Feed:
         for position, parcel in enumerate(parcels):
             if pending := self._read_if_changed(parcel):
                 digest, contents = pending
-                self.in_flight[str(position)] = parcel.handin, digest, contents
-                yield Job(str(position), contents.submission)
+                job = Job(str(position), contents.submission, journal=self._journal(parcel.handin))
+                self.in_flight[job.key] = parcel.handin, digest, contents
+                if job.journal and (result := recall(self.homework.indexed, job)):
+                    self.finish(job.key, result)
+                else:
+                    yield job
 
     def finish(self, key: str, result: Result) -> None:
         handin, digest, contents = self.in_flight.pop(key)
@@ -51,6 +59,18 @@ class Feed:
             for report in (result.full, result.public)
         )
         self._store(handin, digest, replace(result, full=full, public=public), contents.notebook)
+
+    @cached_property
+    def _groundwork(self) -> str:
+        return release_digest(groundwork(self.homework.release))
+
+    def _journal(self, handin: Handin) -> bytes:
+        """Only after a change of release. Work that is tried again must really run again."""
+        with self._lock:
+            entry = self.book.find(handin)
+            if entry is None or not entry.outdated or self._may_be_mended(entry):
+                return b""
+            return self.book.journal(entry.id, self._groundwork)
 
     def _read_if_changed(self, parcel: Parcel) -> tuple[str, Contents] | None:
         handin = parcel.handin
@@ -98,7 +118,9 @@ class Feed:
             # The page goes first: after a kill between the two, the next run writes both again.
             write_page(self.book, handin, result)
             before = self.book.find(handin)
-            self.book.store(handin, digest, result, notebook)
+            with self.book.database.transaction():
+                self.book.store(handin, digest, replace(result, journal=b""), notebook)
+                self.book.store_journal(handin, self._groundwork, result.journal)
             if before and before.digest == digest and not before.outdated:
                 self.retried += 1
             else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import filelock
 import msgspec
+import zstandard
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.answers import store_answers
@@ -103,6 +104,18 @@ class Gradebook:
             self.database.run("REPLACE INTO work VALUES (?, ?, ?)", entry_id, _json(result), packed)
             if result.status == "graded":
                 store_answers(self.database, entry_id, self.release, result, digest)
+
+    def journal(self, entry_id: int, groundwork: str) -> bytes:
+        """What its replays showed, if they had this groundwork. A journal only saves time."""
+        query = "SELECT journal FROM journals WHERE submission = ? AND groundwork = ?"
+        rows = self.database.run(query, entry_id, groundwork)
+        return zstandard.decompress(rows[0][0]) if rows else b""
+
+    def store_journal(self, handin: Handin, groundwork: str, journal: bytes) -> None:
+        self.database.run(
+            "REPLACE INTO journals SELECT id, ?, ? FROM submissions WHERE identity = ?",
+            *(groundwork, zstandard.compress(journal, level=1), handin.identity),
+        )
 
     def withdraw(self, entry_ids: Iterable[int]) -> None:
         """Leave these out of every list. Handed in again, one comes back with its marks."""

@@ -98,6 +98,13 @@ _MIGRATIONS = (
     );
     CREATE INDEX settlements_by_submission ON settlements (submission);
     """,
+    """
+    CREATE TABLE journals (
+        submission INTEGER PRIMARY KEY REFERENCES submissions,
+        groundwork TEXT NOT NULL,
+        journal BLOB NOT NULL
+    );
+    """,
 )
 SCHEMA_VERSION = len(_MIGRATIONS)
 

@@ -115,7 +115,7 @@ class Copy:
 
 @dataclass(frozen=True)
 class LazyHomework:
-    """A release, indexed only once some student has more than one file to choose from."""
+    """A release, indexed only for a choice between a student's files, or for a regrade."""
 
     release: Release
 

@@ -98,4 +98,4 @@ def _plain(replay: Replay, cases: Collection[tuple[int, str]]) -> Replay:
         else step
         for position, step in enumerate(replay.steps[: last + 1])
     )
-    return replace(replay, steps=steps, plain=True, stop_after="")
+    return replace(replay, steps=steps, plain=True, stop_after="", watched=False)

@@ -21,6 +21,7 @@ from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
 from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
 from pengrade.grading.judge.trusted import TrustedNames
+from pengrade.grading.judge.watching import Watcher
 from pengrade.grading.judge.workers import GraderFaultError, Worker, WorkerLost
 from pengrade.grading.replay import (
     BarredCall,
@@ -123,6 +124,7 @@ class _Session:
         self.position, self.case = 0, ""
         self._latest_link: Link | None = None
         self._steps_by_file: dict[str, int] = {}
+        self._watcher = Watcher(self._ask, replayer.trusted.imports, replay.watched)
         release = replayer.release
         self._seed = None if release.seed is None else (release.seed_variable, release.seed)
 
@@ -151,6 +153,10 @@ class _Session:
         self._replayer.seeds.forget()
         self._latest_link = Link(self._worker, self._replayer.seeds, reach)
         return self._latest_link
+
+    def _ask(self, operation: str) -> object:
+        with self._timed(f"case {self.case}"):
+            return self._link().ask(operation)
 
     @contextmanager
     def _timed(self, key: str) -> Iterator[None]:
@@ -222,6 +228,8 @@ class _Session:
                 found[case.name] = outcome
                 if not outcome.passed and self._replay.stop_after == "failed case":
                     break
+        if (seen := self._watcher.found_by(question)) is not None:
+            self.outcome.traceless[self.position] = seen
         if compares:
             changed = attributes_unlike(self._replayer.release, trusted, question, self._link())
             self.outcome.changed_attributes[question.name] = changed

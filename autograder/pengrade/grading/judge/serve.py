@@ -26,6 +26,7 @@ from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Perform, Replay, ReplayOutcome
+from pengrade.grading.replays.journal import tests_of
 from pengrade.grading.replays.reports import grade
 from pengrade.grading.replays.scoring import is_full
 from pengrade.notebooks.cases import names_read_by, python_of
@@ -73,6 +74,7 @@ class _Judge:
         self._wall_seconds = wall_seconds
         self._replayer = Replayer(self._homework, spawner)
         self._solution_problem: str | None = None
+        tests_of(self._homework)
         for cell in self._homework.cells:
             if cell.handout.kind == "code":
                 compile_cell(parse_cell(cell.handout.source).source)

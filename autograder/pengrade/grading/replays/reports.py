@@ -1,6 +1,9 @@
 """Grade one submission: the full report, and a public one that no hidden test has touched."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -8,9 +11,10 @@ from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.screening import suspicions, why_ungradable
 from pengrade.grading.locate.written_answers import written_answers
-from pengrade.grading.replay import CaseOutcome, Perform
+from pengrade.grading.replay import CaseOutcome, Perform, Replay
 from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.explanation import explain
+from pengrade.grading.replays.journal import Journal
 from pengrade.grading.replays.scoring import score_check
 from pengrade.grading.replays.search import Search
 from pengrade.grading.replays.strategies import LONG_SHOTS, nothing_skipped
@@ -25,6 +29,30 @@ _OUT_OF_BUDGET = (
 
 def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Result:
     """`new_budget` gives a way to perform replays, with a submission's whole time to spend."""
+    if job.journal is None:
+        return _grade(homework, job, new_budget)
+    journal = Journal(homework, job.submission, job.journal)
+    result = _grade(homework, job, lambda: partial(journal.perform, new_budget()))
+    return replace(result, journal=journal.saved())
+
+
+def recall(homework: Homework, job: Job) -> Result | None:
+    """The result, if the job's journal has every replay that it takes."""
+
+    def refuse(_replay: Replay) -> NoReturn:
+        raise _NotRecordedError
+
+    if job.journal and Journal(homework, job.submission, job.journal).has_same_tests:
+        with suppress(_NotRecordedError):
+            return grade(homework, job, lambda: refuse)
+    return None
+
+
+class _NotRecordedError(Exception):
+    pass
+
+
+def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Result:
     submission = job.submission
     if len(submission.cells) > MAX_CELLS:
         return Result("ungradable", f"The notebook has more than {MAX_CELLS:,} cells.")

@@ -4,7 +4,7 @@ Of `a = 1`, `plot(a)` and `b = a + 1`, a check that reads `b` needs the first an
 """
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -52,6 +52,16 @@ def needed(
 
 def prune(homework: Homework, steps: Sequence[Step], keep_students: bool = False) -> list[Step]:
     """Keep the checks and what they need. To find errors, also all that the student wrote."""
+    return [steps[position] for position in _pruned(homework, steps, keep_students)]
+
+
+def positions_for(homework: Homework, steps: Sequence[Step], checks: Collection[int]) -> list[int]:
+    """Of the checks at these positions and what they need, with no other check."""
+    some = [n for n, step in enumerate(steps) if isinstance(step, Run) or n in checks]
+    return [some[n] for n in _pruned(homework, [steps[n] for n in some], keep_students=False)]
+
+
+def _pruned(homework: Homework, steps: Sequence[Step], keep_students: bool) -> list[int]:
     last_check = max((n for n, step in enumerate(steps) if isinstance(step, Check)), default=-1)
     checked = {step.question for step in steps if isinstance(step, Check)}
 
@@ -106,15 +116,16 @@ def feeding(
 
 def without_figures(homework: Homework, steps: Sequence[Step]) -> list[Step]:
     """Leave out only the supplied cells that do nothing but draw, and that nothing reads."""
-    return _keeping(
+    kept = _keeping(
         homework, steps, lambda _, run: run.author != "handout" or not _only_draws(homework, run)
     )
+    return [steps[position] for position in kept]
 
 
 def _keeping(
     homework: Homework, steps: Sequence[Step], wanted: Callable[[int, Run], bool]
-) -> list[Step]:
-    """The checks, the runs that are wanted at their positions, and what all those need."""
+) -> list[int]:
+    """The positions of the checks, of the runs that are wanted, and of what all those need."""
 
     def names_at(position: int) -> Names:
         step = steps[position]
@@ -126,7 +137,7 @@ def _keeping(
         step = steps[position]
         return isinstance(step, Check) or wanted(position, step)
 
-    return [steps[position] for position in needed(range(len(steps)), names_at, is_kept)]
+    return needed(range(len(steps)), names_at, is_kept)
 
 
 def _only_draws(homework: Homework, run: Run) -> bool:

@@ -42,6 +42,7 @@ from pengrade.sandbox.worker.obstacles import obstacle_behind
 from pengrade.sandbox.worker.output import CapturedOutput
 from pengrade.sandbox.worker.plain_tests import PlainTest
 from pengrade.sandbox.worker.references import References
+from pengrade.sandbox.worker.watch import Watch
 from pengrade.system.files import write_files
 
 _MAX_MESSAGE_CHARACTERS = 2000
@@ -124,9 +125,10 @@ class Server:
             "run_cell": self._run_cell,
             "begin_case": self._begin_case,
             "names": lambda: [name for name in namespace if isinstance(name, str)],
-            "get_name": namespace.__getitem__,
-            "set_name": namespace.__setitem__,
-            "delete_name": namespace.__delitem__,
+            "get_name": (watch := Watch(namespace)).get,
+            "set_name": watch.set,
+            "delete_name": watch.delete,
+            "end_check": watch.end,
             "modules": lambda: list(sys.modules),
             "module_digests": module_digests,
             "disturbed": partial(disturbed, namespace),
