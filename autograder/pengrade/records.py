@@ -7,6 +7,8 @@ from typing import Literal
 from msgspec import Struct, field, json
 
 RELEASE_FORMAT = 2
+# Saving a quicker statement's result would cost about as much as running it again.
+SLOW_SECONDS = 0.25
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -361,3 +363,5 @@ class Job(Record, frozen=True, tag=True):
     explain: bool = False
     # Keep a journal of the replays, and spare those that this earlier one has. It may be empty.
     journal: bytes | None = None
+    # A statement that takes this long is not run twice. With infinity, nothing at all is reused.
+    slow_seconds: float = SLOW_SECONDS

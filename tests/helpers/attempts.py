@@ -12,10 +12,21 @@ import tempfile
 from pathlib import Path
 
 import psutil
+from msgspec.structs import asdict, replace
 
 import pengrade
 from pengrade.backends.local import LocalGrader
-from pengrade.records import Case, Cell, Job, Limits, Question, StockRelease, Submission
+from pengrade.records import (
+    Case,
+    Cell,
+    Job,
+    Limits,
+    MasterCell,
+    ProvedRelease,
+    Question,
+    StockRelease,
+    Submission,
+)
 from pengrade.sandbox.confinement.process import adopt_orphans
 from pengrade.system.forks import computed_in_fork
 
@@ -160,7 +171,7 @@ def unix_listener(folder):
     return listener
 
 
-def confined(places):
+def confined(places, from_snapshot):
     attempts = FORBIDDEN | EXHAUSTING | ALLOWED
     attempts = {name: code.format(**places) for name, code in attempts.items()}
     everything = ALL_ATTEMPTS.format(attempts={name: attempts[name] for name in FORBIDDEN})
@@ -170,14 +181,18 @@ def confined(places):
         "import glob\nassert not [p for p in glob.glob('../../../*/*/secret.txt') + "
         "['../../judge/secret.txt'] if os.path.exists(p) and open(p).read()]"
     )
+    setup, answer = Cell("code", IMPORTS, "setup"), Cell("code", "answer = 42", "answer")
+    release = RELEASE
+    if from_snapshot:
+        blank = MasterCell(Cell("code", "answer = ...", "answer"), "answer", "q", answer.source)
+        solved = replace(RELEASE.questions[0], stand_in=(answer.source,))
+        cells = (MasterCell(setup, "supplied"), blank)
+        release = ProvedRelease(**asdict(RELEASE) | {"questions": (solved,), "cells": cells})
     jobs = [
-        Job(
-            name,
-            Submission((Cell("code", IMPORTS + code), Cell("code", "answer = 42"))),
-        )
+        Job(name, Submission((setup, Cell("code", code), answer)))
         for name, code in attempts.items()
     ]
-    with LocalGrader(RELEASE) as grader:
+    with LocalGrader(release) as grader:
         return {
             name: {
                 "score": result.full.questions[0].score if result.full.questions else result.cause,
@@ -199,7 +214,7 @@ def unconfined(code, folder):
     return computed_in_fork(attempt)
 
 
-def main(scratch):
+def main(scratch, from_snapshot):
     os.environ["DUMMY_TOKEN"] = SECRET
     (scratch / "tmp").mkdir()
     tempfile.tempdir = str(scratch / "tmp")
@@ -215,7 +230,7 @@ def main(scratch):
             port = listener.getsockname()[1]
             places = dummies(scratch / "a", bystander.pid, port, shared.name)
             with unix_listener(scratch / "a"):
-                report = {"confined": confined(places)}
+                report = {"confined": confined(places, from_snapshot)}
             report["files"] = {
                 p.name: p.read_text() for p in (scratch / "a").iterdir() if p.is_file()
             }
@@ -237,4 +252,4 @@ def main(scratch):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2] == "snapshot")

@@ -27,8 +27,8 @@ def block(name):
 
 def question(name):
     cases = (
-        Case(f"{name} - 1", "doctest", f">>> {name} == {EXPECTED[name]}", 1, hidden=False),
-        Case(f"{name} - 2", "doctest", f">>> {name} - {EXPECTED[name]} == 0", 1, hidden=True),
+        Case(f"{name} - 1", "doctest", f">>> {name} == {EXPECTED[name]}\nTrue", 1, hidden=False),
+        Case(f"{name} - 2", "doctest", f">>> {name} - {EXPECTED[name]} == 0\nTrue", 1, hidden=True),
     )
     return Question(name, 2, cases, defines=(name,), stand_in=(SOLUTIONS[name],))
 
@@ -83,7 +83,9 @@ class Rehearsal:
                 for case in step.cases:
                     passed = False
                     with suppress(Exception):
-                        passed = eval(self._cases[case].source.removeprefix(">>> "), names)
+                        passed = eval(
+                            self._cases[case].source.split("\n")[0].removeprefix(">>> "), names
+                        )
                     found[case] = CaseOutcome(passed)
                 if replay.stop_after and not all(seen.passed for seen in found.values()):
                     break

@@ -16,7 +16,7 @@ from pengrade.grading.replay import Run
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
-from pengrade.records import Question, Release, StockRelease, handout_cells
+from pengrade.records import MasterCell, Question, Release, StockRelease, handout_cells
 
 BUILTINS = frozenset(vars(builtins))
 _PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
@@ -87,6 +87,15 @@ class Homework:
         for question in self.questions.values():
             for name in question.answer_names:
                 self.asked_by.setdefault(name, []).append(question)
+        first_answer = next(
+            (slot for slot, cell in enumerate(self.cells) if _is_answer_code(cell)), 0
+        )
+        # The supplied code above every answer, which gives the whole class the same state.
+        self.setup = tuple(
+            Run(parse_cell(cell.handout.source).source, "handout", slot=slot)
+            for slot, cell in enumerate(self.cells[:first_answer])
+            if self.is_supplied_code(slot)
+        )
         self.blank_passes_something = any(
             c.passes_blank for q in release.questions for c in q.cases
         )
@@ -111,11 +120,7 @@ class Homework:
 
     def _outline(self, question: Question) -> HandoutQuestion:
         block = [slot for slot, cell in enumerate(self.cells) if cell.question == question.name]
-        slots = [
-            slot
-            for slot in block
-            if self.cells[slot].role == "answer" and self.cells[slot].handout.kind == "code"
-        ]
+        slots = [slot for slot in block if _is_answer_code(self.cells[slot])]
         solved = [statement for slot in slots for statement in self.solved(slot)]
         solution = Names.of_sequence(statement.names for statement in solved)
         blank = Names.of_sequence(parse_cell(self.cells[s].handout.source).names for s in slots)
@@ -148,6 +153,10 @@ class Homework:
             for name in sorted(question.solution.changes & tested - self.imported)
         }
         return tuple(dict.fromkeys(last_setters.values()))
+
+
+def _is_answer_code(cell: MasterCell) -> bool:
+    return cell.role == "answer" and cell.handout.kind == "code"
 
 
 def normalised(source: str) -> str:

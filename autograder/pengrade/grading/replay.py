@@ -50,6 +50,8 @@ class Replay(Record, frozen=True, tag=True):
     own_modules: tuple[str, ...] = ()
     # Find the checks that leave no trace.
     watched: bool = False
+    # The slots of the set-up that the notebook lacks. Any other that the steps lack may run too.
+    deleted_setup: tuple[int | None, ...] = ()
 
 
 class CaseOutcome(Record, frozen=True):

@@ -22,13 +22,20 @@ USERS = {"root": [], "ordinary user": AS_ORDINARY_USER} if os.getuid() == 0 else
 pytestmark = pytest.mark.xdist_group("confinement")
 
 
+@pytest.fixture(
+    scope="module", params=["spawner", pytest.param("snapshot", marks=pytest.mark.slow)]
+)
+def forked_by(request):
+    return request.param
+
+
 @pytest.fixture(scope="module", params=USERS)
-def report(request):
+def report(request, forked_by):
     prefix = USERS[request.param]
     with tempfile.TemporaryDirectory() as scratch:
         if prefix:
             os.chown(scratch, ORDINARY_UID, ORDINARY_UID)
-        command = [*prefix, sys.executable, attempts.__file__, scratch]
+        command = [*prefix, sys.executable, attempts.__file__, scratch, forked_by]
         done = subprocess.run(command, capture_output=True, text=True, cwd=scratch)
     assert done.returncode == 0, done.stderr
     report = json.loads(done.stdout)

@@ -1,7 +1,8 @@
 """Perform a replay: give a fresh worker each cell, and run the cases at each check point."""
 
+import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,8 @@ from pengrade.grading.judge.plain_cases import run_plainly
 from pengrade.grading.judge.plain_replays import SecondOpinion, add_in_process_cases
 from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
+from pengrade.grading.judge.shared_setup import SharedSetup
+from pengrade.grading.judge.slow_cells import ClassWork, SlowCells, Sparer
 from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.grading.judge.watching import Watcher
@@ -35,9 +38,10 @@ from pengrade.grading.replay import (
     RunError,
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS
+from pengrade.grading.replays.slicing import runs_in
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Case, Question, Reach
-from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised
+from pengrade.records import SLOW_SECONDS, Case, Question, Reach
+from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised, StartWorker
 from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
 
 _CAUSES: dict[str, Cause] = {
@@ -56,6 +60,8 @@ class Sitting:
     """All that is remembered from one replay of a submission to the next."""
 
     second_opinion: SecondOpinion
+    # None where every replay is to run from the top.
+    slow_cells: SlowCells | None
 
 
 class Replayer:
@@ -72,39 +78,67 @@ class Replayer:
             joblib.parallel_config(backend="sequential")
         self.trusted = TrustedNames(release)
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
+        self._setup, self._class_work = SharedSetup(homework, spawner), ClassWork(homework)
 
     @contextmanager
-    def sitting(self) -> Iterator[Sitting]:
+    def sitting(self, slow_seconds: float = SLOW_SECONDS) -> Iterator[Sitting]:
         """For one submission. The solution's may begin and end in the middle of a student's."""
-        yield Sitting(SecondOpinion(self._homework, self.secrets))
+        slow_cells = SlowCells(self._class_work, slow_seconds) if slow_seconds < math.inf else None
+        yield Sitting(SecondOpinion(self._homework, self.secrets), slow_cells)
 
     def perform(self, replay: Replay, budget: Budget, sitting: Sitting) -> ReplayOutcome:
-        outcome = self._in_one_worker(replay, budget)
+        # A survey is for finding out how long each cell takes.
+        slow_cells = None if replay.survey else sitting.slow_cells
+        alone = partial(self._in_one_worker, budget=budget, slow_cells=slow_cells)
+        outcome = alone(replay)
         if not replay.plain:
-            alone = partial(self._in_one_worker, budget=budget)
             add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
             if not replay.survey:
-                apart = partial(self._in_one_worker, budget=budget.spare)
-                sitting.second_opinion.settle(replay, outcome, apart)
+                sitting.second_opinion.settle(replay, outcome, partial(alone, budget=budget.spare))
         return outcome
 
-    def _in_one_worker(self, replay: Replay, budget: Budget) -> ReplayOutcome:
-        outcome, cause = self._attempt(replay, budget)
+    def _in_one_worker(
+        self, replay: Replay, budget: Budget, slow_cells: SlowCells | None
+    ) -> ReplayOutcome:
+        outcome, cause = self._attempt(replay, budget, slow_cells)
         if cause == "killed" and outcome.fatal and outcome.fatal.cause == "memory":
             # Student code can send no signal. Twice over, it is the kernel reclaiming memory.
-            outcome, cause = self._attempt(replay, budget)
+            outcome, cause = self._attempt(replay, budget, slow_cells)
         if cause == "host disk full":
             raise GraderFaultError("the disk that holds the temporary folder is full")
         return outcome
 
-    def _attempt(self, replay: Replay, budget: Budget) -> tuple[ReplayOutcome, str]:
-        if budget.is_spent():
-            return ReplayOutcome(fatal=Fatal(0, "budget")), ""
-        worker = Worker(self._spawner)
-        session = _Session(self, replay, worker, budget)
+    def _try_setup(self, cells: Sequence[Run], budget: Budget) -> int:
+        worker = Worker(self._spawner, StartWorker("for the set-up"))
+        session = _Session(self, Replay(tuple(cells)), worker, budget, None)
         try:
             with budget.watching(worker), suppress(WorkerLost):
-                session.run()
+                session.run_setup()
+        finally:
+            if session.forkable_after == len(cells):
+                worker.hang_up()
+            else:
+                worker.stop()
+        return session.forkable_after
+
+    def _attempt(
+        self, replay: Replay, budget: Budget, slow_cells: SlowCells | None
+    ) -> tuple[ReplayOutcome, str]:
+        if budget.is_spent():
+            return ReplayOutcome(fatal=Fatal(0, "budget")), ""
+        done = None
+        if slow_cells:
+            # What is done for the whole class is not charged to this student.
+            done = self._setup.steps_done(replay, partial(self._try_setup, budget=budget.spare))
+            for rehearsal in slow_cells.rehearsals(replay.steps, done or 0):
+                self._attempt(rehearsal, budget.spare, slow_cells)
+        worker = Worker(
+            self._spawner, StartWorker("fresh" if done is None else "from the snapshot")
+        )
+        session = _Session(self, replay, worker, budget, slow_cells)
+        try:
+            with budget.watching(worker), suppress(WorkerLost):
+                session.run(done or 0)
         finally:
             end = worker.stop()
             budget.charge(end.cpu_seconds)
@@ -118,9 +152,18 @@ class Replayer:
 
 
 class _Session:
-    def __init__(self, replayer: Replayer, replay: Replay, worker: Worker, budget: Budget) -> None:
+    def __init__(
+        self,
+        replayer: Replayer,
+        replay: Replay,
+        worker: Worker,
+        budget: Budget,
+        slow_cells: SlowCells | None,
+    ) -> None:
         self._replayer, self._replay, self._worker, self._budget = replayer, replay, worker, budget
+        self._sparer = Sparer(slow_cells, replay) if slow_cells else None
         self.outcome = ReplayOutcome()
+        self.forkable_after, self._seconds = 0, 0.0
         self.position, self.case = 0, ""
         self._latest_link: Link | None = None
         self._steps_by_file: dict[str, int] = {}
@@ -128,7 +171,21 @@ class _Session:
         release = replayer.release
         self._seed = None if release.seed is None else (release.seed_variable, release.seed)
 
-    def run(self) -> None:
+    def run_setup(self) -> None:
+        """Stop at an error, since each student has to be told of it."""
+        for self.position, step in enumerate(runs_in(self._replay.steps)):  # noqa: B020
+            self._run_cell(step)
+            if self.outcome.errors:
+                return
+            with suppress(Exception):
+                if self._link().ask("can_be_forked"):
+                    self.forkable_after = self.position + 1
+
+    def run(self, done: int) -> None:
+        """The worker has already run the first `done` steps."""
+        for position, run in enumerate(runs_in(self._replay.steps[:done])):
+            self._steps_by_file[compile_cell(run.source).file] = position
+        self.outcome.reached = done
         release = self._replayer.release
         protected = release.files.keys() - set(release.student_files)
         if files := {
@@ -136,7 +193,7 @@ class _Session:
         }:
             with suppress(OSError):
                 self._link().ask("write_files", files)
-        for self.position, step in enumerate(self._replay.steps):  # noqa: B020
+        for self.position, step in enumerate(self._replay.steps[done:], done):  # noqa: B020
             self.case, self.outcome.reached = "", self.position + 1
             if isinstance(step, Run):
                 self._run_cell(step)
@@ -164,11 +221,11 @@ class _Session:
             self._budget.begin(key)
             yield
         finally:
-            seconds = self._budget.end()
+            self._seconds = self._budget.end()
         if self._worker.lost:
             raise WorkerLost
         if self._replay.survey:
-            self.outcome.seconds[key] = self.outcome.seconds.get(key, 0) + seconds
+            self.outcome.seconds[key] = self.outcome.seconds.get(key, 0) + self._seconds
 
     def _run_cell(self, run: Run) -> None:
         link, code, here = self._link(), parse_cell(run.source), self.position
@@ -176,8 +233,17 @@ class _Session:
         self._steps_by_file[file] = here
         passable = (n for n, s in enumerate(code.statements) if run.goes_past(s))
         modules = list(self._replay.own_modules) if run.pins else []
+        sparer = None if run.author == "grader" else self._sparer
+        slow = sparer.slow_cell(here) if sparer else None
         cell = CellRequest(
-            file, run.source, compiled, frozenset(passable), self._seed, dict(run.pins), modules
+            file,
+            run.source,
+            compiled,
+            frozenset(passable),
+            self._seed,
+            dict(run.pins),
+            modules,
+            slow,
         )
         with self._timed(f"answer {run.question}" if run.question else f"cell {run.slot}"):
             try:
@@ -188,6 +254,8 @@ class _Session:
                 raised = link.origin_of(problem) or Raised(None, "")
                 failures = [CellFailure(0, type(problem).__name__, raised)]
         self.outcome.barred += [BarredCall(here, *call) for call in link.barred]
+        if sparer and not (sparer.was_spared or failures):
+            sparer.cells.note(run, self._seconds)
         if run.author == "grader":
             return
         if error := code.error:

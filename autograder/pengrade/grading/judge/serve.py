@@ -113,7 +113,7 @@ class _Judge:
 
     def _grade(self, job: Job, timings: Timings) -> Result:
         try:
-            with self._replayer.sitting() as sitting:
+            with self._replayer.sitting(job.slow_seconds) as sitting:
                 return grade(self._homework, job, partial(self._new_budget, timings, sitting))
         except (EOFError, ConnectionError):
             raise

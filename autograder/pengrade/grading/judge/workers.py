@@ -27,9 +27,9 @@ class GraderFaultError(Exception):
 
 
 class Worker:
-    def __init__(self, spawner: Connection) -> None:
+    def __init__(self, spawner: Connection, request: StartWorker) -> None:
         self._spawner = spawner
-        spawner.send_bytes(msgspec.msgpack.encode(StartWorker()))
+        spawner.send_bytes(msgspec.msgpack.encode(request))
         answer: int | str = msgspec.msgpack.decode(spawner.recv_bytes())
         if isinstance(answer, str):
             raise GraderFaultError(f"no worker could be started: {answer}")
@@ -66,11 +66,14 @@ class Worker:
         self.lost = self.lost or cause
         return WorkerLost()
 
+    def hang_up(self) -> None:
+        self._connection.close()
+
     def stop(self) -> WorkerEnd:
         counted = self.cpu_seconds()
         self._spawner.send_bytes(msgspec.msgpack.encode(StopWorker(self.pid)))
         end = msgspec.msgpack.decode(self._spawner.recv_bytes(), type=WorkerEnd)
-        self._connection.close()
+        self.hang_up()
         # The kernel does not add up the time of children whose parent ignores their end.
         end.cpu_seconds = max(end.cpu_seconds, counted)
         return end

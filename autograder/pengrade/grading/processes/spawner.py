@@ -11,11 +11,10 @@ import shutil
 import signal
 import socket
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import pairwise
-from mmap import mmap
+from dataclasses import dataclass, field
+from mmap import PAGESIZE, mmap
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from pathlib import Path
@@ -25,14 +24,24 @@ import msgspec
 import psutil
 
 from pengrade.grading.processes.setup import LaneSetup
+from pengrade.grading.processes.snapshot import Snapshot, live_as_snapshot
 from pengrade.sandbox.confinement.family import Family
-from pengrade.sandbox.confinement.leash import Leash
+from pengrade.sandbox.confinement.leash import Leash, reap
 from pengrade.sandbox.confinement.policy import refusal
+from pengrade.sandbox.confinement.process import close_all_but
 from pengrade.sandbox.confinement.sandbox import Sandbox
 from pengrade.sandbox.confinement.usage import limit_exceeded
-from pengrade.sandbox.wire.messages import EXIT_CODES, StartWorker, StopWorker, WorkerEnd
+from pengrade.sandbox.wire.messages import (
+    EXIT_CODES,
+    AskAboutSnapshot,
+    KeepAsSnapshot,
+    StartWorker,
+    StopWorker,
+    WorkerEnd,
+)
 from pengrade.sandbox.worker.main import WorkerMain
 from pengrade.sandbox.worker.programs import install_programs
+from pengrade.sandbox.worker.server import Server
 from pengrade.system.files import write_files
 from pengrade.system.forks import fork
 from pengrade.system.scratch import remove
@@ -41,7 +50,7 @@ _POLL_SECONDS = 0.05
 # Larger handout files are linked, read-only, instead of being copied for every replay.
 _COPY_BYTES = 4 * 2**20
 _NEARLY_FULL_BYTES = 2**20
-_REQUESTS = msgspec.msgpack.Decoder(StartWorker | StopWorker)
+_REQUESTS = msgspec.msgpack.Decoder(StartWorker | StopWorker | AskAboutSnapshot | KeepAsSnapshot)
 
 
 @dataclass
@@ -50,7 +59,9 @@ class _Berth:
     sandbox: Sandbox
     leash: Leash
     pid: int = 0
-    progress: mmap | None = None
+    # A whole page, so that all which one worker can write there is wiped for the next.
+    progress: mmap = field(default_factory=lambda: mmap(-1, PAGESIZE))
+    reap: Callable[[int], tuple[int, float]] = reap
     killed_for: str = ""
 
 
@@ -66,6 +77,7 @@ class Spawner:
         install_programs(self._programs, self._handout)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
         self._berths: list[_Berth] = []
+        self._snapshot = Snapshot()
         if self._disk_is_full():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         self._prove_confinement(self._free_berth())
@@ -77,12 +89,19 @@ class Spawner:
             if running and not self._watch(running, judge, due):
                 due = time.monotonic() + _POLL_SECONDS
                 continue
-            request = _REQUESTS.decode(judge.recv_bytes())
-            if isinstance(request, StopWorker):
-                self._stop(next(berth for berth in running if berth.pid == request.pid), judge)
-            else:
-                self._start(judge)
-                due = time.monotonic() + _POLL_SECONDS
+            match _REQUESTS.decode(judge.recv_bytes()):
+                case StartWorker() as request:
+                    self._start(request, judge)
+                    due = time.monotonic() + _POLL_SECONDS
+                case StopWorker(pid):
+                    self._stop(next(berth for berth in running if berth.pid == pid), judge)
+                case KeepAsSnapshot(cells):
+                    self._snapshot.settle(cells)
+                    self._vacate(self._berths[0])
+                case AskAboutSnapshot():
+                    # Its forks can only use the first berth's folder.
+                    held = 0 if self._berths[0].pid else self._snapshot.cells()
+                    judge.send_bytes(msgspec.msgpack.encode(held))
 
     def _watch(self, running: list[_Berth], judge: Connection, due: float) -> bool:
         """Whether the judge spoke before the limits were due to be enforced."""
@@ -108,14 +127,21 @@ class Spawner:
             self._berths.append(_Berth(folder, sandbox, leash))
         return next(berth for berth in self._berths if not berth.pid)
 
-    def _start(self, judge: Connection) -> None:
+    def _start(self, request: StartWorker, judge: Connection) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             try:
                 berth = self._free_berth()
-                berth.progress = progress = mmap(-1, 4)
-                berth.killed_for = ""
-                berth.pid = fork(lambda: self._become_worker(berth, theirs.detach(), progress))
+                berth.progress[:] = bytes(len(berth.progress))
+                berth.killed_for, berth.reap = "", reap
+                if request.kind == "fresh":
+                    berth.pid = fork(lambda: self._become_worker(berth, theirs.detach()))
+                elif request.kind == "for the set-up":
+                    berth.pid = self._snapshot.start(
+                        lambda control: self._become_snapshot(berth, theirs.detach(), control)
+                    )
+                else:
+                    berth.pid, berth.reap = self._snapshot.fork(theirs), self._snapshot.reap
             except OSError as error:
                 judge.send_bytes(msgspec.msgpack.encode(str(error)))
                 return
@@ -123,9 +149,18 @@ class Spawner:
             judge.send_bytes(msgspec.msgpack.encode(berth.pid))
             send_handle(judge, ours.fileno(), 0)
 
-    def _become_worker(self, berth: _Berth, connection: int, progress: mmap) -> None:
-        highest = max(map(int, os.listdir("/dev/fd")))
-        _close_all_but([connection, *berth.sandbox.enter()], highest)
+    def _become_worker(self, berth: _Berth, connection: int) -> None:
+        highest = _highest_descriptor()
+        close_all_but([connection, *berth.sandbox.enter()], highest)
+        self._move_in(berth).attend(Connection(connection))
+
+    def _become_snapshot(self, berth: _Berth, connection: int, control: Connection) -> None:
+        highest = _highest_descriptor()
+        close_all_but([connection, control.fileno(), *berth.sandbox.enter_as_snapshot()], highest)
+        server = self._move_in(berth)
+        live_as_snapshot(server, Connection(connection), control, berth.sandbox, berth.folder)
+
+    def _move_in(self, berth: _Berth) -> Server:
         notebook = berth.folder / "notebook"
         notebook.mkdir()
         for name, size in self._sizes.items():
@@ -134,7 +169,7 @@ class Spawner:
             else:
                 (notebook / name).parent.mkdir(parents=True, exist_ok=True)
                 (notebook / name).symlink_to(self._handout / name)
-        self._main.run(Connection(connection), notebook, berth.leash.path, progress)
+        return self._main.begin(notebook, berth.leash.path, berth.progress)
 
     def _enforce_limits(self, berth: _Berth) -> None:
         if not berth.killed_for:
@@ -148,20 +183,21 @@ class Spawner:
                 berth.leash.kill()
 
     def _stop(self, berth: _Berth, judge: Connection) -> None:
-        code, cpu_seconds = berth.leash.end()
-        assert berth.progress is not None
-        with berth.progress:
-            progress = int.from_bytes(berth.progress[:4])
+        code, cpu_seconds = berth.leash.end(berth.reap)
+        progress = int.from_bytes(berth.progress[:4])
         owned_up = next((name for name, number in EXIT_CODES.items() if number == code), "")
         cause = berth.killed_for or owned_up or ("killed" if code == -signal.SIGKILL else "")
         was_full = self._disk_is_full()
-        for entry in berth.folder.iterdir():
-            remove(entry)
+        self._vacate(berth)
         if was_full and (cause != "disk" or self._disk_is_full()):
             cause = "host disk full"
-        berth.pid = 0
         end = WorkerEnd(cpu_seconds, progress, cause)
         judge.send_bytes(msgspec.msgpack.encode(end))
+
+    def _vacate(self, berth: _Berth) -> None:
+        for entry in berth.folder.iterdir():
+            remove(entry)
+        berth.pid = 0
 
     def _disk_is_full(self) -> bool:
         return shutil.disk_usage(self._folder).free < _NEARLY_FULL_BYTES
@@ -187,6 +223,10 @@ class Spawner:
         (berth.folder / "probe").unlink()
 
 
+def _highest_descriptor() -> int:
+    return max(map(int, os.listdir("/dev/fd")))
+
+
 def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, int]:
     """Compile the handout's modules once, and give the sizes. Python checks each by a hash."""
     mode = py_compile.PycInvalidationMode.CHECKED_HASH
@@ -197,11 +237,3 @@ def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, int]:
     )
     paths = [Path(path) for path in compiled if path]
     return {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
-
-
-def _close_all_but(kept: list[int], highest: int) -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    for standard in range(3):
-        os.dup2(null, standard)
-    for below, above in pairwise([2, *sorted(kept), max(highest, null, *kept) + 1]):
-        os.closerange(below + 1, above)

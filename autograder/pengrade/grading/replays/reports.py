@@ -132,13 +132,14 @@ class _Grading:
         return replace(_report(search), questions=tuple((results | search.results).values()))
 
     def _runner(self) -> TrialRunner:
-        files = self._job.submission.files
+        files, slots = self._job.submission.files, {cell.slot for cell in self._layout.code}
         return TrialRunner(
             self._layout.homework,
             self._new_budget(),
             files,
             self._accidents,
             (*self._layout.modules,),
+            (*(run.slot for run in self._layout.homework.setup if run.slot not in slots),),
         )
 
 

@@ -77,6 +77,7 @@ class TrialRunner:
     files: dict[str, bytes]
     accidents: Accidents
     own_modules: tuple[str, ...] = ()
+    deleted_setup: tuple[int | None, ...] = ()
 
     def run(
         self,
@@ -107,7 +108,13 @@ class TrialRunner:
             if not patient and (timeouts >= _PATIENCE or restarts >= _MAX_RESTARTS):
                 return trial
             outcome = self.perform(
-                Replay(tuple(remaining), files, stop_after, own_modules=self.own_modules)
+                Replay(
+                    tuple(remaining),
+                    files,
+                    stop_after,
+                    own_modules=self.own_modules,
+                    deleted_setup=self.deleted_setup,
+                )
             )
             trial.errors, trial.reached = outcome.errors, max(trial.reached, outcome.reached)
             for position, cases in outcome.cases.items():

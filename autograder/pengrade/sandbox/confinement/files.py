@@ -15,7 +15,7 @@ from pengrade.sandbox.confinement.readable import (
 )
 
 # From <linux/landlock.h>. The calls have the same numbers on every architecture.
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+LANDLOCK_CALLS = _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
 _MAKE_DEVICES_AND_SOCKETS = 1 << 6 | 1 << 9 | 1 << 11
@@ -53,31 +53,36 @@ class FileRules:
             for place in set(map(_widened, places))
         ]
 
+    def apply(self) -> list[int]:
+        """All of /proc can be read. Returns the descriptors that `close_others_proc` needs."""
+        forbid_new_privileges()
+        syscall(_RESTRICT_SELF, self._shared, 0)
+        return [descriptor for descriptor, _ in self._outside_proc]
+
     def apply_without_programs(self) -> None:
         """Nothing can be run, and all of /proc can be read."""
         _allow_path(self._shared, Path("/proc"), _READ_DIR)
-        self._apply(_EXECUTE, [(os.open("/", os.O_PATH), _MOVE)])
+        self.apply()
+        self._narrow(_EXECUTE, [(os.open("/", os.O_PATH), _MOVE)])
 
-    def apply_with_own_proc_only(self) -> list[int]:
-        """Also close other processes' entries in /proc. Returns descriptors to be kept open.
+    def close_others_proc(self) -> list[int]:
+        """Close other processes' entries in /proc. Returns descriptors to be kept open.
 
         An entry exists only once its process does, so that takes a second, small ruleset.
         """
         # The kernel forgets a file in /proc that nobody holds, and its rule with it.
         held = [os.open(path, os.O_PATH) for path in OWN_PROC_FILES]
-        self._apply(_READ_FILE, self._outside_proc + [(file, _READ_FILE) for file in held])
+        self._narrow(_READ_FILE, self._outside_proc + [(file, _READ_FILE) for file in held])
         return held
 
-    def _apply(self, narrowed: int, rules: list[tuple[int, int]]) -> None:
+    def _narrow(self, narrowed: int, rules: list[tuple[int, int]]) -> None:
         # Any ruleset forbids moving a file between folders, unless it says otherwise.
         handled = (narrowed | _MOVE) & _known_rights()
         second = _create(handled)
         for descriptor, rights in rules:
             if rights & handled:
                 _allow(second, descriptor, rights & handled)
-        forbid_new_privileges()
-        for ruleset in (self._shared, second):
-            syscall(_RESTRICT_SELF, ruleset, 0)
+        syscall(_RESTRICT_SELF, second, 0)
         os.close(second)
 
 

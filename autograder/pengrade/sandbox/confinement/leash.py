@@ -5,12 +5,25 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from pengrade.sandbox.confinement.family import Family
 
 _PIPE_BYTES = 2**16
+
+
+def reap(leader: int) -> tuple[int, float]:
+    """Wait for a killed group. Returns the leader's exit code, and everyone's CPU seconds."""
+    code, seconds = 0, 0.0
+    with suppress(ChildProcessError):
+        while True:
+            pid, status, usage = os.wait4(-leader, 0)
+            seconds += usage.ru_utime + usage.ru_stime
+            if pid == leader:
+                code = os.waitstatus_to_exitcode(status)
+    return code, seconds
 
 
 class Leash:
@@ -49,16 +62,10 @@ class Leash:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._leader, signal.SIGKILL)
 
-    def end(self) -> tuple[int, float]:
-        """Kill them all and wait. Returns the leader's exit code, and everyone's CPU seconds."""
+    def end(self, reap_in_parent: Callable[[int], tuple[int, float]]) -> tuple[int, float]:
+        """Kill them all, and have the leader's parent `reap` them."""
         self.kill()
-        code, seconds = 0, 0.0
-        with suppress(ChildProcessError):
-            while True:
-                pid, status, usage = os.wait4(-self._leader, 0)
-                seconds += usage.ru_utime + usage.ru_stime
-                if pid == self._leader:
-                    code = os.waitstatus_to_exitcode(status)
+        code, seconds = reap_in_parent(self._leader)
         # Where orphans do not come to us, some may still be dying.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._leader, 0)

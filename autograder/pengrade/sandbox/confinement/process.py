@@ -9,6 +9,7 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
@@ -68,6 +69,15 @@ def be_killed_first() -> None:
         os.close(descriptor)
 
 
+def close_all_but(kept: list[int], highest: int) -> None:
+    """The standard streams lead nowhere from then on."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(null, standard)
+    for below, above in pairwise([2, *sorted(kept), max(highest, null, *kept) + 1]):
+        os.closerange(below + 1, above)
+
+
 def lower_limit(which: int, limit: int) -> None:
     hard = resource.getrlimit(which)[1]
     limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
@@ -77,8 +87,17 @@ def lower_limit(which: int, limit: int) -> None:
 def limit_memory_growth(megabytes: int) -> None:
     """Allow this much address space beyond what is mapped now. macOS enforces no such limit."""
     if sys.platform == "linux":
-        pages = int(words_in("/proc/self/statm")[0])
-        lower_limit(resource.RLIMIT_AS, pages * resource.getpagesize() + megabytes * 2**20)
+        lower_limit(resource.RLIMIT_AS, _mapped_bytes() + megabytes * 2**20)
+
+
+def room_left() -> int:
+    """How many more bytes this process may map."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return sys.maxsize if limit == resource.RLIM_INFINITY else limit - _mapped_bytes()
+
+
+def _mapped_bytes() -> int:
+    return int(words_in("/proc/self/statm")[0]) * resource.getpagesize()
 
 
 def capabilities() -> Capability:
@@ -114,7 +133,12 @@ def become_user(user: int) -> None:
     os.setresgid(user, user, user)
     os.setresuid(user, user, user)
     # A change of user closes the process's entry in /proc, even to the new user.
-    _prctl(_PR_SET_DUMPABLE, 1)
+    open_to_own_user(True)
+
+
+def open_to_own_user(is_open: bool) -> None:
+    """Whether other processes of this user may reach this one's memory through /proc."""
+    _prctl(_PR_SET_DUMPABLE, is_open)
 
 
 @contextmanager

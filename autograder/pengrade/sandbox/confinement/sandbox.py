@@ -31,7 +31,7 @@ class Sandbox:
         number: int = 0,
     ) -> None:
         self._limits = limits
-        self._files = self._syscalls = self._user = None
+        self._files = self._syscalls = self._snapshot_syscalls = self._user = None
         self._capability = Capability.NONE
         if missing := _missing_support(policy):
             if policy != "if available":
@@ -40,6 +40,7 @@ class Sandbox:
         from pengrade.sandbox.confinement.syscalls import syscall_filter
 
         self._syscalls = syscall_filter()
+        self._snapshot_syscalls = syscall_filter(for_snapshot=True)
         if files.has_landlock():
             self._files = files.FileRules(scratch, readable, outlets)
         if policy == "second user":
@@ -63,22 +64,49 @@ class Sandbox:
 
         Any failure raises, and the caller must then exit.
         """
+        self._enter_what_forks_share()
+        return self._enter_the_rest()
+
+    def enter_as_snapshot(self) -> list[int]:
+        """For supplied code alone: it can read /proc, and give each fork a process group."""
+        needed = self._enter_what_forks_share()
+        process.adopt_orphans()
+        if self._snapshot_syscalls:
+            process.load_syscall_filter(self._snapshot_syscalls)
+        return needed
+
+    def shield_snapshot(self) -> None:
+        """Where no Landlock does, keep workers out of the memory that later ones will get."""
+        if self.confines and not self._files:
+            process.open_to_own_user(False)
+
+    def enter_from_snapshot(self) -> list[int]:
+        """In a snapshot's fork. It is then confined exactly as after `enter`."""
+        os.setpgid(0, 0)
+        process.open_to_own_user(True)
+        process.die_with_parent()
+        return self._enter_the_rest()
+
+    def _enter_what_forks_share(self) -> list[int]:
         os.setpgid(0, 0)
         process.lower_limit(resource.RLIMIT_CORE, 0)
         process.lower_limit(resource.RLIMIT_FSIZE, self._limits.disk_mb * 2**20)
         process.limit_memory_growth(self._limits.memory_mb)
-        if self._syscalls is None:
-            process.die_with_parent()
-            return []
-        process.be_killed_first()
-        tasks = int(process.words_in("/proc/loadavg")[3].partition(b"/")[2])
-        if self._user is not None:
-            process.become_user(self._user)
-        process.keep_only_capability(self._capability)
-        process.pass_on_capability(self._capability)
-        process.lower_limit(resource.RLIMIT_NPROC, tasks + _SPARE_TASKS)
+        if self.confines:
+            process.be_killed_first()
+            if self._user is not None:
+                process.become_user(self._user)
+            process.keep_only_capability(self._capability)
+            process.pass_on_capability(self._capability)
         process.die_with_parent()
-        held = self._files.apply_with_own_proc_only() if self._files else []
+        return self._files.apply() if self._files else []
+
+    def _enter_the_rest(self) -> list[int]:
+        if self._syscalls is None:
+            return []
+        tasks = int(process.words_in("/proc/loadavg")[3].partition(b"/")[2])
+        process.lower_limit(resource.RLIMIT_NPROC, tasks + _SPARE_TASKS)
+        held = self._files.close_others_proc() if self._files else []
         process.lower_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
         process.load_syscall_filter(self._syscalls)
         return held

@@ -11,8 +11,11 @@ import socket
 import stat
 import tempfile
 import termios
+from functools import cache
 
 import pyseccomp as seccomp
+
+from pengrade.sandbox.confinement.files import LANDLOCK_CALLS
 
 _ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close sendfile
@@ -36,7 +39,7 @@ _ALLOWED = """
 """
 # These do nothing and report success, as `shutil.copy`, `tar` and their like expect. Landlock does
 # not cover modes and owners, and the process group is how a worker's children are found and ended.
-_IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat setsid setpgid"
+_IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat setsid"
 # Programs go on without these if the file system is said to lack them.
 _UNSUPPORTED = """
     fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
@@ -69,8 +72,12 @@ _DEVICE_CONTROLS = (
 )
 
 
-def syscall_filter() -> bytes:
-    """The filter as a BPF program, so that a fork has only to load it."""
+@cache
+def syscall_filter(*, for_snapshot: bool = False) -> bytes:
+    """The filter as a BPF program, so that a fork has only to load it.
+
+    A snapshot's leaves the calls with which its forks confine themselves further.
+    """
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     # Each worker loads it, and the kernel then tries it on every call. A tree halves that time.
     rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _AS_A_TREE)
@@ -86,6 +93,14 @@ def syscall_filter() -> bytes:
         allow(name)
     for name in _IGNORED.split():
         allow(name, action=seccomp.ERRNO(0))
+    if for_snapshot:
+        allow("setpgid")
+        allow("prctl")
+        for number in LANDLOCK_CALLS:
+            rules.add_rule(seccomp.ALLOW, number)
+    else:
+        allow("setpgid", action=seccomp.ERRNO(0))
+        allow("prctl", seccomp.Arg(0, seccomp.EQ, _PR_SET_NAME))
     # Likewise, except by name with no times: `Path.touch` would take that for the file existing.
     allow("utimensat", seccomp.Arg(2, seccomp.NE, 0), action=seccomp.ERRNO(0))
     allow("utimensat", seccomp.Arg(1, seccomp.EQ, 0), action=seccomp.ERRNO(0))
@@ -104,7 +119,6 @@ def syscall_filter() -> bytes:
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
     allow("clone", masked(0, _FORBIDDEN_CLONE_FLAGS, 0))
-    allow("prctl", seccomp.Arg(0, seccomp.EQ, _PR_SET_NAME))
     # A filter cannot read clone3's flags. On ENOSYS, libc falls back to clone.
     allow("clone3", action=seccomp.ERRNO(errno.ENOSYS))
     # asyncio and multiprocessing use a stream pair, which cannot be pointed at any address.

@@ -11,6 +11,7 @@ from msgspec import Struct
 from pengrade.sandbox.wire.codec import Tree
 
 MAX_REPLY_BYTES = 128 * 2**20
+MAX_EFFECT_BYTES = 100 * 2**20
 MAX_PRINTED_BYTES = 2**20
 CELL_FILE_PREFIX = "<cell "
 
@@ -47,6 +48,30 @@ class Request(NamedTuple):
     no_grad: bool
 
 
+class SlowStatement(NamedTuple):
+    reads: set[str]
+    binds: set[str]
+    replaces: set[str]
+    # What the rest of the replay reads, if that can be told.
+    needed_later: set[str] | None
+
+    def spares(self, names: set[str]) -> bool:
+        return self.needed_later is not None and self.needed_later.isdisjoint(names)
+
+
+class SlowCell(NamedTuple):
+    """How to spare a slow cell's statements, by their numbers, a second run."""
+
+    statements: dict[int, SlowStatement]
+    # A quicker statement is not worth saving.
+    least_seconds: float
+    # The CPU seconds that may go on digesting and saving.
+    allowance: float
+    # Calls to the judge, with a statement's number and digests of its inputs.
+    recall: Callable[..., bytes | None]
+    keep: Callable[[int, bytes, bytes], None]
+
+
 class CellRequest(NamedTuple):
     file: str
     source: str
@@ -58,6 +83,7 @@ class CellRequest(NamedTuple):
     seed: tuple[str, int] | None
     pins: dict[str, str]
     own_modules: list[str]
+    slow: SlowCell | None
 
 
 RETURN = "return"
@@ -122,7 +148,18 @@ EXIT_CODES = {"memory": 101, "disk": 102, "threads": 103}
 
 
 class StartWorker(Struct, tag=True):
-    pass
+    # A worker "for the set-up" is given supplied cells alone, and may become the snapshot.
+    kind: Literal["fresh", "for the set-up", "from the snapshot"]
+
+
+class AskAboutSnapshot(Struct, tag=True):
+    """The answer is how many of the set-up's cells it has run, or None until one was tried."""
+
+
+class KeepAsSnapshot(Struct, tag=True):
+    """The judge has hung up on the set-up's worker. With no cells, it has stopped that worker."""
+
+    cells: int
 
 
 class StopWorker(Struct, tag=True):

@@ -37,6 +37,11 @@ def follow_forks(entries: Sequence[str]) -> None:
     os.register_at_fork(before=share)
 
 
+def leave_family() -> None:
+    """Share no flag with the process that this one was forked from."""
+    _shared.clear()
+
+
 def gather() -> None:
     for entry, flag in _shared.items():
         if flag[0]:

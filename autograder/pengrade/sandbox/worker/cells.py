@@ -4,14 +4,20 @@ import asyncio
 import inspect
 import linecache
 import marshal
+import pickle
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
+from pengrade.sandbox.wire.generators import generators, random_states
+
 _DEFAULT_SEED = 0
+# Where NumPy gets a seed for a generator that is given none.
+_ENTROPY = random.Random()
 
 
 def seed_generators(seed: int) -> None:
@@ -22,26 +28,44 @@ def seed_generators(seed: int) -> None:
 def make_repeatable() -> None:
     """Code that sets no seed must still earn the same grade every time."""
     seed_generators(_DEFAULT_SEED)
-    vars(np.random.bit_generator)["randbits"] = random.Random(_DEFAULT_SEED).getrandbits
+    _ENTROPY.seed(_DEFAULT_SEED)
+    vars(np.random.bit_generator)["randbits"] = _ENTROPY.getrandbits
+
+
+def chance() -> dict[str, bytes]:
+    """All that decides what code with no seed of its own will draw next."""
+    return random_states() | {"": pickle.dumps(_ENTROPY.getstate())}
+
+
+def set_chance(states: dict[str, bytes]) -> None:
+    for name, state in states.items():
+        if name:
+            generators()[name].put(state)
+        else:
+            _ENTROPY.setstate(pickle.loads(state))
+
+
+def execute(namespace: dict[str, Any], statement: CodeType) -> None:
+    value = eval(statement, namespace)
+    if statement.co_flags & inspect.CO_COROUTINE:
+        value = asyncio.run(value)
+    if value is not None:
+        namespace["_"] = value
 
 
 def run_cell(
-    namespace: dict[str, Any], file: str, source: str, code: bytes
+    file: str, source: str, code: bytes, run: Callable[[int, CodeType], None]
 ) -> Iterator[BaseException | None]:
     """Run a statement, give its exception if it had one, and go on if asked for the next."""
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    for statement in marshal.loads(code):
+    for number, statement in enumerate(marshal.loads(code)):
         try:
             if isinstance(statement, str):
                 raise SyntaxError(statement)
-            value = eval(statement, namespace)
-            if statement.co_flags & inspect.CO_COROUTINE:
-                value = asyncio.run(value)
+            run(number, statement)
         except BaseException as error:
             yield error
         else:
-            if value is not None:
-                namespace["_"] = value
             yield None
 
 

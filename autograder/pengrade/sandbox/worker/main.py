@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Collection
 from mmap import mmap
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +27,7 @@ class WorkerMain:
         inherited.install()
         self._paths.install()
 
-    def run(self, judge: Connection, folder: Path, signals: Path, progress: mmap) -> None:
+    def begin(self, folder: Path, signals: Path, progress: mmap) -> Server:
         os.chdir(folder)
         sys.path.insert(0, str(folder))
         sys.dont_write_bytecode = True
@@ -38,6 +37,4 @@ class WorkerMain:
         make_repeatable()
         barred.called.clear()
         barred.follow_forks(self._by_hand)
-        server = Server(judge, self._namespace, progress, self._disk_bytes)
-        judge.send_bytes(b"")
-        server.serve()
+        return Server(self._namespace, progress, self._disk_bytes)

@@ -37,7 +37,8 @@ from pengrade.sandbox.wire.messages import (
     Request,
 )
 from pengrade.sandbox.worker import barred
-from pengrade.sandbox.worker.cells import Pins, run_cell, seed_generators
+from pengrade.sandbox.worker.cells import Pins, execute, run_cell, seed_generators
+from pengrade.sandbox.worker.effects import Shortcuts
 from pengrade.sandbox.worker.obstacles import obstacle_behind
 from pengrade.sandbox.worker.output import CapturedOutput
 from pengrade.sandbox.worker.plain_tests import PlainTest
@@ -103,11 +104,8 @@ def _run_program(*arguments: Any, **keywords: Any) -> tuple[int, Any, Any]:
 
 
 class Server:
-    def __init__(
-        self, judge: Connection, namespace: dict[str, Any], progress: mmap, disk_bytes: int
-    ) -> None:
-        self._disk_bytes = disk_bytes
-        self._judge, self._namespace, self._progress = judge, namespace, progress
+    def __init__(self, namespace: dict[str, Any], progress: mmap, disk_bytes: int) -> None:
+        self._namespace, self._progress, self._disk_bytes = namespace, progress, disk_bytes
         self._folder = Path.cwd()
         self._output = CapturedOutput()
         self._references = References()
@@ -141,8 +139,16 @@ class Server:
             handle=lambda number: self._references.objects[number], callback=self._callback
         )
 
-    def serve(self) -> Any:
-        """Answer requests until the judge answers a callback of ours, or hangs up."""
+    def attend(self, judge: Connection, **more_operations: Callable[..., Any]) -> None:
+        """Say that this process is confined, and serve until the judge hangs up."""
+        self._judge = judge
+        self._operations |= more_operations
+        with judge, suppress(EOFError, ConnectionError):
+            judge.send_bytes(b"")
+            self._serve()
+
+    def _serve(self) -> Any:
+        """Answer requests until the judge answers a callback of ours."""
         while True:
             data = self._judge.recv_bytes()
             try:
@@ -251,7 +257,7 @@ class Server:
     def _callback(self, number: int, name: str) -> Callable[..., Any]:
         def callback(*arguments: Any, **keywords: Any) -> Any:
             self._send(Reply(self._references.encode((arguments, keywords)), callback=number))
-            return self.serve()
+            return self._serve()
 
         callback.__name__ = callback.__qualname__ = name
         return callback
@@ -263,9 +269,12 @@ class Server:
         elif cell.seed:
             seed_generators(cell.seed[1])
         pins, failures = Pins(self._namespace, cell.pins, cell.own_modules), []
+        run: Callable[..., None] = lambda _number, code: execute(self._namespace, code)  # noqa: E731
+        if cell.slow:
+            run = Shortcuts(self._namespace, self._folder, cell.slow).execute
         try:
             pins.enforce()
-            for number, error in enumerate(run_cell(self._namespace, *cell[:3])):
+            for number, error in enumerate(run_cell(*cell[:3], run)):
                 pins.enforce()
                 if isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.EFBIG:
                     raise cast(Exception, error)

@@ -1,0 +1,222 @@
+"""Keep the effects of slow statements, and decide which workers may be given them.
+
+Once a cell has been slow, the worker digests each statement's inputs, and
+asks for a saved effect before it runs the statement. To the judge an effect is only bytes.
+"""
+
+import ast
+import hashlib
+import math
+import mmap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.replay import Check, Replay, Run, Step
+from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
+from pengrade.notebooks.names import Names
+from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SlowCell, SlowStatement
+
+SAVED_FOLDER = ".saved"
+# What sparing a cell may add to its time, in seconds and as a share.
+_ALLOWANCE, _ALLOWED_SHARE = 0.15, 0.25
+_MAX_SUBMISSION_BYTES = 3 * MAX_EFFECT_BYTES
+_MAX_CLASS_BYTES = 10 * MAX_EFFECT_BYTES
+# Which cells are slow is up to the notebook, so each one tells a later worker a few bits.
+_MAX_SLOW_CELLS = 8
+
+
+class Seen(NamedTuple):
+    """The secrets that a worker has had, and so could have put in an effect."""
+
+    hidden_inputs: bool = False
+    solutions: bool = False
+
+
+class ClassWork:
+    """What a lane keeps for everyone: how long each cell takes, and effects of the release's code.
+
+    It is outside the judge's own memory, so that it outlasts the judge's forks.
+    """
+
+    def __init__(self, homework: Homework) -> None:
+        self.homework, self._folder = homework, Path(SAVED_FOLDER).absolute()
+        # By slot, the total seconds and the number of runs. The last is for cells with no slot.
+        slots = len(homework.cells) + 1
+        self.timings = np.frombuffer(mmap.mmap(-1, 16 * slots)).reshape(slots, 2)
+
+    def is_the_releases(self, run: Run) -> bool:
+        """An audit's answers are mostly the solution's, word for word."""
+        if run.author != "student" or run.slot is None:
+            return run.author != "student"
+        return run.source == parse_cell(self.homework.cells[run.slot].solved_source).source
+
+    def get(self, key: str) -> bytes | None:
+        path = self._folder / key
+        return path.read_bytes() if path.exists() else None
+
+    def put(self, key: str, effect: bytes) -> None:
+        self._folder.mkdir(exist_ok=True)
+        if sum(path.stat().st_size for path in self._folder.iterdir()) < _MAX_CLASS_BYTES:
+            (self._folder / "unfinished").write_bytes(effect)
+            (self._folder / "unfinished").replace(self._folder / key)
+
+
+class SlowCells:
+    """For one submission. A cell is slow from `least_seconds` on."""
+
+    def __init__(self, shared: ClassWork, least_seconds: float) -> None:
+        self.shared, self.least_seconds = shared, least_seconds
+        self.effects: dict[tuple[str, Seen], bytes] = {}
+        self._usual = (shared.timings[:, 0] / np.maximum(shared.timings[:, 1], 1)).tolist()
+        self._own: dict[tuple[int | None, int | None], float] = {}
+
+    def note(self, run: Run, seconds: float) -> None:
+        if run.slot is not None:
+            self.shared.timings[run.slot] += seconds, 1
+        if seconds > self.least_seconds and len(self._own) < _MAX_SLOW_CELLS:
+            self._own.setdefault((run.cell, run.slot), 4 ** math.ceil(math.log(seconds, 4)) / 2)
+
+    def seconds_for(self, run: Run) -> float | None:
+        """Roughly how long it takes, if it is slow."""
+        usual = self._usual[-1 if run.slot is None else run.slot]
+        return self._own.get((run.cell, run.slot), usual if usual >= self.least_seconds else None)
+
+    def rehearsals(self, steps: Sequence[Step], start: int) -> Iterator[Replay]:
+        """New replays, with no student's code, that would save a slow cell for everyone."""
+        is_ours = self.shared.is_the_releases
+        for position, step in enumerate(steps[start:], start):
+            if isinstance(step, Run) and self.seconds_for(step) is not None and is_ours(step):
+                runs = slice_for(self.shared.homework, steps, position)
+                key = _digest(*(run.source for run in runs))
+                if all(map(is_ours, runs)) and self.shared.get(key) is None:
+                    self.shared.put(key, b"")
+                    yield Replay(tuple(runs))
+
+
+@dataclass
+class Sparer:
+    """Follows one worker through one replay."""
+
+    cells: SlowCells
+    replay: Replay
+    seen: Seen = field(default_factory=Seen)
+    was_spared: bool = False
+
+    def __post_init__(self) -> None:
+        self._homework = self.cells.shared.homework
+
+    def slow_cell(self, position: int) -> SlowCell | None:
+        (run,) = runs_in([self.replay.steps[position]])
+        seconds, self.was_spared = self.cells.seconds_for(run), False
+        if seconds is None:
+            return None
+        earlier = runs_in(self.replay.steps[:position])
+        self._follow(position)
+        statements = parse_cell(run.source).statements
+        above = [s for each in earlier if each.slot not in self._setup for s in _statements(each)]
+        contexts = {
+            number: [
+                *map(_text, filter(self._may_change_a_library, [*above, *statements[:number]]))
+            ]
+            for number, statement in enumerate(statements)
+            if not (statement.is_import or statement.is_definition or statement.names.opaque)
+        }
+
+        def key_of(number: int, inputs: bytes) -> str:
+            return _digest(ast.dump(statements[number].node), *contexts[number], bytes.hex(inputs))
+
+        def recall(number: int, room: int, *inputs: bytes) -> bytes | None:
+            found = (self._recall(run, key_of(number, each)) for each in inputs[:2])
+            effect = next((each for each in found if each and len(each) < room), None)
+            self.was_spared |= effect is not None
+            return effect
+
+        def keep(number: int, inputs: bytes, effect: bytes) -> None:
+            if type(effect) is bytes:
+                self._keep(run, earlier, key_of(number, inputs), effect)
+
+        described = {n: self._described(statements, n, position) for n in contexts}
+        allowance = _ALLOWANCE + _ALLOWED_SHARE * seconds
+        return SlowCell(described, self.cells.least_seconds, allowance, recall, keep)
+
+    @property
+    def _setup(self) -> set[int | None]:
+        return {run.slot for run in self._homework.setup}
+
+    def _follow(self, position: int) -> None:
+        steps = self.replay.steps[: position + 1]
+        self.seen = Seen(
+            self.seen.hidden_inputs or self._has_hidden_case(steps),
+            any(run.author == "stand-in" for run in runs_in(steps)),
+        )
+
+    def _recall(self, run: Run, key: str) -> bytes | None:
+        if self.cells.shared.is_the_releases(run) and (effect := self.cells.shared.get(key)):
+            return effect
+        # No message of a replay with a hidden case is public, and none after a stand-in is shown.
+        hidden = self._has_hidden_case(self.replay.steps)
+        for seen in map(Seen._make, product({False, hidden}, {False, self.seen.solutions})):
+            if effect := self.cells.effects.get((key, seen)):
+                self.seen = self.seen._replace(hidden_inputs=self.seen[0] or seen.hidden_inputs)
+                return effect
+        return None
+
+    def _keep(self, run: Run, earlier: list[Run], key: str, effect: bytes) -> None:
+        is_honest = not self.replay.files and all(map(self.cells.shared.is_the_releases, earlier))
+        # Finding one that follows from a solution would tell a student that their answer is right.
+        is_telling = run.author == "handout" and any(each.author != "handout" for each in earlier)
+        if is_honest and self.cells.shared.is_the_releases(run) and not is_telling:
+            self.cells.shared.put(key, effect)
+            return
+        has_room = sum(map(len, self.cells.effects.values())) + len(effect) <= _MAX_SUBMISSION_BYTES
+        # A plain replay's worker has held the tests themselves.
+        if has_room and not self.replay.plain:
+            self.cells.effects[key, self.seen] = effect
+
+    def _has_hidden_case(self, steps: Sequence[Step]) -> bool:
+        return any(
+            case.hidden and case.name in step.cases
+            for step in steps
+            if isinstance(step, Check)
+            for case in self._homework.questions[step.question].cases
+        )
+
+    def _may_change_a_library(self, statement: Statement) -> bool:
+        """As `np.mean = max` does, which no digest of a statement's inputs would show."""
+        names, libraries = statement.names, self._homework.imported - self._homework.plotting
+        changed = libraries & (names.mutates | names.may_mutate)
+        return names.opaque or bool(changed and not names.draws)
+
+    def _described(
+        self, statements: Sequence[Statement], number: int, position: int
+    ) -> SlowStatement:
+        later = [statement.names for statement in statements[number + 1 :]]
+        for step in self.replay.steps[position + 1 :]:
+            if isinstance(step, Run):
+                later.append(names_in_run(step))
+            else:
+                question = self._homework.questions[step.question]
+                later.append(Names(reads={*question.tested, *question.trusted_names}))
+        everything = [*map(names_in_run, runs_in(self.replay.steps))]
+        needed = set().union(*(n.reads for n in later), *(n.reads_later for n in everything))
+        names, unknown = statements[number].names, any(each.opaque for each in everything)
+        return SlowStatement(names.uses, names.binds, names.replaces, None if unknown else needed)
+
+
+def _statements(run: Run) -> tuple[Statement, ...]:
+    return parse_cell(run.source).statements
+
+
+def _text(statement: Statement) -> str:
+    return statement.text
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()
