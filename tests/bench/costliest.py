@@ -2,7 +2,7 @@
 
 python -m tests.bench.costliest [--draws 2] [--only QUESTION ...]
 
-Each notebook is a whole command. Start-up is what the untouched handout costs.
+Each notebook is a whole command. Start-up is what the correct one costs beyond its one training.
 """
 
 import time
@@ -45,36 +45,32 @@ def classes_of_one(homework, options):
 
 def compare(homework, options):
     folders, training = classes_of_one(homework, options), training_seconds(homework.release)
-    handout = next(homework.folder.glob("student/*.ipynb"))
-    inputs = [*folders.values(), handout]
-    outputs = [homework.new_path() for _ in inputs]
+    notebooks = {label: next(folder.iterdir()) for label, folder in folders.items()}
+    grades = {label: homework.new_path() for label in folders}
     with ProcessPoolExecutor(JOBS) as pool:
-        *timings, start = pool.map(graders.time_pengrade, repeat(homework.folder), inputs, outputs)
-        cpu = {label: timing.cpu for label, timing in zip(folders, timings, strict=True)}
-        notebooks = {label: next(folder.iterdir()) for label, folder in folders.items()}
-        trained = [label for label in folders if TRAINING not in mistaken_in(notebooks[label])]
-        worst = {
-            "of all": max(cpu, key=cpu.get),
-            "with the training right": max(trained, key=cpu.get),
-        }
-        otter = {
-            title: pool.submit(
-                graders.time_otter, homework.folder, [notebooks[label]], homework.new_path()
-            )
-            for title, label in worst.items()
-        }
 
-    print(f"The training takes {training:.2f} s of CPU, and start-up {start.cpu:.2f} s.")
-    for label in sorted(cpu, key=cpu.get):
-        multiple = (cpu[label] - start.cpu) / training
-        print(f"  {label:<40}{cpu[label]:6.2f} s{multiple:6.2f} x the training, after start-up")
-    for title, label in worst.items():
-        theirs = otter[title].result().cpu
+        def cpu_by_label(grader, inputs, outputs):
+            timings = pool.map(grader, repeat(homework.folder), inputs.values(), outputs)
+            return {label: timing.cpu for label, timing in zip(inputs, timings, strict=True)}
+
+        ours = cpu_by_label(graders.time_pengrade, folders, grades.values())
+        ranked = sorted(ours, key=ours.get)
+        trained = [label for label in ranked if TRAINING not in mistaken_in(notebooks[label])]
+        worst = {label: [notebooks[label]] for label in (trained[-1], ranked[-1])}
+        otter = cpu_by_label(graders.time_otter, worst, [homework.new_path() for _ in worst])
+
+    start_up = ours["correct"] - training
+    print(f"The training takes {training:.2f} s of CPU, and start-up {start_up:.2f} s.")
+    for label in ranked:
         print(
-            f"The costliest {title} ({label}): {cpu[label] / theirs:.2f} x Otter's {theirs:.2f} s"
+            f"  {label:<40}{ours[label]:6.2f} s{ours[label] / training:6.1f} x the training,"
+            f"{(ours[label] - start_up) / training:5.1f} x without start-up"
         )
-    for folder, grades in zip(folders.values(), outputs[:-1], strict=True):
-        homework.check_scores(folder, grades)
+    for title, label in {"with the training right": trained[-1], "of all": ranked[-1]}.items():
+        theirs = otter[label]
+        print(f"The costliest {title}: {ours[label] / theirs:.2f} x Otter's {theirs:.2f} s")
+    for label, folder in folders.items():
+        homework.check_scores(folder, grades[label])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ from tests.helpers.commands import ENVIRONMENT, grade_command
 
 
 def peak_megabytes(command):
-    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT), 0
+    quiet = subprocess.DEVNULL
+    process, peak = psutil.Popen(command, stdout=quiet, stderr=quiet, env=ENVIRONMENT), 0
     while process.poll() is None:
         # A process that ends mid-sample hands its share to the others, so drop that sample.
         with suppress(psutil.Error):
@@ -25,7 +26,7 @@ def peak_megabytes(command):
             if family[1:] == process.children(recursive=True):
                 peak = max(peak, total)
         time.sleep(0.1)
-    assert process.returncode == 0
+    assert process.returncode == 0, command
     return peak / 2**20
 
 
