@@ -30,6 +30,9 @@ _CLASS_PROTOCOLS = sum(1 << PROTOCOLS.index(n) for n in ("call", "eq", "ne", "ha
 # What the grader itself sends with other operations is never the worker's to change.
 _GIVING = ("call", "setattr", "setitem", "set_name", messages.RETURN)
 
+# By address, the functions and classes that a worker can import. Finding that out takes time.
+_FOUND_BY_NAME: dict[int, object] = {}
+
 
 class Link:
     def __init__(self, worker: Worker, seeds: Seeds, reach: Reach = Reach.CALLS) -> None:
@@ -244,6 +247,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.own_classes: list[type] = []
 
     def reducer_override(self, value: Any) -> Any:
+        if id(value) in _FOUND_BY_NAME:
+            return NotImplemented
         cls = type(value)
         if cls is FunctionType and not _is_installed(value):
             self._callbacks.append(value)
@@ -251,7 +256,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if issubclass(cls, type) and value.__module__ == "__main__":
             self.own_classes.append(value)
         if cls is FunctionType or issubclass(cls, type):
-            return super().reducer_override(value)
+            if (reduced := super().reducer_override(value)) is NotImplemented:
+                _FOUND_BY_NAME[id(value)] = value
+            return reduced
         if (kind := state_kind(value)) and kind.reduce:
             with suppress(NotPlainError):
                 return kind.reduce(value)

@@ -1,8 +1,8 @@
 """Run the supplied statements that questions trust, each once where that gives the same values."""
 
 import copy
+import os
 import pickle
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,11 +15,11 @@ from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import parse_cell
 from pengrade.sandbox.wire.copies import mutables_in, objects_in
 from pengrade.sandbox.wire.generators import random_states
+from pengrade.sandbox.wire.kinds import LARGE_BYTES
 
 Sources = tuple[str, ...]
 Namespace = dict[str, Any]
 
-_LARGE_BYTES = 2**20
 _ALIGNMENT = 64
 
 
@@ -84,14 +84,15 @@ def fresh_copy(value: Any) -> Any:
 
 
 def copier(value: Any) -> Callable[[], Any]:
-    """Large arrays go to a file. Each copy maps it, and pays only for the pages that it uses."""
+    """Large arrays go to a file in memory. Each copy maps it, and pays for the pages it uses."""
     buffers: list[pickle.PickleBuffer] = []
     with suppress(Exception):
         # A deep copy is writable and has no gaps, as the copies must be.
         outline = pickle.dumps(fresh_copy(value), 5, buffer_callback=buffers.append)
         sizes = [buffer.raw().nbytes for buffer in buffers]
-        if sum(sizes) > max(_LARGE_BYTES, 10 * len(outline)):
-            file, places = tempfile.TemporaryFile(), []  # noqa: SIM115
+        if sum(sizes) > max(LARGE_BYTES, 10 * len(outline)):
+            # Only Linux has these.
+            file, places = open(os.memfd_create("supplied"), "r+b"), []  # noqa: SIM115
             for buffer in buffers:
                 start = file.seek(-file.tell() % _ALIGNMENT, 1)
                 places.append(slice(start, start + file.write(buffer.raw())))

@@ -1,7 +1,8 @@
 """Tell whether the judge's own copy of something supplied holds what the notebook's does."""
 
 import hashlib
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from pengrade.sandbox.wire.codec import Tree, encode
 from pengrade.sandbox.wire.copies import mutables_in
+from pengrade.sandbox.wire.kinds import LARGE_BYTES
 
 
 def digest(value: object) -> bytes:
@@ -56,4 +58,14 @@ def disturbed(notebook: Mapping[str, Any], digests: Mapping[str, bytes], others:
 
 
 def _tree(value: object) -> Tree:
-    return encode(value, lambda item: None if callable(item) else _tree(vars(item)))
+    return encode(value, lambda item: None if callable(item) else _tree(vars(item)), _in_brief)
+
+
+def _in_brief(item: Any, describe: Callable[[], Tree], _lasting: bool) -> Tree:
+    """A large array of numbers is summed a piece at a time, and never copied whole."""
+    if type(item) is not np.ndarray or item.nbytes <= LARGE_BYTES or item.dtype.kind not in "biufc":
+        return describe()
+    checksum = 0
+    for piece in np.nditer(item, ["external_loop", "buffered"], order="C"):
+        checksum = zlib.crc32(np.ascontiguousarray(piece).data, checksum)
+    return [item.dtype.str, list(item.shape), checksum]

@@ -1,7 +1,11 @@
 """The types that cross by value: one module a library, imported when first needed."""
 
+import pickle
+import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+
+LARGE_BYTES = 2**20
 
 
 class Kind(NamedTuple):
@@ -40,6 +44,18 @@ class State(NamedTuple):
     views: Views | None = None
     # Words for a value of which the copy lacks something, or nothing.
     loss: Callable[[Any], str] | None = None
+
+
+def summary(value: object) -> bytes:
+    """A pickle that is only for comparing, with a checksum in the place of each large array."""
+    sums = []
+
+    def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+        if buffer.raw().nbytes > LARGE_BYTES:
+            sums.append(zlib.crc32(buffer.raw()).to_bytes(4))
+        return buffer.raw().nbytes <= LARGE_BYTES
+
+    return pickle.dumps(value, 5, buffer_callback=stays_inside) + b"".join(sums)
 
 
 class NotPlainError(Exception):

@@ -1,12 +1,11 @@
 """NumPy's arrays, scalars and dtypes."""
 
 import math
-import pickle
 from typing import Any
 
 import numpy as np
 
-from pengrade.sandbox.wire.kinds import Kind, NotPlainError, State, Views
+from pengrade.sandbox.wire.kinds import LARGE_BYTES, Kind, NotPlainError, State, Views, summary
 
 # An empty array is free to send whatever its other axes, and costly to loop over.
 _MAX_AXIS = 100_000_000
@@ -48,8 +47,8 @@ def _view(base: Any, value: Any, place: tuple[Any, ...]) -> Any:
 
 
 def _digest(array: Any) -> bytes:
-    if type(array) is not np.ndarray or array.dtype.hasobject:
-        return pickle.dumps(array)
+    if type(array) is not np.ndarray or array.dtype.hasobject or array.nbytes > LARGE_BYTES:
+        return summary(array)
     return f"{array.dtype.str}{array.shape}".encode() + array.tobytes()
 
 

@@ -1,6 +1,5 @@
 """pandas tables, indexes, arrays and scalars, of every dtype."""
 
-import pickle
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray, ExtensionDtype
 from pandas.api.types import pandas_dtype
 
-from pengrade.sandbox.wire.kinds import Kind, State
+from pengrade.sandbox.wire.kinds import Kind, State, summary
 
 
 def _values(column: Any) -> Any:
@@ -130,5 +129,5 @@ KINDS = {
     ),
     "interval": Kind(pd.Interval, lambda i: (i.left, i.right, i.closed), pd.Interval),
 }
-_STATE = State(lambda value: value.copy(), lambda value, new: value.__init__(new), pickle.dumps)
+_STATE = State(lambda value: value.copy(), lambda value, new: value.__init__(new), summary)
 STATES = {pd.DataFrame: _STATE, pd.Series: _STATE}
