@@ -1,9 +1,13 @@
 """Questions share the work of supplied statements, and still get what each would get alone."""
 
 import numpy as np
+import pandas as pd
+import pytest
 
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.records import Cell, MasterCell, ProvedRelease, Question
+from pengrade.sandbox.wire.copies import Copies
+from pengrade.sandbox.wire.digests import digest
 
 
 def trusting(statements, *wanted):
@@ -50,3 +54,15 @@ def test_each_copy_of_a_large_value_is_its_own():
     fresh = trusted.supplied(question, "data")
     assert np.array_equal(fresh["x"], np.arange(300_000)) and changed["x"][0] == 1
     assert fresh["y"].flags.f_contiguous and not fresh["x"].flags.owndata
+
+
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame])
+def test_a_change_to_a_large_value_shows(kind):
+    numbers = np.arange(600_000.0).reshape(-1, 2)
+    value, copies = kind(numbers), Copies()
+    copies.add(0, value)
+    copies.agree()
+    assert digest(value) == digest(kind(np.asfortranarray(numbers))) != b""
+    assert not copies.changes()
+    value *= -1
+    assert digest(value) != digest(kind(numbers)) and copies.changes()

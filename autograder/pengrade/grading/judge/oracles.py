@@ -7,8 +7,8 @@ instructor's state untouched, and adds to it only if it neither drew at random n
 
 import pickle
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial, wraps
 from types import FunctionType
 from typing import Any
@@ -27,8 +27,9 @@ from pengrade.sandbox.wire.generators import random_states
 
 _SLOW_SECONDS = 0.005
 _STORE_BYTES = 64 * 2**20
-# In one submission. Past this many, watching the calls would cost more than it could save.
+# In one submission. Watching the calls counts towards a student's time, so it stops at either.
 _MAX_CALLS = 1000
+MAX_WATCHING_SECONDS = 0.25
 
 Results = dict[bytes, bytes]
 
@@ -41,6 +42,7 @@ class Oracles:
         self._is_untouched: Callable[[], bool] | None = None
         # What the caches hold for this submission, each with its fingerprint when it was made.
         self._given: list[tuple[object, bytes | None]] = []
+        self._seconds = 0.0
         renewed: dict[int, Any] = {}
         for namespace, name, old in [(n, *item) for n in namespaces for item in n.items()]:
             is_cache = type(old) is CachedFunction and is_instructors(old.__module__)
@@ -54,7 +56,7 @@ class Oracles:
         """Forget the submission, and give the results that it added."""
         for cached in self.caches:
             cached.cache_clear()
-        new, self._new, self._given = self._new, {}, []
+        new, self._new, self._given, self._seconds = self._new, {}, [], 0
         return new
 
     def keep(self, results: Results) -> None:
@@ -63,16 +65,15 @@ class Oracles:
     def _renewed(self, old: Any) -> Any:
         function = old.__wrapped__
         # If it calls itself, a frame of ours at each level would bring the recursion limit nearer.
-        if type(function) is FunctionType and function.__name__ not in names_in_code(
-            function.__code__
-        ):
+        is_function = type(function) is FunctionType
+        if is_function and function.__name__ not in names_in_code(function.__code__):
             watched = wraps(function)(partial(self._call, len(self.caches), function))
             old = lru_cache(**old.cache_parameters())(watched)
         self.caches.append(old)
         return old
 
     def _call(self, number: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if self._is_untouched is None or len(self._given) > _MAX_CALLS:
+        if not self._is_watching():
             return function(*arguments, **keywords)
         key = plain_bytes((number, arguments, keywords))
         if key in self._results and self._may_share():
@@ -83,13 +84,25 @@ class Oracles:
             is_slow = time.process_time() - started > _SLOW_SECONDS
             if key and is_slow and _outside() == before and self._may_share():
                 self._store(key, value)
-        self._given.append((value, fingerprint(value)))
+        with self._timed():
+            self._given.append((value, fingerprint(value)))
         return value
+
+    def _is_watching(self) -> bool:
+        is_affordable = len(self._given) < _MAX_CALLS and self._seconds < MAX_WATCHING_SECONDS
+        return is_affordable and self._is_untouched is not None
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.process_time()
+        yield
+        self._seconds += time.process_time() - started
 
     def _may_share(self) -> bool:
         assert self._is_untouched is not None
         unchanged = (mark and fingerprint(value) == mark for value, mark in self._given)
-        return len(self._given) <= _MAX_CALLS and all(unchanged) and self._is_untouched()
+        with self._timed():
+            return self._is_watching() and all(unchanged) and self._is_untouched()
 
     def _store(self, key: bytes, value: object) -> None:
         with suppress(Exception):

@@ -14,7 +14,7 @@ from pengrade.grading.judge.borrowing import missing_here
 from pengrade.grading.judge.classes import forget_namesakes
 from pengrade.grading.judge.fingerprints import fingerprint, is_helper_module, is_instructors
 from pengrade.grading.judge.folder import Folder
-from pengrade.grading.judge.oracles import Oracles, Results
+from pengrade.grading.judge.oracles import MAX_WATCHING_SECONDS, Oracles, Results
 from pengrade.grading.judge.surroundings import may_change_a_library, own_names
 from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.trusted import TrustedNames, may_fork_after_use
@@ -41,8 +41,10 @@ class Baseline:
         # The first may fill in what libraries work out on demand.
         may_share = may_share and self._fingerprint() is not None
         started = time.process_time()
-        self._mark = self._fingerprint() if may_share else None
-        self._is_cheap = time.process_time() - started < _FORK_SECONDS
+        mark = self._fingerprint() if may_share else None
+        seconds = time.process_time() - started
+        self._mark = mark if seconds < MAX_WATCHING_SECONDS else None
+        self._is_cheap = seconds < _FORK_SECONDS
         self._modules, self._random_states = set(sys.modules), random_states()
         self._inherited: set[str] = set()
         self._memory = psutil.Process().memory_info().rss
