@@ -110,3 +110,26 @@ def test_a_snapshot_that_has_died_costs_no_grade():
         while snapshot.status() != psutil.STATUS_ZOMBIE:
             pass
         assert said(grader, solved, "raise ValueError(len(token))") == "ValueError: 16"
+
+
+def test_a_slow_supplied_cell_is_shared_even_where_the_snapshot_is_no_use():
+    release = release_with("import os", "token = os.urandom(8).hex()")
+    with LocalGrader(release) as grader:
+        solved, source = Draft.solved(release), "raise ValueError(token)"
+        drafts = [solved.append(0, f"mine = {number}") for number in range(2)]
+        assert len({said(grader, draft, source, slow_seconds=0) for draft in drafts}) == 1
+
+
+def test_a_students_slow_statement_is_reused_for_their_repairs_alone(lane):
+    grader, solved = lane
+    draft = solved.write("a", "a = 0").append("b", "mine = os.urandom(8).hex()\nassert 0, mine")
+
+    def errors():
+        ((_, result),) = grader.grade([Job("", draft.submission, slow_seconds=0, explain=True)])
+        steps = (step for replay in result.explanation.replays for step in replay.steps)
+        return [error for step in steps for error in step.errors]
+
+    first, second = errors(), errors()
+    assert len(first) > 1
+    assert len(set(first)) == 1
+    assert set(first) != set(second)

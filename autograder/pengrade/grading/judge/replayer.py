@@ -130,7 +130,7 @@ class Replayer:
         if slow_cells:
             # What is done for the whole class is not charged to this student.
             done = self._setup.steps_done(replay, partial(self._try_setup, budget=budget.spare))
-            for rehearsal in slow_cells.rehearsals(replay.steps, done or 0):
+            for rehearsal in slow_cells.rehearsals(replay.steps[done or 0 :]):
                 self._attempt(rehearsal, budget.spare, slow_cells)
         worker = Worker(
             self._spawner, StartWorker("fresh" if done is None else "from the snapshot")

@@ -41,8 +41,9 @@ class SharedSetup:
                 done += 1
             elif cell.slot in replay.deleted_setup:
                 return None
-        later = (step.slot for step in replay.steps[done:] if isinstance(step, Run))
-        return done if shared and slots.isdisjoint(later) else None
+        later = [step.slot if isinstance(step, Run) else None for step in replay.steps[done:]]
+        # A replay that ends inside the set-up is there to save one of its cells.
+        return done if shared and later and slots.isdisjoint(later) else None
 
     def _snapshot_cells(self, try_setup: TrySetup) -> int:
         self._spawner.send_bytes(msgspec.msgpack.encode(AskAboutSnapshot()))

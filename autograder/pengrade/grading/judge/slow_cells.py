@@ -17,10 +17,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pengrade.grading.homework import Homework
+from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.records import MasterRelease
 from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SlowCell, SlowStatement
 
 SAVED_FOLDER = ".saved"
@@ -57,6 +59,17 @@ class ClassWork:
             return run.author != "student"
         return run.source == parse_cell(self.homework.cells[run.slot].solved_source).source
 
+    def first_rehearsal_of(self, run: Run) -> Iterator[Replay]:
+        """The cell after those of the solved notebook that it needs, unless that has been tried."""
+        release, key = self.homework.release, _digest(run.source)
+        if isinstance(release, MasterRelease) and run.slot is not None and self.get(key) is None:
+            self.put(key, b"")
+            solved = runs_in(steps_of(release, solved_submission(release)))
+            above = [each for each in solved if (each.slot or 0) < run.slot]
+            runs = slice_for(self.homework, [*above, run], len(above))
+            if not _is_telling(run, runs):
+                yield Replay(tuple(runs))
+
     def get(self, key: str) -> bytes | None:
         path = self._folder / key
         return path.read_bytes() if path.exists() else None
@@ -88,16 +101,11 @@ class SlowCells:
         usual = self._usual[-1 if run.slot is None else run.slot]
         return self._own.get((run.cell, run.slot), usual if usual >= self.least_seconds else None)
 
-    def rehearsals(self, steps: Sequence[Step], start: int) -> Iterator[Replay]:
+    def rehearsals(self, steps: Sequence[Step]) -> Iterator[Replay]:
         """New replays, with no student's code, that would save a slow cell for everyone."""
-        is_ours = self.shared.is_the_releases
-        for position, step in enumerate(steps[start:], start):
-            if isinstance(step, Run) and self.seconds_for(step) is not None and is_ours(step):
-                runs = slice_for(self.shared.homework, steps, position)
-                key = _digest(*(run.source for run in runs))
-                if all(map(is_ours, runs)) and self.shared.get(key) is None:
-                    self.shared.put(key, b"")
-                    yield Replay(tuple(runs))
+        for run in runs_in(steps):
+            if self.seconds_for(run) is not None and self.shared.is_the_releases(run):
+                yield from self.shared.first_rehearsal_of(run)
 
 
 @dataclass
@@ -120,17 +128,20 @@ class Sparer:
         earlier = runs_in(self.replay.steps[:position])
         self._follow(position)
         statements = parse_cell(run.source).statements
-        above = [s for each in earlier if each.slot not in self._setup for s in _statements(each)]
-        contexts = {
-            number: [
-                *map(_text, filter(self._may_change_a_library, [*above, *statements[:number]]))
-            ]
-            for number, statement in enumerate(statements)
-            if not (statement.is_import or statement.is_definition or statement.names.opaque)
-        }
+        setup = {each.source for each in self._homework.setup}
+        above = [
+            s for r in earlier if r.source not in setup for s in parse_cell(r.source).statements
+        ]
+        patches = [s.text for s in above if self._may_change_a_library(s)]
+        # By statement, all that its key holds besides the digest of its inputs.
+        texts = {}
+        for number, statement in enumerate(statements):
+            if not (statement.is_import or statement.is_definition or statement.names.opaque):
+                texts[number] = _digest(ast.dump(statement.node), *patches)
+            patches += [statement.text] if self._may_change_a_library(statement) else []
 
         def key_of(number: int, inputs: bytes) -> str:
-            return _digest(ast.dump(statements[number].node), *contexts[number], bytes.hex(inputs))
+            return _digest(texts[number], bytes.hex(inputs))
 
         def recall(number: int, room: int, *inputs: bytes) -> bytes | None:
             found = (self._recall(run, key_of(number, each)) for each in inputs[:2])
@@ -142,13 +153,9 @@ class Sparer:
             if type(effect) is bytes:
                 self._keep(run, earlier, key_of(number, inputs), effect)
 
-        described = {n: self._described(statements, n, position) for n in contexts}
+        described = {n: self._described(statements, n, position) for n in texts}
         allowance = _ALLOWANCE + _ALLOWED_SHARE * seconds
         return SlowCell(described, self.cells.least_seconds, allowance, recall, keep)
-
-    @property
-    def _setup(self) -> set[int | None]:
-        return {run.slot for run in self._homework.setup}
 
     def _follow(self, position: int) -> None:
         steps = self.replay.steps[: position + 1]
@@ -170,9 +177,7 @@ class Sparer:
 
     def _keep(self, run: Run, earlier: list[Run], key: str, effect: bytes) -> None:
         is_honest = not self.replay.files and all(map(self.cells.shared.is_the_releases, earlier))
-        # Finding one that follows from a solution would tell a student that their answer is right.
-        is_telling = run.author == "handout" and any(each.author != "handout" for each in earlier)
-        if is_honest and self.cells.shared.is_the_releases(run) and not is_telling:
+        if is_honest and self.cells.shared.is_the_releases(run) and not _is_telling(run, earlier):
             self.cells.shared.put(key, effect)
             return
         has_room = sum(map(len, self.cells.effects.values())) + len(effect) <= _MAX_SUBMISSION_BYTES
@@ -210,12 +215,9 @@ class Sparer:
         return SlowStatement(names.uses, names.binds, names.replaces, None if unknown else needed)
 
 
-def _statements(run: Run) -> tuple[Statement, ...]:
-    return parse_cell(run.source).statements
-
-
-def _text(statement: Statement) -> str:
-    return statement.text
+def _is_telling(run: Run, earlier: list[Run]) -> bool:
+    """To find a supplied cell saved after the solution would show that one's answer is right."""
+    return run.author == "handout" and any(each.author != "handout" for each in earlier)
 
 
 def _digest(*texts: str) -> str:
