@@ -60,7 +60,6 @@ def run_case(
 ) -> CaseOutcome:
     try:
         with redirect_stdout(_Discard()):
-            link.ask("begin_case")
             try:
                 with borrowed(case, link, secrets.files, scope.question.changed_attributes):
                     outcome = _run(case, scope)
@@ -83,7 +82,6 @@ def run_case(
 def run_plain_case(run: Callable[[], CaseOutcome], link: Link) -> CaseOutcome:
     try:
         with redirect_stdout(_Discard()):
-            link.ask("begin_case")
             outcome = run()
     except WorkerLost:
         raise

@@ -15,7 +15,6 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from types import (
     CellType,
-    CodeType,
     FunctionType,
     GetSetDescriptorType,
     MappingProxyType,
@@ -23,6 +22,8 @@ from types import (
     ModuleType,
 )
 from typing import Any
+
+from pengrade.sandbox.worker.fingerprints import names_in
 
 CachedFunction = type(cache(len))
 _HOLDERS = (CellType, MappingProxyType, property, cached_property, staticmethod, classmethod)
@@ -62,11 +63,6 @@ def is_instructors(module_name: str) -> bool:
     return module_name == "__main__" or module is None or is_helper_module(module)
 
 
-def names_in_code(code: CodeType) -> set[str]:
-    inner = (each for each in code.co_consts if type(each) is CodeType)
-    return set(code.co_names).union(*map(names_in_code, inner))
-
-
 def _is_in_folder(members: dict[str, Any]) -> bool:
     """The judge's folder is its temporary folder too."""
     return str(members.get("__file__")).startswith(f"{tempfile.gettempdir()}/")
@@ -81,7 +77,7 @@ def _parts_of(function: FunctionType) -> object:
     is_own = _is_in_folder(names) or not names.get("__spec__")
     if not (is_own or is_instructors(function.__module__) or "<" in function.__qualname__):
         return None
-    read = sorted(names_in_code(function.__code__) & names.keys()) if is_own else []
+    read = sorted(names.keys() & names_in(function.__code__)) if is_own else []
     defaults = function.__defaults__, function.__kwdefaults__
     return defaults, function.__closure__, vars(function), {name: names[name] for name in read}
 

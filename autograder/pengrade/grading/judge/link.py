@@ -146,6 +146,7 @@ class Link:
 
     def _pickled(self, request: Request) -> bytes:
         buffer, known = io.BytesIO(), self._copies.numbers
+        buffer.write(messages.GOES_ON if self.exchanges else messages.BEGINS)
         pickler = (_SharingPickler if known else _Pickler)(buffer, self._callbacks, known)
         try:
             pickler.dump(request)

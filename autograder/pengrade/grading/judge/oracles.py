@@ -13,17 +13,15 @@ from functools import lru_cache, partial, wraps
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from pengrade.grading.judge.fingerprints import (
     CachedFunction,
     fingerprint,
     is_instructors,
-    names_in_code,
 )
 from pengrade.grading.judge.traces import TRACES
 from pengrade.sandbox.wire.digests import plain_bytes
-from pengrade.sandbox.wire.generators import random_states
+from pengrade.sandbox.worker.cells import chance
+from pengrade.sandbox.worker.fingerprints import names_in
 
 _SLOW_SECONDS = 0.005
 _STORE_BYTES = 64 * 2**20
@@ -66,7 +64,7 @@ class Oracles:
         function = old.__wrapped__
         # If it calls itself, a frame of ours at each level would bring the recursion limit nearer.
         is_function = type(function) is FunctionType
-        if is_function and function.__name__ not in names_in_code(function.__code__):
+        if is_function and function.__name__ not in names_in(function.__code__):
             watched = wraps(function)(partial(self._call, len(self.caches), function))
             old = lru_cache(**old.cache_parameters())(watched)
         self.caches.append(old)
@@ -79,10 +77,10 @@ class Oracles:
         if key in self._results and self._may_share():
             value = pickle.loads(self._results[key])
         else:
-            before, started = _outside(), time.process_time()
+            before, started = (TRACES.exchanges, chance()), time.process_time()
             value = function(*arguments, **keywords)
             is_slow = time.process_time() - started > _SLOW_SECONDS
-            if key and is_slow and _outside() == before and self._may_share():
+            if key and is_slow and (TRACES.exchanges, chance()) == before and self._may_share():
                 self._store(key, value)
         with self._timed():
             self._given.append((value, fingerprint(value)))
@@ -109,8 +107,3 @@ class Oracles:
             saved = pickle.dumps(value, 5)
             if sum(map(len, [*self._results, *self._results.values(), key, saved])) < _STORE_BYTES:
                 self._results[key] = self._new[key] = saved
-
-
-def _outside() -> object:
-    unseeded = vars(np.random.bit_generator)["randbits"].__self__
-    return TRACES.exchanges, random_states(), unseeded.getstate()

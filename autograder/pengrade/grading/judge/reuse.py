@@ -20,7 +20,7 @@ from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.trusted import TrustedNames, may_fork_after_use
 from pengrade.notebooks.cases import modules_imported_by_case
 from pengrade.records import Release
-from pengrade.sandbox.wire.generators import generators, random_states
+from pengrade.sandbox.worker.cells import chance, set_chance
 
 # About what a fork costs, with the pages that it goes on to copy.
 _FORK_SECONDS = 0.01
@@ -45,7 +45,7 @@ class Baseline:
         seconds = time.process_time() - started
         self._mark = mark if seconds < MAX_WATCHING_SECONDS else None
         self._is_cheap = seconds < _FORK_SECONDS
-        self._modules, self._random_states = set(sys.modules), random_states()
+        self._modules, self._chance = set(sys.modules), chance()
         self._inherited: set[str] = set()
         self._memory = psutil.Process().memory_info().rss
 
@@ -58,8 +58,7 @@ class Baseline:
         TRACES.consulted.clear()
         if self._mark:
             self.oracles.begin(self._is_untouched)
-        for name, state in self._random_states.items():
-            generators()[name].put(state)
+        set_chance(self._chance)
 
     def was_misled(self) -> bool:
         """A class was found in a module that only an earlier submission had caused to load."""
@@ -102,9 +101,9 @@ def _import_helpers(release: Release) -> None:
     own = own_names(release)
     for name in sorted(set().union(*wanted)):
         if name.partition(".")[0] in own:
-            loaded, before = set(sys.modules), random_states()
+            loaded, before = set(sys.modules), chance()
             with suppress(Exception, SystemExit):
                 import_module(name)
-            if random_states() != before:
+            if chance() != before:
                 for module in [*filter(is_instructors, sys.modules.keys() - loaded)]:
                     del sys.modules[module]

@@ -16,7 +16,6 @@ def loaded_modules(link: Link) -> list[str]:
 
 def names_unlike(trusted: TrustedNames, question: Question, link: Link) -> list[str]:
     """Trusted names that the judge cannot rebuild as the notebook has them now."""
-    link.ask("begin_case")
     return [name for name in question.trusted_names if not _alike(trusted, question, link, name)]
 
 

@@ -86,6 +86,8 @@ class CellRequest(NamedTuple):
     slow: SlowCell | None
 
 
+# A request's first byte: whether it begins a cell or a case, and so lets go of all earlier handles.
+BEGINS, GOES_ON = b"1", b"0"
 RETURN = "return"
 RAISE = "raise"
 

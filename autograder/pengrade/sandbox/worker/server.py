@@ -121,7 +121,6 @@ class Server:
             "run_program": _run_program,
             "read_file": lambda name: (self._folder / name).read_bytes(),
             "run_cell": self._run_cell,
-            "begin_case": self._begin_case,
             "names": lambda: [name for name in namespace if isinstance(name, str)],
             "get_name": (watch := Watch(namespace)).get,
             "set_name": watch.set,
@@ -171,8 +170,12 @@ class Server:
 
     def _receive(self, data: bytes) -> Request:
         self._output.attach()
+        stream = io.BytesIO(data)
+        if stream.read(1) == messages.BEGINS:
+            self._begin_case()
+            self._output.take()
         copies = self._references.copies
-        unpickler = _Unpickler(io.BytesIO(data))
+        unpickler = _Unpickler(stream)
         unpickler.copies = copies.objects
         request: Request = unpickler.load()
         for number, value in unpickler.load().items():
@@ -263,7 +266,6 @@ class Server:
         return callback
 
     def _run_cell(self, cell: CellRequest) -> list[Any]:
-        self._begin_case()
         if cell.seed and cell.seed[0]:
             self._namespace[cell.seed[0]] = cell.seed[1]
         elif cell.seed:
