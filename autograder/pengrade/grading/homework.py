@@ -96,6 +96,10 @@ class Homework:
             for slot, cell in enumerate(self.cells[:first_answer])
             if self.is_supplied_code(slot)
         )
+        # What a stand-in may read of the notebook.
+        self.public_names = {*filter(self.reserves, self._first_set)}.union(
+            *(question.shown_names for question in self.questions.values())
+        )
         self.blank_passes_something = any(
             c.passes_blank for q in release.questions for c in q.cases
         )

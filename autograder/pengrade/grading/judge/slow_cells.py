@@ -8,6 +8,7 @@ import ast
 import hashlib
 import math
 import mmap
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -153,9 +154,11 @@ class Sparer:
             if type(effect) is bytes:
                 self._keep(run, earlier, key_of(number, inputs), effect)
 
-        described = {n: self._described(statements, n, position) for n in texts}
+        names = ((number, statements[number].names) for number in texts)
+        described = {n: SlowStatement(each.uses, each.binds, each.replaces) for n, each in names}
+        last_reads = self._last_reads(statements, position)
         allowance = _ALLOWANCE + _ALLOWED_SHARE * seconds
-        return SlowCell(described, self.cells.least_seconds, allowance, recall, keep)
+        return SlowCell(described, last_reads, self.cells.least_seconds, allowance, recall, keep)
 
     def _follow(self, position: int) -> None:
         steps = self.replay.steps[: position + 1]
@@ -199,20 +202,21 @@ class Sparer:
         changed = libraries & (names.mutates | names.may_mutate)
         return names.opaque or bool(changed and not names.draws)
 
-    def _described(
-        self, statements: Sequence[Statement], number: int, position: int
-    ) -> SlowStatement:
-        later = [statement.names for statement in statements[number + 1 :]]
-        for step in self.replay.steps[position + 1 :]:
-            if isinstance(step, Run):
-                later.append(names_in_run(step))
-            else:
+    def _last_reads(self, statements: Sequence[Statement], position: int) -> dict[str, int] | None:
+        last = {name: number for number, each in enumerate(statements) for name in each.names.reads}
+        for at, step in enumerate(self.replay.steps):
+            if isinstance(step, Check):
                 question = self._homework.questions[step.question]
-                later.append(Names(reads={*question.tested, *question.trusted_names}))
-        everything = [*map(names_in_run, runs_in(self.replay.steps))]
-        needed = set().union(*(n.reads for n in later), *(n.reads_later for n in everything))
-        names, unknown = statements[number].names, any(each.opaque for each in everything)
-        return SlowStatement(names.uses, names.binds, names.replaces, None if unknown else needed)
+                names = Names(reads={*question.tested, *question.trusted_names})
+            elif step.author == "stand-in":
+                # Which of these it reads is a secret until it has run.
+                names = Names(reads_later=self._homework.public_names)
+            else:
+                names = names_in_run(step)
+            if names.opaque:
+                return None
+            last |= dict.fromkeys(names.uses if at > position else names.reads_later, sys.maxsize)
+        return last
 
 
 def _is_telling(run: Run, earlier: list[Run]) -> bool:

@@ -52,17 +52,14 @@ class SlowStatement(NamedTuple):
     reads: set[str]
     binds: set[str]
     replaces: set[str]
-    # What the rest of the replay reads, if that can be told.
-    needed_later: set[str] | None
-
-    def spares(self, names: set[str]) -> bool:
-        return self.needed_later is not None and self.needed_later.isdisjoint(names)
 
 
 class SlowCell(NamedTuple):
     """How to spare a slow cell's statements, by their numbers, a second run."""
 
     statements: dict[int, SlowStatement]
+    # By name, the last statement that reads it, which may lie past the cell. None if unknown.
+    last_reads: dict[str, int] | None
     # A quicker statement is not worth saving.
     least_seconds: float
     # The CPU seconds that may go on digesting and saving.

@@ -74,7 +74,7 @@ class Shortcuts:
         lucky_key = hashlib.sha256(key + b"".join(drawn_from.values())).digest()
         with suppress(Exception):
             if saved := self._cell.recall(number, room_left() // _COPIES, key, lucky_key):
-                self._apply(pickle.loads(saved), statement, inputs)
+                self._apply(pickle.loads(saved), number, inputs)
                 return
         if self._run(code) >= self._cell.least_seconds and os.getpid() == self._pid:
             with suppress(Exception):
@@ -121,10 +121,11 @@ class Shortcuts:
             names.remove(unfit)
             lost.add(unfit)
 
-    def _apply(self, effect: _Effect, statement: SlowStatement, inputs: Inputs) -> None:
+    def _apply(self, effect: _Effect, number: int, inputs: Inputs) -> None:
         """Raises, with nothing changed, if the effect will not do."""
         gone = effect.lost | self._sharing_with(effect.changed_in_place, inputs) - {*effect.names}
-        if gone and not statement.spares(gone):
+        last_reads = self._cell.last_reads
+        if any(last_reads is None or last_reads.get(name, -1) > number for name in gone):
             raise UnfitError
         loader = _Loader(io.BytesIO(effect.values))
         loader.known = inputs.values | {"": _GLOBAL_GENERATOR}
