@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pengrade.grading.homework import Homework
+from pengrade.grading.judge.surroundings import own_names
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
@@ -119,7 +120,9 @@ class Sparer:
     was_spared: bool = False
 
     def __post_init__(self) -> None:
-        self._homework = self.cells.shared.homework
+        self._homework = homework = self.cells.shared.homework
+        # The state of a module in the folder is among a statement's inputs.
+        self._libraries = homework.imported - homework.plotting - own_names(homework.release)
 
     def slow_cell(self, position: int) -> SlowCell | None:
         (run,) = runs_in([self.replay.steps[position]])
@@ -198,8 +201,8 @@ class Sparer:
 
     def _may_change_a_library(self, statement: Statement) -> bool:
         """As `np.mean = max` does, which no digest of a statement's inputs would show."""
-        names, libraries = statement.names, self._homework.imported - self._homework.plotting
-        changed = libraries & (names.mutates | names.may_mutate)
+        names = statement.names
+        changed = self._libraries & (names.mutates | names.may_mutate)
         return names.opaque or bool(changed and not names.draws)
 
     def _last_reads(self, statements: Sequence[Statement], position: int) -> dict[str, int] | None:
