@@ -2,6 +2,7 @@
 
 import base64
 import runpy
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,6 +20,12 @@ GRID = pd.DataFrame([[1, 2, 3], [4, 5, 6]], index=["a", "b"], columns=["x", "y",
 ROWS, CENTERS = np.zeros((3, 2)), np.ones((2, 2))
 
 
+@pytest.fixture(autouse=True)
+def being_graded(monkeypatch):
+    """test_check_messages.py has what a student sees in the notebook."""
+    monkeypatch.delitem(sys.modules, "otter", raising=False)
+
+
 def hint(text):
     return pytest.raises(AssertionError, match=text)
 
@@ -31,16 +38,15 @@ def hint(text):
         ("answered", (None,), "stopped with an error"),
         ("call", (...,), "Not answered yet"),
         ("call", (3,), "should be a function"),
-        ("call", (lambda: None,), "does not return anything"),
-        ("call", (lambda: ...,), "does not return anything"),
-        ("call", (lambda x: x + 1, None), "uses a value that is None"),
+        ("call", (lambda: None,), "returns nothing"),
+        ("call", (lambda: ...,), "returns nothing"),
         ("number", (...,), "Not answered yet"),
         ("number", ("3",), "single number"),
         ("number", (np.array([3]),), "single number"),
         ("array", (...,), "Not answered yet"),
         ("array", ({1, 2},), "should be an array"),
         ("array", ([[1], [2, 3]],), "different lengths"),
-        ("array", ([1, 2], (2, 1)), r"shape \(2,\), not \(2, 1\)"),
+        ("array", ([1, 2], (2, 1)), "^The result has the wrong shape.$"),
         ("parts", (..., 2, "Two."), "Not answered yet"),
         ("parts", ((1, 2, 3), 2, "Two."), "Two."),
         ("parts", ("ab", 2, "Two."), "Two."),
@@ -54,16 +60,24 @@ def hint(text):
         ("compare", (2, 1, "Other.", {"Triple.": 3, "Double.": 2, "Plus one.": 2}), "Double."),
         ("compare", (2, 1, "Other.", {"Double.": lambda: 2}), "Double."),
         ("compare", (2.05, 1, "Other.", {"Double.": 2}, 0.1), "Double."),
-        ("compare", (np.ones(2), [[1], [1]], "Other."), "has shape"),
+        ("compare", (np.ones(2), [[1], [1]], "Other."), "wrong shape"),
         ("compare", (np.ones(2), [[1], [1]], "Other.", {"Flat.": [1, 1]}), "Flat."),
+        ("compare", (0.667, 2 / 3, "Other."), "rounded"),
+        ("compare", (0.8, 0.75, "Other."), "Other."),
+        ("compare", (0.668, 2 / 3, "Other."), "Other."),
+        (
+            "compare_rows",
+            (TABLE[::-1], TABLE, "No.", {"Upturned.": lambda: TABLE[::-1]}),
+            "Upturned",
+        ),
         ("array_pair", (CENTERS,), "as a pair"),
         ("clustering", (([0, 1, 0], CENTERS), ROWS, 2), "wrong order"),
-        ("clustering", ((CENTERS, [0, 1, 0]), ROWS, 3), r"not \(3, 2\)"),
-        ("clustering", ((CENTERS, [0, 1]), ROWS, 2), r"not \(3,\)"),
+        ("clustering", ((CENTERS, [0, 1, 0]), ROWS, 3), "wrong shape"),
+        ("clustering", ((CENTERS, [0, 1]), ROWS, 2), "wrong shape"),
         ("clustering", ((CENTERS, [1, 2, 1]), ROWS, 2), "index of a centre"),
         ("clustering", ((CENTERS, [0, 0.5, 1]), ROWS, 2), "index of a centre"),
-        ("partition", ([0, 1], 3), "has shape"),
-        ("compare_rows", (TABLE.assign(extra=1), TABLE, "Other."), "too few or too many"),
+        ("partition", ([0, 1], 3), "wrong shape"),
+        ("compare_rows", (TABLE.assign(extra=1), TABLE, "Other."), "not have the columns"),
         ("compare_rows", (TABLE.fillna(0), TABLE, "Other.", {"Upturned.": TABLE[::-1]}), "Other."),
         ("compare_rows", (TABLE[::-1], TABLE, "Other.", {"Upturned.": TABLE[::-1]}), "Upturned."),
         ("labelled", (GRID, ["a", "c"], ["x", "y", "z"]), "The rows are not"),
@@ -131,11 +145,17 @@ def test_a_function_may_read_its_arguments_but_not_change_them(make, change):
     assert repr(original) == repr(make())
 
 
-def test_only_a_foreseen_exception_becomes_a_hint():
-    with hint("Empty."):
-        checks.call(lambda: [][0], raises={KeyError: "Key.", LookupError: "Empty."})
-    with pytest.raises(ZeroDivisionError):
-        checks.call(lambda: 1 / 0, raises={KeyError: "Key."})
+def test_a_guess_comes_with_the_error_and_only_when_its_pattern_fits():
+    guesses = {"KeyError": "Key.", "IndexError: list": "Empty."}
+    with hint("^Your code raised IndexError: list index out of range\nEmpty.$"):
+        checks.call(lambda: [][0], raises=guesses)
+    with pytest.raises(IndexError):
+        checks.call(lambda: ()[0], raises=guesses)
+
+
+def test_the_blank_parts_are_named():
+    with hint("^Not answered yet: b, c.$"):
+        checks.answered(a=0, b=..., c=...)
 
 
 @pytest.mark.parametrize("zero", [0, np.float32(0), np.array(0)])
@@ -182,20 +202,10 @@ def test_an_axis_needs_words_and_a_unit(title):
         checks.axis_title(figure, "x", "mm|millimet")
 
 
-@pytest.mark.parametrize(
-    ("error", "cause"),
-    [
-        (NameError("x"), ""),
-        (TypeError("'ellipsis' object is not callable"), ""),
-        (ValueError("Bad shape.\nMore."), "[ValueError: Bad shape.]"),
-    ],
-)
-def test_a_supplied_cell_says_which_answer_it_needs(capsys, error, cause):
-    with checks.needs("question 1"):
-        pass
-    with checks.needs("question 2"):
-        raise error
-    assert capsys.readouterr().out == f"This cell needs a working answer to question 2. {cause}\n"
+def test_a_supplied_cell_that_fails_is_silent_for_a_grader(capsys):
+    with checks.needs("Question 2"):
+        raise ValueError
+    assert capsys.readouterr().out == ""
 
 
 def test_new_figures_take_the_courses_colours(monkeypatch):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pengrade.course.bundle import bundled, bundled_files
 from pengrade.errors import PengradeError
-from pengrade.system.files import write_files
+from pengrade.system.files import files_in, write_files
 
 # Otter packs only from a master's own folder, so a homework lists the files it has copies of.
 _COPIES = "copies.txt"
@@ -58,8 +58,7 @@ def add_homework(course: Path, name: str) -> Path:
     files = bundled_files("starter")
     files[f"{name}.ipynb"] = files.pop("master.ipynb")
     for source in _originals(bundled("starter") / _COPIES):
-        original = course / source if (course / source).is_file() else bundled(source)
-        files[original.name] = original.read_bytes()
+        files |= _contents(course / source if (course / source).exists() else bundled(source))
     named = {file: content.replace(_PLACEHOLDER, name.encode()) for file, content in files.items()}
     write_files(solutions / name, named)
     return solutions / name / f"{name}.ipynb"
@@ -73,16 +72,17 @@ def stale_copies(course: Path) -> dict[Path, bytes]:
     stale = {}
     for listing in listings:
         for source in _originals(listing):
-            if not (course / source).is_file():
+            if not (course / source).exists():
                 raise PengradeError(f"{listing} names {source}, which is no file of this course.")
-            copy = listing.with_name(Path(source).name)
-            old = copy.read_bytes() if copy.exists() else b""
-            new = (course / source).read_bytes().replace(_PLACEHOLDER, copy.parent.name.encode())
-            if copy.name == "README.md" and old:
-                # Its first line is the homework's own title.
-                new = old.partition(b"\n")[0] + b"\n" + new.partition(b"\n")[2]
-            if new != old or not copy.exists():
-                stale[copy] = new
+            for name, content in _contents(course / source).items():
+                copy = listing.parent / name
+                old = copy.read_bytes() if copy.exists() else b""
+                new = content.replace(_PLACEHOLDER, listing.parent.name.encode())
+                if name == "README.md" and old:
+                    # Its first line is the homework's own title.
+                    new = old.partition(b"\n")[0] + b"\n" + new.partition(b"\n")[2]
+                if new != old or not copy.exists():
+                    stale[copy] = new
     return stale
 
 
@@ -90,7 +90,14 @@ def refresh_copy(copy: Path, content: bytes) -> None:
     """Keep what it held, in case someone edited the copy in place of the original."""
     if copy.exists():
         copy.replace(copy.with_name(f".{copy.name}.bak"))
+    copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes(content)
+
+
+def _contents(original: Path) -> dict[str, bytes]:
+    """A file, or all of a folder's, by the path that it has in a homework."""
+    paths = [original / path for path in files_in(original)] if original.is_dir() else [original]
+    return {path.relative_to(original.parent).as_posix(): path.read_bytes() for path in paths}
 
 
 def _originals(listing: Path) -> list[str]:

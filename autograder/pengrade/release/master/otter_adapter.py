@@ -191,7 +191,12 @@ class Assigner:
         manager.assignment.lang = "python"
         collected = NBMetadataConfig({})
         manager.write_tests(collected, "", include_hidden=hidden)
-        return dict(collected.tests)
+        formatted = dict(collected.tests)
+        for block in self._master.questions:
+            # So that a public check can warn of a barred call, which the grader watches for itself.
+            if block.by_hand and not hidden and isinstance(formatted.get(block.name), str):
+                formatted[block.name] += f"\nby_hand = {list(block.by_hand)!r}\n"
+        return formatted
 
     def _log_config(self) -> dict[str, Any]:
         config = {
