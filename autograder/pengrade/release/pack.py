@@ -12,6 +12,7 @@ from pengrade.release.master.expectations import case_body, portable_body
 from pengrade.release.master.markers import parses
 from pengrade.release.master.otter_adapter import Assigner, Tests
 from pengrade.release.master.parts import Master
+from pengrade.release.master.points_table import check_stated_points
 from pengrade.release.master.problems import Problem, Problems
 from pengrade.release.master.read import read_master
 from pengrade.release.prove.findings import prove
@@ -44,6 +45,7 @@ def build_release(master: Path, prover: Prover) -> BuiltRelease:
 
     draft = describe()
     _check_draft(parsed, draft, problems)
+    check_stated_points(parsed, draft.questions, problems)
     release = None
     try:
         if draft.autograded:

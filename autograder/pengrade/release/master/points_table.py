@@ -1,0 +1,96 @@
+"""Hold the points that a master's text states to those that its questions are worth."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from pengrade.records import Question
+from pengrade.release.master.parts import Master
+from pengrade.release.master.problems import Problems
+
+_MARKER = re.compile(r"<!--\s*POINTS TABLE\s*-->", re.IGNORECASE)
+_NUMBER = r"\d+(?:\.\d+)?"
+_IN_A_HEADING = re.compile(rf"(?m)^#+ .*\((?:[^()]*, *)?({_NUMBER}) (?:points?|pts?)\)")
+_POINT_COLUMNS = ("autograded", "written", "points", "total")
+
+
+def check_stated_points(master: Master, questions: Sequence[Question], problems: Problems) -> None:
+    tables = [
+        (piece, text)
+        for piece in master.pieces
+        if piece.kind == "markdown"
+        for text in _MARKER.split(piece.source)[1:]
+    ]
+    for piece, text in tables:
+        for fault in _table_faults(text, questions):
+            problems.error(piece, fault, "Correct the points table, or the questions' points.")
+    # A master that has not asked for the check is only warned.
+    report = problems.error if tables else problems.warn
+    for block, question in zip(master.questions, questions, strict=True):
+        worth = _worth([question], "points")
+        for piece in block.inside("question", "markdown")[:1]:
+            for stated in _IN_A_HEADING.findall(piece.source)[-1:]:
+                if not math.isclose(float(stated), worth, abs_tol=0.005):
+                    cause = f"The heading says {stated}, but the question's points are {worth:g}."
+                    report(piece, cause, "Correct the heading, or the question's points.")
+
+
+def _table_faults(text: str, questions: Sequence[Question]) -> Iterator[str]:
+    lines = list(takewhile(lambda line: "|" in line, text.strip().split("\n")))
+    rows = [[c.strip(" *_`") for c in line.strip().strip("|").split("|")] for line in lines]
+    header = [name.lower() for name in rows[0]] if rows else []
+    listing = next((name for name in header if name in ("question", "questions")), "")
+    if not listing or set(header).isdisjoint(_POINT_COLUMNS):
+        yield (
+            "`<!-- POINTS TABLE -->` needs a table under it, with a column `Questions` and one of "
+            "`Points`, `Autograded` and `Written`."
+        )
+        return
+    listed: list[Question] = []
+    for row in rows[2:]:
+        cells = dict(zip(header, row + [""] * len(header), strict=False))
+        if total := re.match(rf"(?i)total\W*({_NUMBER})?", row[0]):
+            label, members = "the total", list(questions)
+            cells |= {"total": total[1]} if total[1] else {}
+        else:
+            label, members = f"questions {cells[listing]}", []
+            for word in _words(cells[listing]):
+                if not (found := _called(word, questions)):
+                    yield f"The points table lists question {word}, and there is none."
+                members += found
+            listed += members
+        for column in filter(cells.__contains__, _POINT_COLUMNS):
+            stated, worth = re.search(_NUMBER, cells[column]), _worth(members, column)
+            if not math.isclose(float(stated[0]) if stated else 0, worth, abs_tol=0.005):
+                yield f"The table has {cells[column]!r} for {label} ({column}), and not {worth:g}."
+    for question in questions:
+        if (count := sum(each is question for each in listed)) != 1 and _worth(
+            [question], "points"
+        ):
+            yield f"{question.name} is in {count} rows of the points table, and should be in one."
+
+
+def _words(listing: str) -> list[str]:
+    """`1-3, q7` gives 1, 2, 3 and q7."""
+
+    def spelt_out(span: re.Match[str]) -> str:
+        return " ".join(map(str, range(int(span[1]), int(span[2]) + 1)))
+
+    text = re.sub(r"\b[Qq]?(\d{1,3}) *(?:-|–|to) *[Qq]?(\d{1,3})\b", spelt_out, listing)
+    return [word for word in re.findall(r"[\w.-]+", text) if word != "and"]
+
+
+def _called(word: str, questions: Sequence[Question]) -> list[Question]:
+    """By name, or by the number in the name (3 is q3a and q3b), or else by position."""
+    if named := [question for question in questions if question.name.lower() == word.lower()]:
+        return named
+    found = [re.match(r"\D*0*(\d+)", question.name) for question in questions]
+    numbers = [m[1] for m in found if m] if all(found) else map(str, range(1, len(found) + 1))
+    return [q for q, n in zip(questions, numbers, strict=True) if n == word.lstrip("Qq")]
+
+
+def _worth(questions: Sequence[Question], column: str) -> float:
+    tested = sum(question.points for question in questions)
+    written = sum(question.manual_points for question in questions)
+    return round({"autograded": tested, "written": written}.get(column, tested + written), 6)
