@@ -107,6 +107,15 @@ def audit(
         bool,
         typer.Option("--container", help="Check just the solution and blanks, in the image."),
     ] = False,
+    min_public: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=100,
+            metavar="PERCENT",
+            help="Fail unless public checks catch this share of the wrong answers.",
+        ),
+    ] = 0,
 ) -> None:
     """Do the tests catch wrong answers and accept right ones?
 
@@ -123,6 +132,7 @@ def audit(
             failed = True
             typer.echo(f"Error: {outcome}\n", err=True)
         else:
+            outcome.require_public_share(min_public)
             failed |= outcome.problem_count > 0
             typer.echo(f"{report_text(outcome)}\n")
     raise typer.Exit(int(failed))

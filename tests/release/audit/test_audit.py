@@ -17,6 +17,14 @@ def check(name, parameter, condition, points=1):
 
 
 DOUBLE = "def double(x):\n    return x * 2 # SOLUTION"
+CUBE_TEST = """
+def test_two(cube):
+    assert cube(2) != 4, "This is the square."
+    assert cube(2) == 8, "That is not the value."
+test_two(cube)
+"""
+SQUARES = Wrong("hinted", "squares", "cube = lambda x: x * x", "is the square")
+DOUBLES = Wrong("hinted", "doubles", "cube = lambda x: x + x")
 MASTER = (
     config("tests: {files: true, ok_format: false}")
     + question("strong", DOUBLE, [check("test_five", "double", "double(x=5) == 10")])
@@ -37,6 +45,14 @@ MASTER = (
         [
             check("test_worth_nothing", "less", "less(3, 1) == 2", points=0),
             check("test_zeros", "less", "less(0, 0) == 0"),
+        ],
+    )
+    + question(
+        "hinted",
+        "def cube(x):\n    return x**3 # SOLUTION",
+        [
+            check("test_one", "cube", "cube(1) == 1"),
+            case("points: 1\nhidden: true", CUBE_TEST),
         ],
     )
     + question("gift", "answer = None # SOLUTION", [check("test_gift", "answer", "True")])
@@ -99,6 +115,28 @@ def test_each_way_of_failing_the_catalogue_is_reported(audit):
     assert "without the hint" in told["no hint"] and "That is not the value." in told["no hint"]
     assert "strong earns only 0 of 1" in told["rejected"]
     assert "specific hint: 0 of 2" in report_text(found)
+
+
+def test_a_hint_that_fires_for_another_mistake_is_reported(audit):
+    told = complaints(audit("hinted", wrong=(SQUARES, DOUBLES)))
+    assert list(told) == ["doubles"]
+    assert "gives it the hint for 'squares': This is the square." in told["doubles"]
+
+
+def test_another_mistakes_hint_may_be_claimed_too_but_must_then_be_shown(audit):
+    true_of_both = replace(DOUBLES, also=("the square",))
+    never = Wrong("hinted", "constant", "cube = lambda x: 1", also=("the square",))
+    told = complaints(audit("hinted", wrong=(SQUARES, true_of_both, never)))
+    assert list(told) == ["constant"] and "without the hint 'the square'" in told["constant"]
+
+
+def test_the_share_that_public_checks_catch_is_reported_and_can_be_required(audit):
+    found = audit("hinted", wrong=(SQUARES, replace(DOUBLES, also=("the square",))))
+    assert "Wrong answers that public checks catch: 1 of 2 (50%)." in report_text(found)
+    found.require_public_share(50)
+    assert found.remarks == []
+    found.require_public_share(51)
+    assert "less than 51% of the wrong answers. They pass:\n  hinted: squares" in report_text(found)
 
 
 def test_a_right_answer_must_also_suit_the_questions_that_use_it(audit):

@@ -15,6 +15,15 @@ def test_most_catalogued_mistakes_claim_a_specific_hint(homework):
     assert sum(bool(entry["hint"]) for entry in wrong) >= 0.8 * len(wrong) > 0
 
 
+def test_the_command_holds_public_checks_to_a_share_of_the_catalogue(tmp_path):
+    """CI asks for 75% of each shipped catalogue in this way."""
+    assert "pengrade audit --min-public 75\n" in (ROOT / ".ci/run").read_text()
+    master = add_homework(tmp_path, "hw05")
+    run = CliRunner().invoke(app, ["audit", str(master), "-q", "q1_spread", "--min-public", "75"])
+    assert run.exit_code == 1
+    assert "They pass:\n  q1_spread: last minus first\n" in run.stdout
+
+
 @pytest.mark.parametrize("homework", HOMEWORKS)
 def test_no_catalogue_is_released(release_folder, homework):
     assert not list(release_folder(homework).rglob("answers*"))

@@ -22,6 +22,8 @@ class Verdict:
     ungraded: bool = False
     # The catalogue names this mutant as equivalent.
     set_aside: bool = False
+    # A public case failed, so a student would have been warned.
+    caught_in_public: bool = False
 
 
 @dataclass
@@ -35,6 +37,13 @@ class Audit:
     @property
     def problem_count(self) -> int:
         return len(self.remarks) + sum(bool(verdict.complaint) for verdict in self.verdicts)
+
+    def require_public_share(self, percent: int) -> None:
+        wrong = [verdict for verdict in self.verdicts if verdict.probe.kind == "wrong"]
+        missed = [f"{v.probe.question}: {v.probe.name}" for v in wrong if not v.caught_in_public]
+        if 100 * (len(wrong) - len(missed)) < percent * len(wrong):
+            heading = f"Public checks catch less than {percent}% of the wrong answers. They pass:"
+            self.remarks.append(("", "\n  ".join([heading, *missed])))
 
 
 def audit_release(
@@ -61,7 +70,7 @@ def audit_release(
         return audit
     names = {question.name for question in questions}
     batch += [
-        probes.catalogued(entry)
+        probes.catalogued(entry, catalogue.wrong)
         for entry in (*catalogue.wrong, *catalogue.right)
         if entry.question in names
     ]
@@ -118,7 +127,9 @@ def _verdicts(grader: Grader, probes: Sequence[Probe]) -> list[Verdict]:
 def _verdict(probe: Probe, result: Result) -> Verdict:
     if result.status != "graded":
         return Verdict(probe, f"It was not graded ({result.status}). {result.cause}", ungraded=True)
-    return Verdict(probe, probe.complaint(result.full))
+    cases = (case for question in result.full.questions for case in question.cases)
+    warned = any(not case.passed and not case.hidden for case in cases)
+    return Verdict(probe, probe.complaint(result.full), caught_in_public=warned)
 
 
 def _results(grader: Grader, jobs: Sequence[Job]) -> list[Result]:

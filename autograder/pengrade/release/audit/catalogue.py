@@ -26,6 +26,8 @@ class Right(Record, frozen=True, forbid_unknown_fields=True):
 class Wrong(Right, frozen=True):
     # Text that the student's feedback must contain.
     hint: str = ""
+    # Other mistakes' hints that are true of this answer too.
+    also: tuple[str, ...] = ()
 
 
 class Equivalent(Record, frozen=True, forbid_unknown_fields=True):

@@ -1,6 +1,6 @@
 """The notebooks that an audit hands in, each with what the grader must make of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 from functools import partial
@@ -12,6 +12,7 @@ from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.records import Job, ProvedRelease, Question, QuestionResult, Report, Submission
 from pengrade.release.audit.catalogue import Right, Wrong
+from pengrade.release.audit.hints import misplaced_hints, missing_hints
 from pengrade.release.audit.mutants import Mutant
 
 ProbeKind = Literal["solution", "blank", "wrong", "right", "mutant"]
@@ -60,7 +61,7 @@ class Probes:
             complaint = partial(_unfair_blank, question, may_earn=bool(self._files))
             yield Probe("blank", name, "left blank", job, complaint)
 
-    def catalogued(self, entry: Right) -> Probe:
+    def catalogued(self, entry: Right, mistakes: Sequence[Wrong]) -> Probe:
         name = entry.question
         # An answer that passes is never replaced, so its users have to cope with it as it is.
         only = (name,) if isinstance(entry, Wrong) else self._with_users(name)
@@ -72,7 +73,9 @@ class Probes:
         )
         diff = _diff(solution, entry.code)
         if isinstance(entry, Wrong):
-            complaint = partial(_uncaught_answer, entry)
+            (question,) = (q for q in self._release.questions if q.name == name)
+            others = [other for other in mistakes if other.question == name]
+            complaint = partial(_misjudged_answer, entry, others, question)
             return Probe("wrong", name, entry.name, job, complaint, diff, bool(entry.hint))
         return Probe("right", name, entry.name, job, _losses, diff)
 
@@ -128,14 +131,20 @@ def _survival(report: Report) -> str:
     return "It survived, with full marks." if result.score >= result.possible else ""
 
 
-def _uncaught_answer(entry: Wrong, report: Report) -> str:
+def _misjudged_answer(
+    entry: Wrong, others: Sequence[Wrong], question: Question, report: Report
+) -> str:
     (result,) = report.questions
     if survived := _survival(report):
         return survived
-    hint = entry.hint.split()
-    if any(" ".join(hint) in " ".join(case.message.split()) for case in result.cases):
-        return ""
-    return f"It loses points, but without the hint {entry.hint!r}.\n{_feedback(result)}"
+    if missing := missing_hints(entry, result):
+        return f"It loses points, but without the hint {missing[0]!r}.\n{_feedback(result)}"
+    misplaced = [
+        f"{case} gives it the hint for {owner.name!r}: {sentence}"
+        for case, sentence, owner in misplaced_hints(entry, others, question, result)
+    ]
+    advice = "Have the test tell the two apart. If the hint is true of both, list it under `also`."
+    return "\n".join([*misplaced, advice]) if misplaced else ""
 
 
 def _score(result: QuestionResult) -> str:

@@ -27,7 +27,7 @@ def report_text(audit: Audit) -> str:
 
 
 def _table(audit: Audit) -> str:
-    rows = [[audit.release.name, *_COLUMNS.values(), "set aside"]]
+    rows = [[audit.release.name, *_COLUMNS.values(), "set aside", "wrong in public"]]
     for question in audit.questions:
         own = [verdict for verdict in audit.verdicts if verdict.probe.question == question.name]
         rows.append([f"  {question.name}", *_tallies(own)])
@@ -44,12 +44,18 @@ def _tallies(verdicts: Sequence[Verdict]) -> Iterator[str]:
         tried = [v for v in verdicts if v.probe.kind == kind and not v.set_aside]
         yield f"{sum(not v.complaint for v in tried)}/{len(tried)}" if tried else "-"
     yield str(sum(verdict.set_aside for verdict in verdicts) or "-")
+    wrong = [verdict for verdict in verdicts if verdict.probe.kind == "wrong"]
+    yield f"{sum(v.caught_in_public for v in wrong)}/{len(wrong)}" if wrong else "-"
 
 
 def _problems(audit: Audit) -> Iterator[str]:
     for name in ["", *(question.name for question in audit.questions)]:
         prefix = f"{name}, " if name else ""
-        yield from (f"{name}: {remark}" for question, remark in audit.remarks if question == name)
+        yield from (
+            f"{name}: {remark}" if name else remark
+            for question, remark in audit.remarks
+            if question == name
+        )
         for verdict in audit.verdicts:
             probe = verdict.probe
             if probe.question == name and verdict.complaint:
@@ -83,7 +89,12 @@ def _conclusion(audit: Audit) -> str:
     else:
         text = f"{name} passes: the solution earns every point, and the blank handout none."
     if wrong := [verdict for verdict in audit.verdicts if verdict.probe.kind == "wrong"]:
-        hinted = sum(verdict.probe.hinted and not verdict.complaint for verdict in wrong)
-        share = 100 * hinted // len(wrong)
-        text += f"\nWrong answers with a specific hint: {hinted} of {len(wrong)} ({share}%)."
+        counts = {
+            "that public checks catch": sum(verdict.caught_in_public for verdict in wrong),
+            "with a specific hint": sum(v.probe.hinted and not v.complaint for v in wrong),
+        }
+        for what, count in counts.items():
+            text += (
+                f"\nWrong answers {what}: {count} of {len(wrong)} ({100 * count // len(wrong)}%)."
+            )
     return text
