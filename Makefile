@@ -24,7 +24,7 @@ test-slow: $(VENV)/has-libraries browser
 
 # Grading alone, which is what most depends on Python's version.
 test-grading: $(VENV)/has-pengrade
-	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt hypothesis matplotlib pytest pytest-xdist
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt hypothesis pytest pytest-xdist
 	$(PYTEST) -m "not slow" tests/sandbox tests/grading tests/stored
 
 lint: $(VENV)/has-tools

@@ -57,7 +57,8 @@ python="$checkout/.venv/bin/python"
 from pengrade.records import Release
 from pengrade.backends.pins import requirements_text
 
-print(requirements_text(Release("", (), requirements=("plotly", "scikit-learn"))))
+libraries = ("ipywidgets", "matplotlib", "plotly", "scikit-learn", "seaborn", "tqdm")
+print(requirements_text(Release("", (), requirements=libraries)))
 PYTHON
 cat "$checkout"/autograder/*requirements.txt "$cache/wanted.txt" | grep == | sort -u >"$cache/pins.txt"
 if ! cmp -s "$cache/pins.txt" "$PENGRADE_WHEELS/pins.txt"; then
