@@ -6,21 +6,20 @@ name = "q16_final_score"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests will try other inputs.", 
-    failure_message="Tried k = 3, unscaled and scaled, on made-up data: a pool of 18 rows and 12 test rows.")
+    success_message="The public check passes. Hidden tests will try other inputs.")
 def test_final_score_example(final_score):
-    import checks
     import numpy as np
-    rng = np.random.RandomState(3)
-    X = rng.normal(size=(30, 2))
-    y = X.sum(axis=1) + rng.normal(0, 0.3, 30)
-    X = X * [1, 40] + np.linspace(0, 3, 30)[:, None] * [1, 0]
-    raises = {UnboundLocalError: 'A variable is used before it has a value. Does it share its name with a function, such as rmse?'}
-    answers = [checks.call(final_score, X[:18], y[:18], X[18:], y[18:], 3, scale, raises=raises) for scale in (False, True)]
-    hint = 'The result should be two numbers: R squared, then RMSE.'
-    result = [[checks.number(value) for value in checks.parts(answer, 2, hint)] for answer in answers]
-    expected = [[0.3584, 1.3942], [0.0906, 1.6598]]
-    mistakes = {'The two results seem to be in the wrong order.': [[1.3942, 0.3584], [1.6598, 0.0906]], 'This looks like the mean squared error, with no square root.': [[0.3584, 1.9437], [0.0906, 2.7549]], 'The features do not seem to be scaled when they should be.': [[0.3584, 1.3942], [0.3584, 1.3942]], 'The features seem to be scaled even when scale is False.': [[0.0906, 1.6598], [0.0906, 1.6598]], 'The mean and standard deviation seem to come from all the rows, held-out ones included. That is leakage.': [[0.3584, 1.3942], [0.4156, 1.3305]], "The held-out rows seem to be scaled by their own mean and standard deviation, not the training rows'.": [[0.3584, 1.3942], [0.758, 0.8563]], 'The test rows seem to be among the rows that the model is fitted to.': [[0.4492, 1.2917], [0.7423, 0.8835]], 'The scores seem to be measured on the rows that the model was fitted to.': [[0.6772, 0.9775], [0.8851, 0.5832]], 'The true values and the predictions seem to have changed places.': [[-0.2472, 1.3942], [-0.6968, 1.6598]]}
+    import checks
+    X = np.array([[11, 43], [4, 41], [9, 88], [8, 90], [7, 97], [5, 12], [11, 80], [10, 17], [15, 25]], dtype=float)
+    y = np.array([29.0, 21.0, 42.0, 45.0, 46.0, 17.0, 40.0, 20.0, 31.0])
+    raises = {"UnboundLocalError: .*'(rmse|r_squared)'": 'A variable has the same name as the function that you are calling, and hides it. Give the variable another name.'}
+
+    def scores(k, scale):
+        answer = checks.call(final_score, X[:6], y[:6], X[6:], y[6:], k, scale, raises=raises)
+        return [checks.number(value) for value in checks.parts(answer, 2, 'The result should be two numbers: R squared, then RMSE.')]
     otherwise = 'These are not the test R squared and RMSE of the model fitted to the pool.'
-    checks.compare(result, expected, otherwise, mistakes, atol=0.001)
+    mistakes = {'The two results seem to be in the wrong order.': [5.754226, 0.504983], 'This looks like the mean squared error, with no square root.': [0.504983, 33.111111], 'The features seem to be scaled even when scale is False.': [0.26412, 7.015855], 'The test rows seem to be among the rows that the model is fitted to.': [0.591362, 5.228129], 'The scores seem to be measured on the rows that the model was fitted to.': [0.897035, 3.72678], 'The true values and the predictions seem to have changed places.': [0.692149, 5.754226]}
+    checks.compare(scores(3, False), [0.504983, 5.754226], otherwise, mistakes, atol=1e-05)
+    mistakes = {'The features do not seem to be scaled when they should be.': [0.615033, 5.074446], 'The mean and standard deviation seem to come from all the rows, held-out ones included. That is leakage.': [0.793189, 3.719319], "The held-out rows seem to be scaled by their own mean and standard deviation, not the training rows'.": [0.743355, 4.143268]}
+    checks.compare(scores(2, True), [0.753322, 4.062019], otherwise, mistakes, atol=1e-05)
 

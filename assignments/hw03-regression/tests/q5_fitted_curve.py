@@ -6,24 +6,24 @@ name = "q5_fitted_curve"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests will try other inputs.", 
-    failure_message="Tried x = [5, 1], y = [50, 10] and k = 1, with 4 points from 0 to 6.")
+    success_message="The public check passes. Hidden tests will try other inputs.")
 def test_fitted_curve_example(fitted_curve):
-    import checks
     import numpy as np
-    x, y = (np.array([5.0, 1.0]), np.array([50.0, 10.0]))
-    try:
-        answer = checks.call(fitted_curve, x, y, 1, 0, 6, 4)
-    except ValueError as error:
-        flat = '2-dimensional' in str(error) or 'Expected 2D' in str(error)
-        checks.require(not flat, 'The model seems to be given a flat array. Are both x and the grid columns?')
-        raise
-    hint = 'The result should be two arrays: the grid, then the predictions.'
-    grid, predictions = (checks.array(part, (4,)) for part in checks.parts(answer, 2, hint))
-    mistakes = {'The two results seem to be in the wrong order.': [10, 10, 50, 50], 'The grid stops short: it should include both start and stop.': [0, 1.5, 3, 4.5], 'The grid seems to span the training values, not start to stop.': np.linspace(1, 5, 4)}
-    otherwise = 'The grid is not n_points evenly spaced values from start to stop.'
-    checks.compare(grid, [0, 2, 4, 6], otherwise, mistakes)
-    mistakes = {'x seems to have been sorted without y, so the pairs no longer match.': [50, 50, 10, 10]}
-    otherwise = "These are not KNN's predictions at the grid's values."
-    checks.compare(predictions, [10, 10, 50, 50], otherwise, mistakes)
+    import checks
+    x, y = (np.array([6.0, 0.5, 2.5, 12.0, 9.0]), np.array([50.0, 10.0, 30.0, 170.0, 90.0]))
+    raises = {'must be a 2-dimensional|Expected 2D': 'The model seems to be given a flat array. Are both `x` and the grid columns when they go in?'}
+    answer = checks.call(fitted_curve, x, y, 2, 1, 7, 4, raises=raises)
+    grid, predictions = checks.parts(answer, 2, 'The result should be two arrays: the grid, then the predictions.')
+    with checks.part('grid'):
+        grid = checks.array(grid)
+        hint = 'The grid is returned as a column. The model needs a column, but the result should be flat.'
+        checks.require(grid.shape != (4, 1), hint)
+        mistakes = {'The two results seem to be in the wrong order.': [20, 20, 40, 70], 'The grid stops short: it should include both start and stop.': [1, 2.5, 4, 5.5], 'The grid seems to span the training values, not start to stop.': [0.5, 4.333333, 8.166667, 12]}
+        checks.compare(grid, [1, 3, 5, 7], 'The grid is not `n_points` evenly spaced values from start to stop.', mistakes)
+    with checks.part('predictions'):
+        predictions = checks.array(predictions)
+        hint = 'There is a prediction for each training value, not for each value of the grid.'
+        checks.require(predictions.shape != (5,), hint)
+        mistakes = {'x seems to have been sorted without y, so the pairs no longer match.': [30.0, 30.0, 20.0, 100.0], 'Only the nearest row seems to count, whatever k is.': [10.0, 30.0, 50.0, 50.0]}
+        checks.compare(predictions, [20.0, 20.0, 40.0, 70.0], "These are not KNN's predictions at the grid's values.", mistakes)
 

@@ -6,21 +6,22 @@ name = "q7_sklearn"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests will try other inputs.", 
-    failure_message="Tried k = 2, unscaled and scaled, on five training rows with two features of very different spread.")
+    success_message="The public check passes. Hidden tests will try other inputs.")
 def test_fit_regressor_example(fit_regressor):
-    import checks
     import numpy as np
-    X = np.array([[0.0, 100.0], [1.0, 200.0], [0.0, 300.0], [1.0, 400.0], [0.0, 500.0]])
-    result = []
-    for scale in (False, True):
-        model = checks.call(fit_regressor, X, np.array([10, 20, 40, 80, 160]), 2, scale)
-        hint = 'The result should be a scikit-learn model, not its predictions.'
-        checks.require(hasattr(model, 'predict'), hint)
-        hint = 'The model has not been fitted to any data.'
-        checks.require(hasattr(model, 'n_features_in_'), hint)
-        result.append(model.predict(np.array([[0.0, 180.0]]))[0])
-    mistakes = {"The model seems to use scikit-learn's default of five neighbours, whatever k is.": [62.0, 62.0], 'The features do not seem to be scaled when they should be.': [15.0, 15.0], 'The features seem to be scaled even when scale is False.': [25.0, 25.0], 'The training rows seem to be scaled, but not the rows to be predicted.': [15.0, 120.0], "This predicts like a classifier, which picks one neighbour's value and does not average.": [10, 10]}
-    otherwise = 'The model does not predict as KNN regression would with this k and this choice of scaling.'
-    checks.compare(result, [15, 25], otherwise, mistakes)
+    import checks
+    X = np.array([[11, 43], [4, 41], [9, 88], [8, 90], [7, 97], [5, 12]], dtype=float)
+    y = np.array([29.0, 21.0, 42.0, 45.0, 46.0, 17.0])
+
+    def check(k, scale, mistakes, expected):
+        model = checks.call(fit_regressor, X, y, k, scale)
+        checks.require(hasattr(model, 'predict'), 'The result should be a scikit-learn model that can `predict`.')
+        checks.require(hasattr(model, 'n_features_in_'), 'The model has not been fitted to any data.')
+        otherwise = 'The model does not predict as KNN regression would with this k and this choice of scaling.'
+        with checks.part('model.predict(X_train)'):
+            checks.compare(model.predict(X), expected, otherwise, mistakes)
+    mistakes = {"The model seems to use scikit-learn's default of five neighbours, whatever k is.": [30.8, 30.8, 36.6, 36.6, 36.6, 30.8], 'The features seem to be scaled even when scale is False.': [38.666667, 28.0, 44.333333, 44.333333, 44.333333, 22.333333], "This predicts like a classifier, which picks one neighbour's value and does not average.": [17.0, 17.0, 42.0, 42.0, 42.0, 17.0]}
+    check(3, False, mistakes, [22.333333, 22.333333, 44.333333, 44.333333, 44.333333, 22.333333])
+    mistakes = {"The model seems to use scikit-learn's default of five neighbours, whatever k is.": [35.8, 34.2, 36.6, 36.6, 36.6, 31.6], 'The features do not seem to be scaled when they should be.': [25.0, 25.0, 43.5, 43.5, 45.5, 19.0], 'The training rows seem to be scaled, but not the rows to be predicted. The scaler has to be a step of the model.': [44.0, 45.5, 45.5, 45.5, 45.5, 44.0], "This predicts like a classifier, which picks one neighbour's value and does not average.": [29.0, 17.0, 42.0, 42.0, 45.0, 17.0]}
+    check(2, True, mistakes, [35.5, 19.0, 43.5, 43.5, 45.5, 19.0])
 
