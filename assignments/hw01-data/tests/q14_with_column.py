@@ -7,14 +7,20 @@ points = None
 
 @test_case(points=0.5, hidden=False, 
     success_message="The public check passes. Hidden tests remain, and carry most of the points.")
-def test_mini(with_column):
+def test_three_birds(with_column):
     import numpy as np
     import pandas as pd
     import checks
-    mini = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie', 'Gentoo', 'Adelie', 'Gentoo'], 'island': ['Dream', 'Biscoe', 'Biscoe', 'Biscoe', 'Dream', 'Biscoe'], 'sex': ['male', 'female', 'female', 'male', None, 'male'], 'body_mass_g': [4000, 5000, 3000, 6000, 3200, None]}, index=[0, 2, 3, 5, 6, 8])
-    result = checks.frame(checks.call(with_column, mini, 'ticket', np.arange(100, 106)))
-    checks.require('ticket' in result, 'The new column does not have the name that was passed in.')
-    checks.require(result['ticket'].notna().all() and len(result) == 6, 'The values were matched by label, not by position.')
-    checks.compare(result['ticket'], np.arange(100, 106), 'The tickets are not those of the example.')
-    checks.compare(result.index, mini.index, 'The index has changed.')
+    table = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie']}, index=[2, 0, 7])
+    raises = {"'method' object": 'A method has to be called, with round brackets, as in `table.copy()`.'}
+    result = checks.frame(checks.call(with_column, table, 'score', np.array([10, 20, 30]), raises=raises))
+    hint = 'The new column is called "name", and not by the text that the variable `name` holds.'
+    checks.require('name' not in result, hint)
+    checks.require('score' in result, 'The result has no column with the name that was passed in.')
+    expected = pd.DataFrame({'species': table['species'], 'score': [10, 20, 30]})
+    by_label = checks.same(result['score'].head(3), [30, 10, np.nan]) or checks.same(result['score'], [10, 20, 30, np.nan])
+    hint = 'The values were matched by label, not by position.'
+    checks.require(not by_label, hint, expected=expected)
+    checks.require(list(result.index) == [2, 0, 7], 'The index has changed.', expected=expected)
+    checks.compare_rows(result, expected, 'This is not the table with its new column.')
 

@@ -7,16 +7,31 @@ points = None
 
 @test_case(points=0.5, hidden=False, 
     success_message="The public check passes. Hidden tests remain, and carry most of the points.")
-def test_mini(mass_at, first_rows, masses_between):
+def test_seven_birds(mass_at, first_rows, masses_between):
     import pandas as pd
     import checks
-    mini = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie', 'Gentoo', 'Adelie', 'Gentoo'], 'island': ['Dream', 'Biscoe', 'Biscoe', 'Biscoe', 'Dream', 'Biscoe'], 'sex': ['male', 'female', 'female', 'male', None, 'male'], 'body_mass_g': [4000, 5000, 3000, 6000, 3200, None]}, index=[0, 2, 3, 5, 6, 8])
-    mistakes = {'mass_at looks up a label, not a position.': 5000, 'This comes from the global penguins, not from the table that was passed in.': 3250}
-    checks.compare(checks.number(checks.call(mass_at, mini, 2)), 3000, 'mass_at does not match the example.', mistakes)
-    for n in (2, 3):
-        result = checks.frame(checks.call(first_rows, mini, n))
-        checks.require(len(result) == n, 'first_rows returns the wrong number of rows.')
-    mistakes = {'masses_between slices by position, not by label.': [3000, 6000, 3200], 'masses_between leaves out the last row.': [5000, 3000]}
-    result = checks.array(checks.call(masses_between, mini, 2, 5))
-    checks.compare(result, [5000, 3000, 6000], 'masses_between does not match the example.', mistakes)
+    masses = [3300, 4700, 5150, 3850, 3625, 4200, 2950]
+    table = pd.DataFrame({'tag': list('tuvwxyz'), 'body_mass_g': masses}, index=[7, 3, 9, 2, 5, 1, 8])
+    raises = {'Location based indexing|positional indexing|non-integer key|numeric indexers': "`.iloc` needs square brackets, with only positions inside them, and never a column's name.", '__call__\\(\\) takes|No axis named': '`.loc` and `.iloc` take square brackets, not round ones.'}
+    with checks.part('mass_at'):
+        result = checks.call(mass_at, table, 1, raises=raises)
+        hint = '`mass_at` should return one mass, and not a whole row or column.'
+        checks.require(not isinstance(result, pd.Series | pd.DataFrame), hint)
+        mistakes = {'`mass_at` looks up a label, not a position.': 4200, 'This comes from the global `penguins` or `mini`, and not from `table`.': 3800 if checks.same(result, 3800) else 5000, "`mass_at` gives the first row's mass, but that row is at position 0.": 3300}
+        checks.compare(checks.number(result), 4700, 'This is not the mass at that position.', mistakes)
+    with checks.part('first_rows'):
+        by_label = '`first_rows` slices by label, not by position.'
+        result = checks.call(first_rows, table, 2, raises=raises | {'KeyError: 0$': by_label})
+        hint = '`first_rows` returns one row or column, and not a slice of the table.'
+        checks.require(not isinstance(result, pd.Series), hint)
+        checks.require('island' not in checks.frame(result), 'This comes from the global `penguins` or `mini`, and not from `table`.')
+        mistakes = {by_label: lambda: table.head(4 if len(result) == 4 else 6), '`first_rows` returns one row too many.': lambda: table.head(3), '`first_rows` returns one row too few.': lambda: table.head(1)}
+        checks.compare_rows(result, table.loc[[7, 3]], 'These are not the first `n` rows.', mistakes)
+    with checks.part('masses_between'):
+        result = checks.call(masses_between, table, 3, 5, raises=raises)
+        hint = '`masses_between` should return the column of masses, and not a table.'
+        checks.require(not isinstance(result, pd.DataFrame), hint)
+        result = checks.array(result)
+        mistakes = {'`masses_between` slices by position, not by label.': masses[3:5 if result.size == 2 else 6], '`masses_between` leaves out the last row.': masses[1:4], 'Only the two ends came back. The rows between them count too, whatever their labels.': [4700, 3625]}
+        checks.compare(result, masses[1:5], 'These are not the masses from `first` down to `last`.', mistakes)
 

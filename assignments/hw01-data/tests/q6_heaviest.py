@@ -7,14 +7,26 @@ points = None
 
 @test_case(points=0.5, hidden=False, 
     success_message="The public check passes. Hidden tests remain, and carry most of the points.")
-def test_mini(heaviest):
+def test_six_birds(heaviest):
     import pandas as pd
     import checks
-    mini = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie', 'Gentoo', 'Adelie', 'Gentoo'], 'island': ['Dream', 'Biscoe', 'Biscoe', 'Biscoe', 'Dream', 'Biscoe'], 'sex': ['male', 'female', 'female', 'male', None, 'male'], 'body_mass_g': [4000, 5000, 3000, 6000, 3200, None]}, index=[0, 2, 3, 5, 6, 8])
-    result = checks.frame(checks.call(heaviest, mini, 2))
-    checks.require({'body_mass_g', 'body_mass_kg'} <= set(result), 'The result needs both body_mass_g and body_mass_kg.')
-    mistakes = {'These are the lightest birds.': [3000, 3200], 'These are the right birds, but the heaviest is not first.': [5000, 6000], 'The first rows were taken before the table was sorted.': [5000, 4000], 'This comes from the global penguins, not from the table that was passed in.': [6300, 6050]}
-    checks.require(result['body_mass_g'].notna().all(), 'A bird with no mass is among the heaviest.')
-    checks.compare(result['body_mass_g'], [6000, 5000], 'The birds are not those of the example.', mistakes)
-    checks.compare(result['body_mass_kg'], [6, 5], 'body_mass_kg is not the mass in kilograms.')
+    sexes = ['female', 'male', 'female', 'male', None, 'female']
+    table = pd.DataFrame({'sex': sexes, 'body_mass_g': [3250, 5425, 2900, None, 6075, 4150]})
+    raises = {"'method' object": 'A method has to be called, with round brackets, as in `table.copy()`.'}
+    result = checks.frame(checks.call(heaviest, table, 3, raises=raises))
+    checks.require('island' not in result, 'This comes from the global `penguins` or `mini`, and not from `table`.')
+    hint = 'The result has no column `body_mass_kg`. Is it added to the table that you return?'
+    checks.require(set(result) != set(table), hint)
+    columns = [*table, 'body_mass_kg']
+    hint = "The result should have the table's columns and `body_mass_kg`."
+    checks.require(set(result) == set(columns), hint, yours=list(result), expected=columns)
+    checks.require(len(result) == 3, 'The number of rows is not `n`.')
+    grams = result['body_mass_g'].to_numpy(float, na_value=float('nan'))
+    checks.require(pd.notna(grams).all(), 'A bird with no mass is among the heaviest. Sorting puts missing values last.')
+    mistakes = {'These are the lightest birds.': [2900, 3250, 4150], 'These are the right birds, but the heaviest is not first.': [4150, 5425, 6075], 'The first rows were taken before the table was sorted.': [5425, 3250, 2900], 'The rows are not sorted. Sorting makes a new table, which is the one to use.': [3250, 5425, 2900], 'A bird was dropped for a gap in some other column.': [5425, 4150, 3250]}
+    with checks.part('body_mass_g'):
+        checks.compare(grams, [6075, 5425, 4150], 'These are not the heaviest birds, in order.', mistakes)
+    mistakes = {'The kilograms were cut down to whole numbers.': [6, 5, 4]}
+    with checks.part('body_mass_kg'):
+        checks.compare(result['body_mass_kg'].to_numpy(), [6.075, 5.425, 4.15], 'This is not the mass in kilograms.', mistakes)
 
