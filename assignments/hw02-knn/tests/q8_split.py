@@ -6,28 +6,45 @@ name = "q8_split"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests will try other inputs.", 
-    failure_message="Tried 60 cats followed by 40 dogs, with seed 0.")
+    success_message="Hidden tests will try other inputs.", 
+    failure_message="Tried 150 cats, 100 dogs and 50 hens, with the seeds 0 and 1.")
 def test_split_rows_example(split_rows):
     import checks
     import numpy as np
+    y = np.repeat(['cat', 'dog', 'hen'], [150, 100, 50])
+    names = ['training', 'validation', 'test']
+    raises = {'inconsistent numbers of samples': '`stratify` needs one label for each item that is being cut, and the second cut has fewer items.'}
 
-    def split(y, seed):
+    def split(seed):
+        answer = checks.call(split_rows, y, seed, raises=raises)
         hint = 'The result should be three arrays of row numbers: training, validation and test.'
-        sets = [checks.array(rows) for rows in checks.parts(checks.call(split_rows, y, seed), 3, hint)]
-        hint = 'The arrays should hold row numbers (integers), not labels or True and False.'
+        sets = [checks.array(rows) for rows in checks.parts(answer, 3, hint)]
+        hint = 'The three arrays should each hold row numbers, which are integers.'
         checks.require(all((rows.ndim == 1 and rows.dtype.kind in 'iu' for rows in sets)), hint)
-        hint = 'Each row should be in exactly one set, but some are repeated or missing. Does a second split count from the wrong rows?'
-        checks.require(sorted(np.concatenate(sets)) == list(range(len(y))), hint)
-        return sets
-    y = np.repeat(['cat', 'dog'], [60, 40])
-    sets = split(y, 0)
-    mistakes = {'The validation set is too small. A fifth of all the rows is not a fifth of those that remain.': [64, 16, 20], 'The test set is too small. A fifth of all the rows is not a fifth of those that remain.': [64, 20, 16]}
+        return ([set(rows.tolist()) for rows in sets], [len(rows) for rows in sets])
+    sets, sizes = split(0)
+    used = set.union(*sets)
+    if sum(sizes) != 300 or used != set(range(300)):
+        pairs = [sets[0] | sets[1], sets[0] | sets[2], sets[1] | sets[2]]
+        renumbered = sum(sizes) == 300 and any((pair == set(range(len(pair))) for pair in pairs))
+        faults = {'repeated rows': sum(sizes) - len(used), 'missing rows': len(set(range(300)) - used)}
+        hint = 'The second cut seems to number its rows from 0 again. It should cut the row numbers that the first cut gave.'
+        checks.require(not renumbered, hint, yours=faults)
+        checks.require(False, 'Each row should be in exactly one set, but some are repeated or missing.', yours=faults)
+    mistakes = {'The validation set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 48, 60], 'The test set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 60, 48]}
     otherwise = 'The three sets do not hold 60%, 20% and 20% of the rows, in that order.'
-    checks.compare([len(rows) for rows in sets], [60, 20, 20], otherwise, mistakes, atol=2)
+    hint = next((hint for hint in mistakes if checks.same(sizes, mistakes[hint], atol=3)), otherwise)
+    shown = {'yours': dict(zip(names, sizes)), 'expected': dict(zip(names, [180, 60, 60]))}
+    checks.require(checks.same(sizes, [180, 60, 60], atol=3), hint, **shown)
     hint = 'The rows seem to be cut in their original order, without shuffling.'
-    checks.require(np.ptp(sets[2]) >= len(sets[2]), hint)
-    cats = [np.sum(y[rows] == 'cat') for rows in sets]
-    hint = 'The mix of classes differs between the sets. Is every split stratified?'
-    checks.compare(cats, [36, 12, 12], hint, atol=1)
+    checks.require(max(sets[2]) - min(sets[2]) >= sizes[2], hint)
+    for name, rows, shares in zip(names, sets, [[90, 60, 30], [30, 20, 10], [30, 20, 10]]):
+        counts = {label: int(np.sum(y[list(rows)] == label)) for label in ['cat', 'dog', 'hen']}
+        hint = 'A set does not have its share of each class. Is every cut stratified?'
+        shown = {'yours': {name: counts}, 'expected': {name: dict(zip(counts, shares))}}
+        checks.require(checks.same(list(counts.values()), shares, atol=1), hint, **shown)
+    hint = 'Two calls with the same seed give different sets. Does every random step use `seed`?'
+    checks.require(split(0)[0] == sets, hint)
+    hint = 'Two calls with different seeds have a set in common. Does every random step use `seed`?'
+    checks.require(all((one != other for one, other in zip(split(1)[0], sets))), hint)
 
