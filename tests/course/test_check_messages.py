@@ -6,6 +6,7 @@ import pytest
 
 CHECK = 'grader.check("q1_double")'
 RIGHT = "def double(values):\n    return np.array(values) * 2.0"
+TABLE = "import pandas as pd\nt = pd.DataFrame({'mass': values})\n"
 EMPTY = ("written", "_Type your answer here, replacing this text._")
 
 
@@ -54,6 +55,12 @@ def test_a_wrong_value_is_shown_with_its_input_and_the_right_one(desk):
         ("i = 3\nreturn values[i]", "Your code raised IndexError: list index", "`i` was 3"),
         ("return (1 +\n  values)", "Your code raised TypeError", "return (1 +\n"),
         ("return valeus", "Your code raised NameError", "Did you mean `values`?"),
+        (TABLE + "return t[mass]", "Your code raised NameError", 'needs quotes: `"mass"`'),
+        (
+            TABLE + "t = t.copy\nt['a'] = 1",
+            "Your code raised TypeError",
+            "the method `copy` itself",
+        ),
         ("return {}['x']", "Your code raised KeyError: 'x'", "There is no x."),
         (
             "out = []\nfor v in values:\n    out = out.append(v)\nreturn out",
