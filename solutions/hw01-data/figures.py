@@ -16,7 +16,7 @@ from IPython.display import HTML, SVG, display
 from plotly.subplots import make_subplots
 
 # Translucent, so that the theme's own text reads on them whether it is light or dark.
-GROUP_TINTS = ["#0072B244", "#009E7344", "#CC79A744"]
+GROUP_TINTS = ["#0072B255", "#E69F0055", "#CC79A755"]
 GAP_TINT = "#E69F0055"
 INK = "#333333"
 
@@ -31,7 +31,7 @@ def measurements() -> None:
 
 def tables(captioned: Mapping[str, pd.DataFrame]) -> None:
     """Each table under its caption, with its missing values shaded."""
-    _in_a_row([_table(caption, table) for caption, table in captioned.items()])
+    _in_a_row([_table(caption, table) for caption, table in captioned.items()], "flex-start")
 
 
 def split_and_combine(table: pd.DataFrame, by: str, summary: pd.DataFrame) -> None:
@@ -50,8 +50,8 @@ def sums(grid: np.ndarray) -> None:
     """An array's sums along each axis, with a colour for the numbers that are added together."""
     rows, columns = np.indices(grid.shape)
     down, across = grid.sum(axis=0), grid.sum(axis=1)
-    _in_a_row([_array("Down each column", grid, columns), _sign("→"), _sum("axis=0", down)])
-    _in_a_row([_array("Along each row", grid, rows), _sign("→"), _sum("axis=1", across)])
+    _in_a_row([_array("Down the columns", grid, columns), _sign("→"), _sum("axis=0", down)])
+    _in_a_row([_array("Along the rows", grid, rows), _sign("→"), _sum("axis=1", across)])
 
 
 def broadcast(grid: np.ndarray, row: np.ndarray) -> None:
@@ -100,11 +100,11 @@ def _captioned(caption: str, content: str) -> str:
 
 
 def _sign(sign: str) -> str:
-    return f'<div style="align-self:center;font-size:22px;padding-top:28px">{sign}</div>'
+    return f'<div style="font-size:22px;padding-top:28px">{sign}</div>'
 
 
-def _in_a_row(pieces: Sequence[str]) -> None:
-    style = "display:flex;flex-wrap:wrap;gap:8px 24px;align-items:flex-start;margin-bottom:8px"
+def _in_a_row(pieces: Sequence[str], align: str = "center") -> None:
+    style = f"display:flex;flex-wrap:wrap;gap:8px 24px;align-items:{align};margin-bottom:8px"
     display(HTML(f'<div style="{style}">{"".join(pieces)}</div>'))
 
 

@@ -6,7 +6,7 @@ name = "q14_with_column"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests remain, and carry most of the points.")
+    success_message="Hidden tests remain, and carry most of the points.")
 def test_three_birds(with_column):
     import numpy as np
     import pandas as pd

@@ -6,7 +6,7 @@ name = "q17_distributions"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests remain, and carry most of the points.")
+    success_message="Hidden tests remain, and carry most of the points.")
 def test_six_birds(mass_histograms, mass_boxes):
     import pandas as pd
     import checks

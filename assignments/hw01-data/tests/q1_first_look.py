@@ -6,7 +6,7 @@ name = "q1_first_look"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests remain, and carry most of the points.")
+    success_message="Hidden tests remain, and carry most of the points.")
 def test_plausible(n_rows, n_columns, median_flipper, island_counts):
     import pandas as pd
     import checks

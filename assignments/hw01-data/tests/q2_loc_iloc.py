@@ -6,7 +6,7 @@ name = "q2_loc_iloc"
 points = None
 
 @test_case(points=0.5, hidden=False, 
-    success_message="The public check passes. Hidden tests remain, and carry most of the points.")
+    success_message="Hidden tests remain, and carry most of the points.")
 def test_seven_birds(mass_at, first_rows, masses_between):
     import pandas as pd
     import checks
