@@ -1,16 +1,17 @@
-"""Helpers for the homework's checks and figures. Keep this file beside the notebook, unchanged.
+"""What the homework's checks are written with. Keep this file beside the notebook, unchanged.
 
 A check goes in stages (answered, type, shape, values) and stops at the first that fails, with one
-sentence about the likely mistake. There are no answers in here.
+sentence. In a notebook, `checking/` adds the evidence. There are no answers in here.
 """
 
 import base64
 import copy
 import numbers
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -44,57 +45,128 @@ def use_course_style() -> None:
     pio.templates.default = "course"
 
 
+def grader() -> Any:
+    """The notebook's `grader`, whose `check` runs a question's file in `tests/`."""
+    import otter
+
+    if not _explaining():
+        return otter.Notebook()
+    from checking.grader import Grader
+
+    return Grader()
+
+
 @contextmanager
 def needs(questions: str) -> Iterator[None]:
-    """Print one line, not a traceback, when a supplied cell runs before its answers work."""
+    """Say what to do, in place of a traceback, when a supplied cell cannot run yet."""
     try:
         yield
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}".partition("\n")[0][:100]
-        # What a mere blank sets off would only puzzle a beginner.
-        from_blank = re.search("None|ellipsis|Not answered|NameError", cause, re.IGNORECASE)
-        print(
-            f"This cell needs a working answer to {questions}.", "" if from_blank else f"[{cause}]"
-        )
+        if _explaining():
+            from checking.progress import waiting_for
+
+            _display(waiting_for(questions, error))
+
+
+def hand_in() -> None:
+    """Say what is unfinished, and which file to upload."""
+    import otter  # noqa: F401 (the first cell may not have been run)
+
+    if _explaining():
+        from checking import progress
+
+        _display(progress.hand_in())
+
+
+def _explaining() -> bool:
+    """Whether a student is watching. A grader gets fixed sentences, which give no input away."""
+    notebook = getattr(sys.modules.get("otter"), "Notebook", None)
+    return not getattr(notebook, "_grading_mode", True)
+
+
+def _display(report: Any) -> None:
+    from IPython.display import display
+
+    display(report)
 
 
 # --- Stage 1: answered ---
 
 
-def require(condition: Any, hint: str) -> None:
+def require(condition: Any, hint: str, **values: Any) -> None:
+    """`yours=` and `expected=` are shown under the hint. `yours` is the last result by default."""
     if not condition:
+        _fail(hint, values)
+
+
+def _fail(hint: str, values: Mapping[str, Any], *tolerances: float) -> NoReturn:
+    if not _explaining():
         raise AssertionError(hint)
+    from checking import failures
+
+    raise failures.mismatch(hint, values, lambda one, other: same(one, other, *tolerances))
 
 
-def answered(*values: Any) -> None:
-    for value in values:
-        require(value is not ..., "Not answered yet.")
+@contextmanager
+def part(name: str) -> Iterator[None]:
+    """Have any failure inside say which part of the answer it is about."""
+    try:
+        yield
+    except AssertionError as error:
+        report = getattr(error, "report", None) if _explaining() else None
+        if report and f"`{name}`" not in report.sentence:
+            report.sentence = f"`{name}`: {report.sentence}"
+        raise
+
+
+def answered(*values: Any, **named: Any) -> None:
+    for value in (*named.values(), *values):
         # Otter passes None for a name that was never defined.
-        require(value is not None, "Not answered yet, or its cell stopped with an error.")
+        if value is ... or value is None:
+            blanks = {name: each for name, each in named.items() if each is value}
+            if _explaining():
+                from checking import failures
+
+                raise failures.unanswered(blanks, value)
+            require(not blanks, f"Not answered yet: {', '.join(blanks)}.")
+            require(value is None, "Not answered yet.")
+            _fail("Not answered yet, or its cell stopped with an error.", {})
 
 
 def call(
     function: Callable[..., Any],
     *args: Any,
-    raises: Mapping[type[Exception], str] | None = None,
+    raises: Mapping[str, str] | None = None,
     **kwargs: Any,
 ) -> Any:
     """Call a student's function on copies of the arguments, which it must leave unchanged.
 
-    `raises` has a hint for each kind of exception that points to a known mistake on this input.
+    `raises` maps a pattern for "TypeName: message" to a guess, which is shown with the error.
     """
     answered(function)
-    require(callable(function), "This name should be a function. Has a later line reused it?")
+    hint = "This name should be a function. Has a later line reused it?"
+    require(callable(function), hint, yours=function)
     given, named = copy.deepcopy((args, kwargs))
+
+    def guess(error: Exception) -> str:
+        text = f"{type(error).__name__}: {error}"
+        return next((hint for sign, hint in (raises or {}).items() if re.search(sign, text)), "")
+
+    if _explaining():
+        from checking import failures
+
+        this = failures.Call(failures.running_test(), function, args, kwargs)
+        result = failures.run(this, given, named, guess)
+        if not _unchanged((args, kwargs), (given, named)):
+            raise failures.changed_argument(given, named, _unchanged)
+        if result is None or result is ...:
+            raise failures.no_result()
+        return result
     try:
         result = function(*given, **named)
     except Exception as error:
-        require(
-            "'NoneType'" not in str(error),
-            "Your function uses a value that is None. Is a function that it calls unfinished?",
-        )
-        for kind, hint in (raises or {}).items():
-            require(not isinstance(error, kind), hint)
+        if raises and (hint := guess(error)):
+            _fail(f"Your code raised {type(error).__name__}: {error}\n{hint}", {})
         raise
     require(
         _unchanged((args, kwargs), (given, named)),
@@ -102,7 +174,7 @@ def call(
     )
     require(
         result is not None and result is not ...,
-        "Not answered yet. (If you have written the function, it does not return anything.)",
+        "Your function returns nothing. It is unfinished, or can end without reaching a `return`.",
     )
     return result
 
@@ -128,7 +200,7 @@ def number(value: Any) -> float:
     answered(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    require(isinstance(value, numbers.Real), "The result should be a single number.")
+    require(isinstance(value, numbers.Real), "The result should be a single number.", yours=value)
     return float(value)
 
 
@@ -139,27 +211,28 @@ def array(value: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
     require(
         isinstance(value, (*kinds, pd.api.extensions.ExtensionArray)),
         "The result should be an array (a list will do).",
+        yours=value,
     )
     try:
         result = np.asarray(value)
     except ValueError:
-        raise AssertionError("The rows of the result have different lengths.") from None
-    if shape is not None:
-        require(result.shape == shape, f"The result has shape {result.shape}, not {shape}.")
+        _fail("The rows of the result have different lengths.", {"yours": value})
+    if shape is not None and result.shape != shape:
+        _fail("The result has the wrong shape.", {"yours": result, "shape": shape})
     return result
 
 
 def parts(value: Any, count: int, hint: str) -> tuple[Any, ...]:
     """The items of a result such as `(centers, labels)`."""
     answered(value)
-    require(isinstance(value, tuple | list) and len(value) == count, hint)
+    require(isinstance(value, tuple | list) and len(value) == count, hint, yours=value)
     answered(*value)
     return tuple(value)
 
 
 def frame(value: Any) -> pd.DataFrame:
     answered(value)
-    require(isinstance(value, pd.DataFrame), "The result should be a DataFrame.")
+    require(isinstance(value, pd.DataFrame), "The result should be a DataFrame.", yours=value)
     return value
 
 
@@ -170,7 +243,8 @@ def traces(figure: Any) -> list[dict[str, Any]]:
     answered(figure)
     require(
         isinstance(figure, go.Figure),
-        "The result should be a plotly figure. Note that .show() draws one but returns nothing.",
+        "The result should be a plotly figure.",
+        yours=figure,
     )
     found = [trace.to_plotly_json() for trace in figure.data]
     return [t | {key: _decode(t[key]) for key in "xyz" if t.get(key) is not None} for t in found]
@@ -211,21 +285,43 @@ def compare(
     mistakes: Mapping[str, Any] | None = None,
     atol: float = 1e-6,
     rtol: float = 1e-6,
+    reveal: bool = True,
 ) -> None:
     """Pass if `actual` is `expected`. If not, name the first mistake that would give `actual`.
 
     `mistakes` maps each hint to the value that its mistake gives, or to a function that computes
     that value (called only after a failure). `otherwise` is the hint when none of them fits.
-    Otter prints the calling line, so a test keeps the table in a variable.
+    Turn `reveal` off where the expected value is itself the answer.
     """
     answered(actual)
     if same(actual, expected, atol, rtol):
         return
-    for hint, value in (mistakes or {}).items():
-        require(not same(actual, value() if callable(value) else value, atol, rtol), hint)
-    if isinstance(actual, np.ndarray):
-        array(actual, np.shape(expected))
-    raise AssertionError(otherwise)
+    if isinstance(actual, np.ndarray) and actual.shape != np.shape(expected):
+        otherwise = "The result has the wrong shape."
+    elif _looks_rounded(actual, expected):
+        otherwise = "The result seems to be rounded. Leave it unrounded."
+    hints = (
+        hint
+        for hint, value in (mistakes or {}).items()
+        if same(actual, value() if callable(value) else value, atol, rtol)
+    )
+    _fail(next(hints, otherwise), _both(actual, expected, reveal), atol, rtol)
+
+
+def _looks_rounded(actual: Any, expected: Any) -> bool:
+    """Only where enough digits agree that it cannot be luck, as 0.8 for 0.75 could be."""
+    if not same(actual, expected, atol=0.5):
+        return False
+    expected = np.asarray(expected)
+    if expected.dtype.kind != "f":
+        return False
+    near = (np.round(expected, places) for places in range(5))
+    digits = (re.sub(r"\D", "", str(each)).strip("0") for each in np.unique(actual))
+    return sum(map(len, digits)) >= 3 and any(same(actual, each, 1e-9, 0) for each in near)
+
+
+def _both(actual: Any, expected: Any, reveal: bool) -> dict[str, Any]:
+    return {"yours": actual, "expected": expected} if reveal else {"yours": actual}
 
 
 # --- Clusterings ---
@@ -257,28 +353,36 @@ def compare_rows(
     actual: Any,
     expected: pd.DataFrame,
     otherwise: str,
-    mistakes: Mapping[str, pd.DataFrame] | None = None,
+    mistakes: Mapping[str, Any] | None = None,
+    reveal: bool = True,
 ) -> None:
     """`compare` for tables, whatever their index, their dtypes and the order of their columns."""
     table = frame(actual)
-    require(set(table) == set(expected), "The result has a column too few or too many.")
+    hint = "The result does not have the columns that the question asks for."
+    require(set(table) == set(expected), hint, yours=list(table), labels=list(expected))
 
     def matches(other: pd.DataFrame) -> bool:
         return all(same(table[name], other[name]) for name in other)
 
     if not matches(expected):
-        hints = (hint for hint, other in (mistakes or {}).items() if matches(other))
-        raise AssertionError(next(hints, otherwise))
+        hints = (
+            hint
+            for hint, other in (mistakes or {}).items()
+            if matches(other() if callable(other) else other)
+        )
+        _fail(next(hints, otherwise), _both(table, expected, reveal))
 
 
 def labelled(value: Any, rows: list[Any], columns: list[Any]) -> pd.DataFrame:
     """A grid with these labels in this order, even if it came reordered or transposed."""
     table = frame(value)
     table = table.set_axis(table.columns.get_level_values(-1), axis="columns")
-    if set(table.index) == set(columns):
+    if (set(table.index), set(table)) == (set(columns), set(rows)):
         table = table.T
-    require(set(table.index) == set(rows), "The rows are not labelled as the question asks.")
-    require(set(table) == set(columns), "The columns are not labelled as the question asks.")
+    hint = "The rows are not labelled as the question asks."
+    require(set(table.index) == set(rows), hint, yours=list(table.index), labels=rows)
+    hint = "The columns are not labelled as the question asks."
+    require(set(table) == set(columns), hint, yours=list(table), labels=columns)
     return table.loc[rows, columns]
 
 
@@ -291,4 +395,5 @@ def axis_title(figure: Any, axis: str, unit: str) -> None:
             for title in filter(None, titles)
         ),
         "An axis has no title in words with its unit. A column's name is not enough.",
+        yours={f"{axis} axis": next(filter(None, titles), None)},
     )

@@ -1,5 +1,6 @@
-"""The k-means homework's solutions give the figures that students have seen in lectures."""
+"""The k-means homework gives the numbers of the lectures, and its figures show what they claim."""
 
+import runpy
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,10 +20,13 @@ def solution():
     names = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(HOMEWORK)
-        # The stand-in keeps the course's plot style out of this process.
-        patch.setitem(sys.modules, "checks", SimpleNamespace(use_course_style=lambda: None))
+        # Every homework has modules of these names, so neither may stay imported.
+        for name in ("checks", "figures"):
+            patch.setitem(sys.modules, name, SimpleNamespace(**runpy.run_path(f"{name}.py")))
+        # The course's plot style would outlast these tests.
+        sys.modules["checks"].use_course_style = lambda: None
         for cell in nbformat.read(HOMEWORK / "hw04-kmeans.ipynb", as_version=4).cells:
-            wanted = cell.id in ("imports", "load") or cell.id.endswith("-answer")
+            wanted = cell.id in ("imports", "load", "toy") or cell.id.endswith("-answer")
             if wanted and cell.cell_type == "code":
                 exec(cell.source, names)
     return SimpleNamespace(**names)
@@ -31,6 +35,11 @@ def solution():
 def species_counts(labels, penguins):
     """A row for each cluster: its Adelies, Chinstraps and Gentoos."""
     return pd.crosstab(labels, penguins["species"].to_numpy()).to_numpy().tolist()
+
+
+def built(show, *args):
+    """The figure that a function of figures.py would show."""
+    return show.__wrapped__(*args)
 
 
 def best_of_ten(solution, Z, K):
@@ -65,3 +74,39 @@ def test_run_from_the_lectures_starting_rows(solution):
     assert solution.purity(labels, penguins["species"].to_numpy()) == pytest.approx(327 / 342)
     bills_mm = solution.original_units(centers, solution.X_two)[:, 0]
     np.testing.assert_allclose(bills_mm, [38.7, 49.0, 47.6], atol=0.05)
+
+
+def test_centres_are_numbered_rings_under_the_points(solution):
+    figure = solution.figures.plot_clusters(solution.toy, [[1, 1], [3, 1]], [0, 0, 1, 1, 1, 1])
+    rings, *clusters = figure.data
+    assert rings.marker.symbol == "circle-open"
+    assert list(rings.text) == ["<b>0</b>", "<b>1</b>"]
+    # The second centre lies on a point, so its number moves aside.
+    assert list(rings.textposition) == ["middle center", "top right"]
+    assert [len(cluster.x) for cluster in clusters] == [2, 4]
+
+
+def test_the_animation_follows_the_run_to_its_end_and_can_pause(solution):
+    path = solution.figures.centers_by_step(solution.kmeans, solution.toy, solution.toy_start)
+    assert [solution.inertia(solution.toy, centers) for centers in path] == [104, 21, 12]
+    figure = built(
+        solution.figures.animation, solution.toy, path[0], solution.kmeans, solution.assign_clusters
+    )
+    sizes_of_cluster_0 = [len(frame.data[1].x) for frame in figure.frames[1:]]
+    assert sizes_of_cluster_0 == [2, 2, 3, 3, 3, 3]
+    assert [button.label for button in figure.layout.updatemenus[0].buttons] == ["Play", "Pause"]
+
+
+def test_the_elbow_is_ringed_and_a_stray_k_is_refused(solution):
+    ring = built(solution.figures.elbow, [2, 4, 8], [90, 30, 20], 4).data[-1]
+    assert (list(ring.x), list(ring.y)) == ([4], [30])
+    with pytest.raises(ValueError, match="not one of the Ks"):
+        built(solution.figures.elbow, [2, 4, 8], [90, 30, 20], 1)
+
+
+def test_a_heat_map_leaves_out_rows_of_unknown_class(solution):
+    figure = built(
+        solution.figures.counts, [0, 0, 1, 1], ["a", None, "a", "b"], solution.purity, "Toy"
+    )
+    assert figure.data[0].z.tolist() == [[1, 0], [1, 1]]
+    assert figure.layout.title.text.endswith("purity 0.67")

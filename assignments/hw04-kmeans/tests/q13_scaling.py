@@ -11,9 +11,16 @@ def test_example(cluster_both_ways):
     import numpy as np
     import checks
     X = np.array([[0.0, 0.0, 0.0], [0.0, 1.0, 1.0], [100.0, 0.0, 0.0], [100.0, 1.0, 1.0]])
-    result = checks.parts(checks.call(cluster_both_ways, X, 2), 2, 'The result should be a pair: (raw_labels, scaled_labels).')
+    result = checks.parts(checks.call(cluster_both_ways, X, 2), 2, 'The result should be a pair: `(raw_labels, scaled_labels)`.')
+    found = []
+    for name, labels in zip(['raw_labels', 'scaled_labels'], result, strict=True):
+        with checks.part(name):
+            checks.require(not hasattr(labels, 'predict'), 'This is a model. Return the labels that it gives to the rows.', yours=labels)
+            found.append(checks.partition(labels, 4))
+            checks.require(found[-1].max() > 0, 'Every row is in one cluster. Does the model predict on rows in the units that it was fitted to?', yours=labels)
+            checks.require(found[-1].max() == 1, 'There are more than `K` clusters.', yours=labels)
     raw, scaled = ([0, 0, 1, 1], [0, 1, 0, 1])
-    mistakes = {'The two results are in the wrong order.': [scaled, raw], 'Both clusterings used the raw rows, or one got stuck for want of restarts.': [raw, raw], 'Both clusterings used standardised rows, or one got stuck for want of restarts.': [scaled, scaled]}
-    found = [checks.partition(labels, 4) for labels in result]
-    checks.compare(found, [raw, scaled], 'The clusters are not those of the example.', mistakes)
+    mistakes = {'The two results are in the wrong order: the raw labels come first.': [scaled, raw], 'Both results are the raw clusters. Is the second side fitted to standardised rows, and with restarts?': [raw, raw], 'Both results are the scaled clusters. Is the first side fitted to the raw rows, with no scaler, and with restarts?': [scaled, scaled]}
+    hint = "These are not the example's clusters, under any numbering. Does each side get its restarts, and predict on the rows that it was fitted to?"
+    checks.compare(found, [raw, scaled], hint, mistakes)
 
