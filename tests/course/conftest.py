@@ -11,6 +11,7 @@ from traitlets.config import Config
 
 from tests.helpers.classes import ROOT
 
+_HANDED_OUT = ("checks", "checking", "figures")
 _TEST_FILE = """from otter.test_files import test_case
 OK_FORMAT = False
 name = {name!r}
@@ -67,5 +68,5 @@ def desk(tmp_path, monkeypatch):
     desk.run("import numpy as np, checks\ngrader = checks.grader()")
     yield desk
     InteractiveShell.clear_instance()
-    for name in [name for name in sys.modules if name.partition(".")[0] in ("checks", "checking")]:
+    for name in [name for name in sys.modules if name.partition(".")[0] in _HANDED_OUT]:
         del sys.modules[name]

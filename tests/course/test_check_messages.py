@@ -61,6 +61,14 @@ def test_a_wrong_value_is_shown_with_its_input_and_the_right_one(desk):
             "Your code raised TypeError",
             "the method `copy` itself",
         ),
+        (
+            "a = np.array(values)\nreturn a * a.max",
+            "Your code raised TypeError",
+            "`a.max` is a method",
+        ),
+        ("return np.array(values) ^ 2", "Your code raised TypeError", "a power is written `**`"),
+        ("return np.array(values) or 0", "Your code raised ValueError", "need one True or False"),
+        ("best = None\nreturn best", "`double` returned `best`, which was None", ""),
         ("return {}['x']", "Your code raised KeyError: 'x'", "There is no x."),
         (
             "out = []\nfor v in values:\n    out = out.append(v)\nreturn out",
@@ -73,6 +81,13 @@ def test_a_failure_leads_with_one_sentence(desk, body, first, later):
     said = desk.run(function(body), CHECK)
     assert said.startswith(first) and later in said
     assert "Error at line" not in said and "checks." not in said
+
+
+def test_an_endless_loop_is_stopped(desk, monkeypatch):
+    monkeypatch.setattr("checking.patience.SECONDS", 0.2)
+    said = desk.run(function("while values:\n    values[0] += 1"), CHECK)
+    assert said.startswith("Your code was stopped after 0.2 seconds")
+    assert "in `double`" in said and "[1.25, 2.0, 3.0]" in said
 
 
 def test_a_guess_needs_its_evidence(desk):
