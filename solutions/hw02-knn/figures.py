@@ -3,9 +3,10 @@
 Each function draws what the notebook hands it. You need not read it, and there are no answers here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import checks
 import numpy as np
@@ -20,10 +21,24 @@ GRID_STEPS = 160
 LARGEST_K_IN_CLOSE_UP = 45
 LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0.01, "yanchor": "bottom"}
 
+P = ParamSpec("P")
+
+
+def _unless_graded(draw: Callable[P, None]) -> Callable[P, None]:
+    """Figures are slow to build, and nobody sees them while a notebook is being graded."""
+
+    @wraps(draw)
+    def drawn(*args: P.args, **kwargs: P.kwargs) -> None:
+        if checks.is_watched():
+            draw(*args, **kwargs)
+
+    return drawn
+
 
 # --- The toy ---
 
 
+@_unless_graded
 def toy(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> None:
     """The toy's training points, with their row numbers, and its new point."""
     figure = go.Figure(_toy_points(X, y, new, size=15))
@@ -35,6 +50,7 @@ def toy(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> None:
     _show(figure, "Which label should the new point get?", height=500, width=600)
 
 
+@_unless_graded
 def toy_votes(
     X: np.ndarray, y: np.ndarray, new: np.ndarray, distances: ArrayLike, winners: Mapping[int, str]
 ) -> None:
@@ -64,6 +80,7 @@ def _toy_points(X: np.ndarray, y: np.ndarray, new: np.ndarray, size: int) -> lis
 # --- Penguins ---
 
 
+@_unless_graded
 def measurements() -> None:
     """Where on a penguin each measurement is taken."""
     from IPython.display import SVG, display
@@ -71,6 +88,7 @@ def measurements() -> None:
     display(SVG(filename=str(Path(__file__).with_name("measurements.svg"))))
 
 
+@_unless_graded
 def penguins(table: pd.DataFrame, columns: Sequence[str], title: str) -> None:
     """Each penguin as a point, placed by two columns."""
     figure = go.Figure(_species_points(*_arrays(table, columns), size=8))
@@ -79,6 +97,7 @@ def penguins(table: pd.DataFrame, columns: Sequence[str], title: str) -> None:
     _show(figure, title, height=460)
 
 
+@_unless_graded
 def regions(
     models: Mapping[int, Any],
     train: pd.DataFrame,
@@ -118,6 +137,7 @@ def regions(
     _show(figure, f"Decision regions for {_in_words(columns)}", height=620)
 
 
+@_unless_graded
 def missed(pipeline: Any, known: pd.DataFrame, wrong: pd.DataFrame, columns: Sequence[str]) -> None:
     """The penguins in `wrong`, each joined to its voters among those that the pipeline knows."""
     if wrong.empty:
@@ -183,6 +203,7 @@ def _misses(X: np.ndarray, y: np.ndarray, name: str, size: int) -> list[go.Scatt
 # --- Scores ---
 
 
+@_unless_graded
 def whole_curves(figure: go.Figure, ks: np.ndarray, baseline: float) -> None:
     """Your own figure, with k on a log scale and a line for always guessing one species."""
     note = {"annotation_text": "always guessing Adelie", "annotation_position": "top left"}
@@ -191,6 +212,7 @@ def whole_curves(figure: go.Figure, ks: np.ndarray, baseline: float) -> None:
     _show(figure, "Accuracy on bill length and flipper length", height=460)
 
 
+@_unless_graded
 def close_up(
     ks: np.ndarray,
     train_scores: np.ndarray,
@@ -223,16 +245,21 @@ def close_up(
         showlegend=False,
         hoverinfo="skip",
     )
-    figure.add_vline(chosen_k, line={"color": checks.PALETTE[2], "width": 2}, layer="below")
+    figure.add_vline(
+        chosen_k, line={"color": checks.PALETTE[2], "width": 24}, opacity=0.15, layer="below"
+    )
     above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
     figure.add_annotation(x=np.log10(chosen_k), text=f"chosen: k = {chosen_k}", **above)
     span = np.log10([0.55 * ks[0], 1.2 * ks[-1]])
     figure.update_xaxes(title="k (number of neighbours)", type="log", tickvals=ks, range=span)
-    figure.update_yaxes(title="Accuracy (%)", hoverformat=".1f")
+    low, high = np.min([on_train, on_val]), np.max([on_train, on_val])
+    room = 0.1 * (high - low) + 0.1
+    figure.update_yaxes(title="Accuracy (%)", hoverformat=".1f", range=[low - room, high + room])
     figure.update_layout(margin_t=75)
     _show(figure, f"A close-up of the curves for {_in_words(columns)}", height=460)
 
 
+@_unless_graded
 def shares(X: np.ndarray, Z: ArrayLike, columns: Sequence[str]) -> None:
     """Each column's share of the total variance, in the raw rows X and the standardised rows Z."""
     figure = go.Figure()
@@ -249,6 +276,7 @@ def shares(X: np.ndarray, Z: ArrayLike, columns: Sequence[str]) -> None:
     _show(figure, "What the distance listens to", height=420)
 
 
+@_unless_graded
 def splits(trials: ArrayLike, title: str) -> None:
     """A pair of accuracies, (unscaled, scaled), for each seed."""
     scores = 100 * np.asarray(trials, dtype=float)

@@ -1,6 +1,7 @@
 """Explain an exception: the error itself, the student's line, and a cause if the code shows one."""
 
 import ast
+import inspect
 import linecache
 import re
 import traceback
@@ -9,12 +10,23 @@ from textwrap import dedent
 from types import FrameType, ModuleType
 from typing import Any
 
+import pandas as pd
+
 from checking.report import Report
 from checking.source import is_students, is_students_function, own_nodes, tree_of
 from checking.values import outline
 
 # These change their object, and return None.
 _IN_PLACE = {"append", "extend", "insert", "remove", "reverse", "shuffle", "sort", "fill"}
+# What some messages that would puzzle a beginner always mean.
+_MEANINGS = {
+    "'ellipsis'": "A `...` is still standing in for a value.",
+    r"bitwise_xor|type\(s\) for \^": "In Python a power is written `**`. `^` means something else.",
+    r"truth value of an? \w+ .*is ambiguous": (
+        "`if`, `while`, `and`, `or` and `not` need one True or False, and got many. `&` and `|` "
+        "work item by item, and `.all()` and `.any()` make one answer of many."
+    ),
+}
 _MAX_FRAMES = 3
 
 
@@ -97,13 +109,39 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
     if isinstance(error, NameError) and (name := getattr(error, "name", None)):
         known = [*frame.f_locals, *frame.f_globals]
         close = get_close_matches(name, [other for other in known if other[0] != "_"], 1, 0.8)
+        if _is_label(name, frame):
+            return f'If `{name}` is meant as text, it needs quotes: `"{name}"`.'
         return f"Did you mean `{close[0]}`?" if close else ""
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
-    if re.search("'ellipsis'", str(error)):
-        return "A `...` is still standing in for a value."
+    for pattern, meaning in _MEANINGS.items():
+        if re.search(pattern, str(error)):
+            return meaning
+    if "_or_method'" in str(error) or "'method'" in str(error):
+        return _uncalled_method(frame, line)
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
     return next(filter(None, causes), "")
+
+
+def _uncalled_method(frame: FrameType, line: int) -> str:
+    nodes, values = _statement(frame, line), _read_on(frame, line)
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    for node in (node for node in nodes if node not in called):
+        match node:
+            case ast.Name(name) if inspect.isroutine(values.get(name)):
+                return f"`{name}` is the method `{values[name].__name__}` itself. Add `()`."
+            case ast.Attribute(ast.Name(name), method) if inspect.isroutine(
+                getattr(type(values.get(name)), method, None)
+            ):
+                return f"`{name}.{method}` is a method. To call it, add `()`."
+    return ""
+
+
+def _is_label(name: str, frame: FrameType) -> bool:
+    """Whether a table within reach has this word as a column's name, or in a column."""
+    values = [*frame.f_locals.values(), *frame.f_globals.values()]
+    tables = [value for value in values if isinstance(value, pd.DataFrame)]
+    return any(name in table or table.head(1000).isin([name]).any(axis=None) for table in tables)
 
 
 def _why_none(name: str, frame: FrameType) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from checking import errors
+from checking import errors, patience
 from checking.by_hand import watching
 from checking.report import CheckError, Report, listed
 from checking.source import (
@@ -25,6 +25,7 @@ from checking.source import (
 from checking.values import first_difference, shown, shown_with_size
 
 _RUN_IT = "If you have written your answer, run its cell (Shift+Enter), and then this one again."
+_WANTED = {"expected": "Expected", "shape": "Expected shape", "labels": "Expected, in any order"}
 
 
 @dataclass
@@ -90,7 +91,7 @@ def running_test() -> FrameType | None:
 
 
 def mismatch(sentence: str, values: Mapping[str, Any], same: Callable[..., bool]) -> CheckError:
-    """`values` may hold `yours`, and `expected` or the `shape` that it should have."""
+    """`values` may hold `yours`, and `expected` or the `shape` or `labels` it should have."""
     report, calls = Report(sentence), _calls_of_this_test()
     if calls:
         makers = [call for call in calls if "yours" in values and call.gave(values["yours"])]
@@ -103,7 +104,7 @@ def mismatch(sentence: str, values: Mapping[str, Any], same: Callable[..., bool]
     if isinstance(values.get("yours"), np.ndarray) and isinstance(values.get("expected"), list):
         with suppress(ValueError):
             values["expected"] = np.asarray(values["expected"])
-    labels = {"yours": "Your result", "expected": "Expected", "shape": "Expected shape"}
+    labels = {"yours": "Your labels" if "labels" in values else "Your result", **_WANTED}
     report.add([(labels[key], shown_with_size(values[key])) for key in labels if key in values])
     if values.keys() >= {"yours", "expected"}:
         report.add(first_difference(values["yours"], values["expected"], same))
@@ -158,8 +159,15 @@ def unforeseen(error: Exception, test: FrameType | None) -> Report:
     """For an exception that did not come through `checks.call`."""
     own = errors.students_frames(error)
     report = errors.explained(error, "Your code raised" if own else "Using your result raised")
-    for call in [call for call in _calls if call.test is test and not own][-1:]:
-        report.add(*call.inputs(), [("Your result", shown_with_size(call.result))])
+    if is_stuck := isinstance(error, patience.TooSlowError):
+        report.sentence = (
+            f"Your code was stopped after {patience.SECONDS:g} seconds. Does a loop never end?"
+        )
+    for call in [call for call in _calls if call.test is test][-1:]:
+        if is_stuck:
+            report.add(*call.inputs())
+        elif not own:
+            report.add(*call.inputs(), [("Your result", shown_with_size(call.result))])
     return report
 
 
@@ -193,8 +201,11 @@ def _why_nothing(function: Any) -> str:
         return "returned None on this input. It can get to its end without reaching a `return`."
     last = tree.body[-1].value
     if isinstance(last, ast.Name):
+        name = last.id
         assigned = [n for n in nodes if isinstance(n, ast.Assign)]
-        sources = [n.value for n in assigned if ast.unparse(n.targets[0]) == last.id]
+        sources = [n.value for n in assigned if ast.unparse(n.targets[0]) == name]
+        if "None" in map(ast.unparse, sources):
+            return f"returned `{name}`, which was None on this input."
         last = sources[-1] if sources else last
     cause = errors.changes_in_place(last) if isinstance(last, ast.Call) else ""
     return f"returned None on this input. {cause}".strip()

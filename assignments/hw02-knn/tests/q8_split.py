@@ -38,13 +38,19 @@ def test_split_rows_example(split_rows):
     checks.require(checks.same(sizes, [180, 60, 60], atol=3), hint, **shown)
     hint = 'The rows seem to be cut in their original order, without shuffling.'
     checks.require(max(sets[2]) - min(sets[2]) >= sizes[2], hint)
-    for name, rows, shares in zip(names, sets, [[90, 60, 30], [30, 20, 10], [30, 20, 10]]):
-        counts = {label: int(np.sum(y[list(rows)] == label)) for label in ['cat', 'dog', 'hen']}
-        hint = 'A set does not have its share of each class. Is every cut stratified?'
-        shown = {'yours': {name: counts}, 'expected': {name: dict(zip(counts, shares))}}
-        checks.require(checks.same(list(counts.values()), shares, atol=1), hint, **shown)
+
+    def check_classes(sets):
+        for name, rows, shares in zip(names, sets, [[90, 60, 30], [30, 20, 10], [30, 20, 10]]):
+            labels = y[list(rows)]
+            counts = {label: int(np.sum(labels == label)) for label in ['cat', 'dog', 'hen']}
+            hint = 'A set does not have its share of each class. Is every cut stratified?'
+            shown = {'yours': {name: counts}, 'expected': {name: dict(zip(counts, shares))}}
+            checks.require(checks.same(list(counts.values()), shares, atol=1), hint, **shown)
+    check_classes(sets)
     hint = 'Two calls with the same seed give different sets. Does every random step use `seed`?'
     checks.require(split(0)[0] == sets, hint)
-    hint = 'Two calls with different seeds have a set in common. Does every random step use `seed`?'
-    checks.require(all((one != other for one, other in zip(split(1)[0], sets))), hint)
+    others = split(1)[0]
+    hint = 'Two calls with different seeds give an identical set. Does every random step use `seed`?'
+    checks.require(all((one != other for one, other in zip(sets, others))), hint)
+    check_classes(others)
 
