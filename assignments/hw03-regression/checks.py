@@ -359,7 +359,7 @@ def compare_rows(
     """`compare` for tables, whatever their index, their dtypes and the order of their columns."""
     table = frame(actual)
     hint = "The result does not have the columns that the question asks for."
-    require(set(table) == set(expected), hint, yours=list(table), expected=list(expected))
+    require(set(table) == set(expected), hint, yours=list(table), labels=list(expected))
 
     def matches(other: pd.DataFrame) -> bool:
         return all(same(table[name], other[name]) for name in other)
@@ -377,12 +377,12 @@ def labelled(value: Any, rows: list[Any], columns: list[Any]) -> pd.DataFrame:
     """A grid with these labels in this order, even if it came reordered or transposed."""
     table = frame(value)
     table = table.set_axis(table.columns.get_level_values(-1), axis="columns")
-    if set(table.index) == set(columns):
+    if (set(table.index), set(table)) == (set(columns), set(rows)):
         table = table.T
     hint = "The rows are not labelled as the question asks."
-    require(set(table.index) == set(rows), hint, yours=list(table.index), expected=rows)
+    require(set(table.index) == set(rows), hint, yours=list(table.index), labels=rows)
     hint = "The columns are not labelled as the question asks."
-    require(set(table) == set(columns), hint, yours=list(table), expected=columns)
+    require(set(table) == set(columns), hint, yours=list(table), labels=columns)
     return table.loc[rows, columns]
 
 

@@ -4,7 +4,7 @@ Each function draws the numbers that it is given, and returns a plotly figure. T
 in here, and you need not read it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,7 @@ def errors(y: np.ndarray, predictions: Mapping[str, np.ndarray]) -> go.Figure:
     """A panel for each set of predictions, with each penguin's error as a labelled line."""
     title = "An error is the true value minus the prediction"
     figure = _panels(title, "Row of the toy", MASS, list(predictions), height=420)
-    rows = np.arange(len(y))
+    rows = range(len(y))
     dash = {"symbol": "line-ew", "size": 20, "line": {"color": GREY, "width": 3}}
     for panel, predicted in enumerate(predictions.values(), start=1):
         _segments(figure, panel, [((i, y[i]), (i, predicted[i])) for i in rows], RED)
@@ -81,7 +81,7 @@ def errors(y: np.ndarray, predictions: Mapping[str, np.ndarray]) -> go.Figure:
             label = {"text": f"{error:+.0f}", "font_color": RED, "showarrow": False}
             beyond = 16 * np.sign(error)
             figure.add_annotation(x=row, y=y[row], yshift=beyond, row=1, col=panel, **label)
-    return figure.update_xaxes(tickvals=rows).update_yaxes(range=[2900, 6000])
+    return figure.update_xaxes(dtick=1).update_yaxes(range=[2900, 6000])
 
 
 # --- Parts 3 and 4: overfitting and underfitting ---
@@ -119,20 +119,27 @@ def neighbours_by_scale(
 
 
 def seen_and_unseen(
-    y_train: np.ndarray, y_val: np.ndarray, predictions: Mapping[int, Sequence[ArrayLike]]
+    y_train: np.ndarray,
+    y_val: np.ndarray,
+    predictions: Mapping[int, Sequence[ArrayLike]],
+    rmse: Callable[[np.ndarray, np.ndarray], float],
 ) -> go.Figure:
     """A column for each k, with its predictions for the training and the validation penguins."""
     sets = [("training", y_train, TRAINING), ("validation", y_val, VALIDATION)]
-    titles = [f"k = {k}, {name}" for name, _, _ in sets for k in predictions]
+    titles = [
+        f"k = {k}, {name}<br><b>RMSE {rmse(measured, _numbers(pair[row])):.0f} g</b>"
+        for row, (name, measured, _) in enumerate(sets)
+        for k, pair in predictions.items()
+    ]
     title = "The nearer to the dotted line, the better the prediction"
-    figure = _panels(title, "Measured mass (g)", "Predicted mass (g)", titles, rows=2, height=620)
+    figure = _panels(title, "Measured mass (g)", "Predicted mass (g)", titles, rows=2, height=660)
     for column, pair in enumerate(predictions.values(), start=1):
         for row, ((name, measured, look), predicted) in enumerate(zip(sets, pair, strict=True)):
             panel = column + row * len(predictions)
             _diagonal(figure, panel)
             _dots(figure, panel, measured, predicted, name, look | {"size": 6, "opacity": 0.8})
     figure.update_xaxes(range=MASS_RANGE).update_yaxes(range=MASS_RANGE)
-    return figure.update_layout(showlegend=False)
+    return figure.update_layout(showlegend=False, margin_t=105)
 
 
 def scores_by_k(ks: np.ndarray, on_train: ArrayLike, on_val: ArrayLike) -> go.Figure:
@@ -183,7 +190,7 @@ def folds(row_numbers: Sequence[ArrayLike]) -> go.Figure:
     for number, rows in enumerate(map(_numbers, row_numbers), start=1):
         name = f"Fold {number} ({len(rows)} rows)"
         figure.add_scatter(x=rows, y=[name] * len(rows), mode="markers", marker=square, name="")
-    figure.update_xaxes(dtick=1).update_yaxes(autorange="reversed")
+    figure.update_xaxes(tickvals=np.concatenate(row_numbers)).update_yaxes(autorange="reversed")
     return figure.update_layout(showlegend=False)
 
 
@@ -193,9 +200,9 @@ def fold_scores(scores: Mapping[int, ArrayLike]) -> go.Figure:
     figure = _panels("One model, scored on five folds", "", "Held-out R²", height=440)
     for fold in table.T:
         _line(figure, 1, ks, fold, "one fold", {"color": GREY, "width": 1})
-        best = [fold.argmax()]
-        _dots(figure, 1, ks[best], fold[best], "that fold's best k", VALIDATION | {"size": 10})
     _joined_dots(figure, 1, ks, table.mean(axis=1), "mean of the folds", TRAINING)
+    best_ks, best_scores = ks[table.argmax(axis=0)], table.max(axis=0)
+    _dots(figure, 1, best_ks, best_scores, "a fold's best k", VALIDATION | {"size": 10})
     return _k_axis(figure, ks)
 
 
@@ -261,14 +268,15 @@ def _panels(
         subplot_titles=titles,
         shared_yaxes=True,
         horizontal_spacing=0.03,
-        vertical_spacing=0.14,
+        vertical_spacing=0.18,
     )
     figure.update_xaxes(title=x_title, row=rows).update_yaxes(title=y_title, col=1)
+    figure.update_xaxes(title_standoff=8).update_yaxes(title_standoff=10)
     return figure.update_annotations(font_size=14).update_layout(
         title=title,
         height=height,
         margin={"t": 85 if titles else 55, "r": 20, "b": 20},
-        legend={"orientation": "h", "yref": "container", "y": 0, "traceorder": "normal"},
+        legend={"orientation": "h", "yref": "container", "y": 0.01, "traceorder": "normal"},
     )
 
 
@@ -318,4 +326,4 @@ def _diagonal(figure: go.Figure, panel: int) -> None:
 
 
 def _k_axis(figure: go.Figure, ks: np.ndarray) -> go.Figure:
-    return figure.update_xaxes(title="k (number of neighbours)", type="log", tickvals=ks)
+    return figure.update_xaxes(title_text="k (number of neighbours)", type="log", tickvals=ks)

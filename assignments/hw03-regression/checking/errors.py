@@ -1,6 +1,7 @@
 """Explain an exception: the error itself, the student's line, and a cause if the code shows one."""
 
 import ast
+import inspect
 import linecache
 import re
 import traceback
@@ -8,6 +9,8 @@ from difflib import get_close_matches
 from textwrap import dedent
 from types import FrameType, ModuleType
 from typing import Any
+
+import pandas as pd
 
 from checking.report import Report
 from checking.source import is_students, is_students_function, own_nodes, tree_of
@@ -97,13 +100,25 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
     if isinstance(error, NameError) and (name := getattr(error, "name", None)):
         known = [*frame.f_locals, *frame.f_globals]
         close = get_close_matches(name, [other for other in known if other[0] != "_"], 1, 0.8)
+        if _is_label(name, frame):
+            return f'If `{name}` is meant as text, it needs quotes: `"{name}"`.'
         return f"Did you mean `{close[0]}`?" if close else ""
+    for name, value in values.items():
+        if inspect.ismethod(value) and "'method'" in str(error):
+            return f"`{name}` is the method `{value.__name__}` itself. To call it, add `()`."
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
     if re.search("'ellipsis'", str(error)):
         return "A `...` is still standing in for a value."
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
     return next(filter(None, causes), "")
+
+
+def _is_label(name: str, frame: FrameType) -> bool:
+    """Whether a table within reach has this word as a column's name, or in a column."""
+    values = [*frame.f_locals.values(), *frame.f_globals.values()]
+    tables = [value for value in values if isinstance(value, pd.DataFrame)]
+    return any(name in table or table.head(1000).isin([name]).any(axis=None) for table in tables)
 
 
 def _why_none(name: str, frame: FrameType) -> str:

@@ -25,6 +25,7 @@ from checking.source import (
 from checking.values import first_difference, shown, shown_with_size
 
 _RUN_IT = "If you have written your answer, run its cell (Shift+Enter), and then this one again."
+_WANTED = {"expected": "Expected", "shape": "Expected shape", "labels": "Expected, in any order"}
 
 
 @dataclass
@@ -90,7 +91,7 @@ def running_test() -> FrameType | None:
 
 
 def mismatch(sentence: str, values: Mapping[str, Any], same: Callable[..., bool]) -> CheckError:
-    """`values` may hold `yours`, and `expected` or the `shape` that it should have."""
+    """`values` may hold `yours`, and `expected` or the `shape` or `labels` it should have."""
     report, calls = Report(sentence), _calls_of_this_test()
     if calls:
         makers = [call for call in calls if "yours" in values and call.gave(values["yours"])]
@@ -103,7 +104,7 @@ def mismatch(sentence: str, values: Mapping[str, Any], same: Callable[..., bool]
     if isinstance(values.get("yours"), np.ndarray) and isinstance(values.get("expected"), list):
         with suppress(ValueError):
             values["expected"] = np.asarray(values["expected"])
-    labels = {"yours": "Your result", "expected": "Expected", "shape": "Expected shape"}
+    labels = {"yours": "Your labels" if "labels" in values else "Your result", **_WANTED}
     report.add([(labels[key], shown_with_size(values[key])) for key in labels if key in values])
     if values.keys() >= {"yours", "expected"}:
         report.add(first_difference(values["yours"], values["expected"], same))
