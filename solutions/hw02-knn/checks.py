@@ -6,6 +6,7 @@ sentence. In a notebook, `checking/` adds the evidence. There are no answers in 
 
 import base64
 import copy
+import functools
 import numbers
 import re
 import sys
@@ -82,6 +83,16 @@ def is_watched() -> bool:
     """Whether a student is watching. A grader gets fixed sentences, which give no input away."""
     notebook = getattr(sys.modules.get("otter"), "Notebook", None)
     return not getattr(notebook, "_grading_mode", True)
+
+
+def when_watched(draw: Callable[..., Any]) -> Callable[..., Any]:
+    """Have a function that only draws do nothing while the notebook is being graded."""
+
+    @functools.wraps(draw)
+    def drawing(*args: Any, **kwargs: Any) -> Any:
+        return draw(*args, **kwargs) if is_watched() else None
+
+    return drawing
 
 
 _explaining = is_watched

@@ -208,6 +208,14 @@ def test_a_supplied_cell_that_fails_is_silent_for_a_grader(capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_nothing_is_drawn_for_a_grader(monkeypatch):
+    draw = checks.when_watched(lambda size: size)
+    assert draw(3) is None
+    student = SimpleNamespace(Notebook=SimpleNamespace(_grading_mode=False))
+    monkeypatch.setitem(sys.modules, "otter", student)
+    assert draw(size=3) == 3
+
+
 def test_new_figures_take_the_courses_colours(monkeypatch):
     monkeypatch.setattr(pio.templates, "default", "plotly")
     checks.use_course_style()
