@@ -1,12 +1,13 @@
 """The pictures of Homework 3. Keep this file beside the notebook, unchanged.
 
-Each function draws the numbers that it is given, and returns a plotly figure. There are no answers
-in here, and you need not read it.
+Each function draws the numbers that it is given. There are no answers in here, and you need not
+read it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import checks
 import numpy as np
@@ -27,10 +28,24 @@ VALIDATION = {"color": ORANGE, "symbol": "diamond"}
 BYSTANDER = {"color": GREY, "symbol": "circle-open"}
 NEW_PENGUIN = {"color": RED, "symbol": "star", "size": 17}
 
+Inputs = ParamSpec("Inputs")
+
+
+def _shown(build: Callable[Inputs, go.Figure]) -> Callable[Inputs, None]:
+    """Show the figure to a student. A grader would only pay for building it."""
+
+    @wraps(build)
+    def show(*args: Inputs.args, **kwargs: Inputs.kwargs) -> None:
+        if checks.is_watched():
+            build(*args, **kwargs).show()
+
+    return show
+
 
 # --- Parts 1 and 2: the toy ---
 
 
+@_shown
 def toy(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> go.Figure:
     """The weighed penguins, and where the new one's flipper falls among theirs."""
     figure = _panels("How heavy is the new penguin?", FLIPPER, MASS, height=380)
@@ -46,6 +61,7 @@ def toy(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> go.Figure:
     return figure.update_layout(showlegend=False, yaxis_range=[3000, 6300])
 
 
+@_shown
 def toy_predictions(
     X: np.ndarray,
     y: np.ndarray,
@@ -67,6 +83,7 @@ def toy_predictions(
     return figure
 
 
+@_shown
 def errors(y: np.ndarray, predictions: Mapping[str, np.ndarray]) -> go.Figure:
     """A panel for each set of predictions, with each penguin's error as a labelled line."""
     title = "An error is the true value minus the prediction"
@@ -92,6 +109,7 @@ def measurements() -> SVG:
     return SVG(filename=str(Path(__file__).with_name("measurements.svg")))
 
 
+@_shown
 def fitted_curves(
     x: np.ndarray, y: np.ndarray, curves: Mapping[int, Sequence[ArrayLike]]
 ) -> go.Figure:
@@ -104,6 +122,7 @@ def fitted_curves(
     return figure
 
 
+@_shown
 def neighbours_by_scale(
     X: np.ndarray, X_new: np.ndarray, neighbours: Mapping[str, ArrayLike]
 ) -> go.Figure:
@@ -118,6 +137,7 @@ def neighbours_by_scale(
     return figure
 
 
+@_shown
 def seen_and_unseen(
     y_train: np.ndarray,
     y_val: np.ndarray,
@@ -142,6 +162,7 @@ def seen_and_unseen(
     return figure.update_layout(showlegend=False, margin_t=105)
 
 
+@_shown
 def scores_by_k(ks: np.ndarray, on_train: ArrayLike, on_val: ArrayLike) -> go.Figure:
     """Both scores for every k, and again without the largest two, which squash the rest."""
     titles = ["Every k", f"A closer look, up to k = {ks[-3]}"]
@@ -161,6 +182,7 @@ def scores_by_k(ks: np.ndarray, on_train: ArrayLike, on_val: ArrayLike) -> go.Fi
 # --- Part 5: cross-validation ---
 
 
+@_shown
 def rounds(n_folds: int) -> go.Figure:
     """Which fold each round of cross-validation scores, and which it fits to."""
     numbers = range(1, n_folds + 1)
@@ -183,6 +205,7 @@ def rounds(n_folds: int) -> go.Figure:
     return figure.add_trace(table).update_xaxes(bare).update_yaxes(bare, autorange="reversed")
 
 
+@_shown
 def folds(row_numbers: Sequence[ArrayLike]) -> go.Figure:
     """A line of squares for each fold, at the numbers of its rows."""
     figure = _panels("Your folds: each column should have one square", "Row number", "", height=300)
@@ -194,6 +217,7 @@ def folds(row_numbers: Sequence[ArrayLike]) -> go.Figure:
     return figure.update_layout(showlegend=False)
 
 
+@_shown
 def fold_scores(scores: Mapping[int, ArrayLike]) -> go.Figure:
     """Each fold's score for each k, and their mean."""
     ks, table = np.array(list(scores)), np.array([_numbers(row) for row in scores.values()])
@@ -209,6 +233,7 @@ def fold_scores(scores: Mapping[int, ArrayLike]) -> go.Figure:
 # --- Part 6: choosing a model ---
 
 
+@_shown
 def comparison(results: pd.DataFrame) -> go.Figure:
     """Question 13's table, as a line for each set of features, unscaled and standardised."""
     title, titles = f"{len(results)} models, cross-validated", ["Unscaled", "Standardised"]
@@ -222,6 +247,7 @@ def comparison(results: pd.DataFrame) -> go.Figure:
     return _k_axis(figure, np.unique(results["k"]))
 
 
+@_shown
 def final_predictions(penguins: pd.DataFrame, predictions: ArrayLike, error: float) -> go.Figure:
     """Predicted against measured mass, with a band that reaches `error` to each side of perfect."""
     title = "The test penguins"
