@@ -18,8 +18,9 @@ def solution_of(homework):
     names = {}
     master = nbformat.read(ROOT / "solutions" / homework / f"{homework}.ipynb", as_version=4)
     with pytest.MonkeyPatch.context() as patch:
-        # The notebook imports its helper module, which no answer uses.
-        patch.setitem(sys.modules, "checks", SimpleNamespace())
+        # The notebook imports its helper modules, which no answer uses.
+        for module in ("checks", "figures"):
+            patch.setitem(sys.modules, module, SimpleNamespace())
         for cell in master.cells:
             if cell.cell_type == "code" and (cell.id == "imports" or cell.id.endswith("-answer")):
                 exec(cell.source, names)
