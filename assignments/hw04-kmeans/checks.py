@@ -6,6 +6,7 @@ sentence. In a notebook, `checking/` adds the evidence. There are no answers in 
 
 import base64
 import copy
+import functools
 import numbers
 import re
 import sys
@@ -49,7 +50,7 @@ def grader() -> Any:
     """The notebook's `grader`, whose `check` runs a question's file in `tests/`."""
     import otter
 
-    if not _explaining():
+    if not is_watched():
         return otter.Notebook()
     from checking.grader import Grader
 
@@ -62,7 +63,7 @@ def needs(questions: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if _explaining():
+        if is_watched():
             from checking.progress import waiting_for
 
             _display(waiting_for(questions, error))
@@ -72,16 +73,29 @@ def hand_in() -> None:
     """Say what is unfinished, and which file to upload."""
     import otter  # noqa: F401 (the first cell may not have been run)
 
-    if _explaining():
+    if is_watched():
         from checking import progress
 
         _display(progress.hand_in())
 
 
-def _explaining() -> bool:
+def is_watched() -> bool:
     """Whether a student is watching. A grader gets fixed sentences, which give no input away."""
     notebook = getattr(sys.modules.get("otter"), "Notebook", None)
     return not getattr(notebook, "_grading_mode", True)
+
+
+def when_watched(draw: Callable[..., Any]) -> Callable[..., Any]:
+    """Have a function that only draws do nothing while the notebook is being graded."""
+
+    @functools.wraps(draw)
+    def drawing(*args: Any, **kwargs: Any) -> Any:
+        return draw(*args, **kwargs) if is_watched() else None
+
+    return drawing
+
+
+_explaining = is_watched
 
 
 def _display(report: Any) -> None:
@@ -100,7 +114,7 @@ def require(condition: Any, hint: str, **values: Any) -> None:
 
 
 def _fail(hint: str, values: Mapping[str, Any], *tolerances: float) -> NoReturn:
-    if not _explaining():
+    if not is_watched():
         raise AssertionError(hint)
     from checking import failures
 
@@ -113,7 +127,7 @@ def part(name: str) -> Iterator[None]:
     try:
         yield
     except AssertionError as error:
-        report = getattr(error, "report", None) if _explaining() else None
+        report = getattr(error, "report", None) if is_watched() else None
         if report and f"`{name}`" not in report.sentence:
             report.sentence = f"`{name}`: {report.sentence}"
         raise
@@ -124,7 +138,7 @@ def answered(*values: Any, **named: Any) -> None:
         # Otter passes None for a name that was never defined.
         if value is ... or value is None:
             blanks = {name: each for name, each in named.items() if each is value}
-            if _explaining():
+            if is_watched():
                 from checking import failures
 
                 raise failures.unanswered(blanks, value)
@@ -152,7 +166,7 @@ def call(
         text = f"{type(error).__name__}: {error}"
         return next((hint for sign, hint in (raises or {}).items() if re.search(sign, text)), "")
 
-    if _explaining():
+    if is_watched():
         from checking import failures
 
         this = failures.Call(failures.running_test(), function, args, kwargs)

@@ -23,6 +23,7 @@ Trace = dict[str, Any]
 Clustering = tuple[np.ndarray, np.ndarray]
 
 WIDTH = 760
+CROWD = 50  # More points than this are drawn small and pale.
 GRAY = "#777777"
 HIGHLIGHT = "#D55E00"
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross", "x")
@@ -33,14 +34,13 @@ INERTIA_AXIS = "Inertia (squared z-scores)"
 
 
 def _shown(build: Callable[P, go.Figure]) -> Callable[P, None]:
-    """Show the figure to a student. While the notebook is graded, nobody looks, so skip the work."""
+    """Show the figure that `build` returns, unless the notebook is being graded."""
 
     @wraps(build)
     def show(*args: P.args, **kwargs: P.kwargs) -> None:
-        if checks._explaining():
-            build(*args, **kwargs).show()
+        build(*args, **kwargs).show()
 
-    return show
+    return checks.when_watched(show)
 
 
 # --- The data ---
@@ -103,7 +103,7 @@ def steps(X: np.ndarray, results: Sequence[Clustering]) -> go.Figure:
         f"After step {number}": _cluster_traces(X, *result)
         for number, result in enumerate(results, start=1)
     }
-    figure = _side_by_side(panels, "Lloyd's steps on the toy", 370)
+    figure = _side_by_side(panels, "Lloyd's steps on the toy", 345)
     figure.update_xaxes(range=[-1, 9], dtick=1, constrain="domain", tickangle=0)
     return figure.update_yaxes(range=[-1, 7], dtick=1, constrain="domain", constraintoward="top")
 
@@ -257,7 +257,7 @@ def counts(
         "ygap": 2,
     }
     title = f"{title}, against {class_name.lower()}: purity {purity(labels, classes):.2f}"
-    figure = _figure([heat_map], title, (class_name, "Cluster"), height=190 + 45 * len(table))
+    figure = _figure([heat_map], title, (class_name, "Cluster"), height=210 + 45 * len(table))
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
     return figure.update_xaxes(showgrid=False)
 
@@ -325,7 +325,7 @@ def score_by_k(score: Callable[[int], float], name: str, better: str) -> go.Figu
 def _figure(
     traces: Sequence[Trace], title: str, axes: Sequence[str], height: int = 460
 ) -> go.Figure:
-    layout = {"title": title, "width": WIDTH, "height": height, "margin": {"t": 70, "b": 60}}
+    layout = {"title": title, "width": WIDTH, "height": height, "margin": {"t": 70, "b": 80}}
     return go.Figure(traces, layout).update_layout(xaxis_title=axes[0], yaxis_title=axes[1])
 
 
@@ -337,7 +337,7 @@ def _side_by_side(panels: Mapping[str, Sequence[Trace]], title: str, height: int
         figure.update_yaxes(scaleanchor="x" if column == 1 else f"x{column}", col=column)
     figure.update_xaxes(title="x").update_yaxes(title="y", col=1).update_annotations(font_size=14)
     legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
-    margin = {"t": 90, "b": 60, "r": 30}
+    margin = {"t": 90, "b": 75, "r": 30}
     return figure.update_layout(
         title=title, width=WIDTH, height=height, margin=margin, legend=legend
     )
@@ -352,7 +352,7 @@ def _add_lines(figure: go.Figure, points: ArrayLike, rings: ArrayLike, arrowhead
 
 
 def _cluster_traces(X: ArrayLike, centers: ArrayLike, labels: ArrayLike | None) -> list[Trace]:
-    """Numbered rings for the centres, then the points on top, so that no point is hidden.
+    """The points, and a hollow, numbered ring for each centre, so that no point is hidden.
 
     There are as many traces with labels as without, which an animation's frames need.
     """
@@ -360,16 +360,15 @@ def _cluster_traces(X: ArrayLike, centers: ArrayLike, labels: ArrayLike | None) 
     rings = _ring("Centres", centers, "black") | {"text": [f"<b>{k}</b>" for k in numbers]}
     on_a_point = [(center == X).all(axis=1).any() for center in np.asarray(centers)]
     rings["textposition"] = np.where(on_a_point, "top right", "middle center").tolist()
-    if labels is not None:
-        return [rings, *_colored_points(X, np.asarray(labels), numbers)]
-    rings_and_points = [rings, *_colored_points(X, np.zeros(len(X)), numbers)]
-    rings_and_points[1]["name"] = "No cluster yet"
-    rings_and_points[1]["marker"]["color"] = GRAY
-    return rings_and_points
+    points = _colored_points(X, np.zeros(len(X)) if labels is None else np.asarray(labels), numbers)
+    if labels is None:
+        points[0]["name"], points[0]["marker"]["color"] = "No cluster yet", GRAY
+    # A crowd would bury the numbers, so there the rings go on top, and are translucent.
+    return [*points, rings | {"opacity": 0.8}] if len(X) > CROWD else [rings, *points]
 
 
 def _colored_points(X: np.ndarray, labels: np.ndarray, names: Sequence[Any]) -> list[Trace]:
-    look = {"size": 6, "opacity": 0.55} if len(X) > 50 else {"size": 11, "opacity": 1}
+    look = {"size": 6, "opacity": 0.55} if len(X) > CROWD else {"size": 11, "opacity": 1}
     return [
         _dots(
             f"Cluster {name}",

@@ -1,5 +1,6 @@
 """The k-means homework gives the numbers of the lectures, and its figures show what they claim."""
 
+import inspect
 import runpy
 import sys
 from pathlib import Path
@@ -39,7 +40,7 @@ def species_counts(labels, penguins):
 
 def built(show, *args):
     """The figure that a function of figures.py would show."""
-    return show.__wrapped__(*args)
+    return inspect.unwrap(show)(*args)
 
 
 def best_of_ten(solution, Z, K):

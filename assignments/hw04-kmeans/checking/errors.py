@@ -18,6 +18,15 @@ from checking.values import outline
 
 # These change their object, and return None.
 _IN_PLACE = {"append", "extend", "insert", "remove", "reverse", "shuffle", "sort", "fill"}
+# What some messages that would puzzle a beginner always mean.
+_MEANINGS = {
+    "'ellipsis'": "A `...` is still standing in for a value.",
+    r"bitwise_xor|type\(s\) for \^": "In Python a power is written `**`. `^` means something else.",
+    r"truth value of an? \w+ .*is ambiguous": (
+        "`if`, `while`, `and`, `or` and `not` need one True or False, and got many. `&` and `|` "
+        "work item by item, and `.all()` and `.any()` make one answer of many."
+    ),
+}
 _MAX_FRAMES = 3
 
 
@@ -103,15 +112,29 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
         if _is_label(name, frame):
             return f'If `{name}` is meant as text, it needs quotes: `"{name}"`.'
         return f"Did you mean `{close[0]}`?" if close else ""
-    for name, value in values.items():
-        if inspect.ismethod(value) and "'method'" in str(error):
-            return f"`{name}` is the method `{value.__name__}` itself. To call it, add `()`."
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
-    if re.search("'ellipsis'", str(error)):
-        return "A `...` is still standing in for a value."
+    for pattern, meaning in _MEANINGS.items():
+        if re.search(pattern, str(error)):
+            return meaning
+    if "_or_method'" in str(error) or "'method'" in str(error):
+        return _uncalled_method(frame, line)
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
     return next(filter(None, causes), "")
+
+
+def _uncalled_method(frame: FrameType, line: int) -> str:
+    nodes, values = _statement(frame, line), _read_on(frame, line)
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    for node in (node for node in nodes if node not in called):
+        match node:
+            case ast.Name(name) if inspect.isroutine(values.get(name)):
+                return f"`{name}` is the method `{values[name].__name__}` itself. Add `()`."
+            case ast.Attribute(ast.Name(name), method) if inspect.isroutine(
+                getattr(type(values.get(name)), method, None)
+            ):
+                return f"`{name}.{method}` is a method. To call it, add `()`."
+    return ""
 
 
 def _is_label(name: str, frame: FrameType) -> bool:

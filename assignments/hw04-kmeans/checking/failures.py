@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from checking import errors
+from checking import errors, patience
 from checking.by_hand import watching
 from checking.report import CheckError, Report, listed
 from checking.source import (
@@ -159,8 +159,15 @@ def unforeseen(error: Exception, test: FrameType | None) -> Report:
     """For an exception that did not come through `checks.call`."""
     own = errors.students_frames(error)
     report = errors.explained(error, "Your code raised" if own else "Using your result raised")
-    for call in [call for call in _calls if call.test is test and not own][-1:]:
-        report.add(*call.inputs(), [("Your result", shown_with_size(call.result))])
+    if is_stuck := isinstance(error, patience.TooSlowError):
+        report.sentence = (
+            f"Your code was stopped after {patience.SECONDS:g} seconds. Does a loop never end?"
+        )
+    for call in [call for call in _calls if call.test is test][-1:]:
+        if is_stuck:
+            report.add(*call.inputs())
+        elif not own:
+            report.add(*call.inputs(), [("Your result", shown_with_size(call.result))])
     return report
 
 
@@ -194,8 +201,11 @@ def _why_nothing(function: Any) -> str:
         return "returned None on this input. It can get to its end without reaching a `return`."
     last = tree.body[-1].value
     if isinstance(last, ast.Name):
+        name = last.id
         assigned = [n for n in nodes if isinstance(n, ast.Assign)]
-        sources = [n.value for n in assigned if ast.unparse(n.targets[0]) == last.id]
+        sources = [n.value for n in assigned if ast.unparse(n.targets[0]) == name]
+        if "None" in map(ast.unparse, sources):
+            return f"returned `{name}`, which was None on this input."
         last = sources[-1] if sources else last
     cause = errors.changes_in_place(last) if isinstance(last, ast.Call) else ""
     return f"returned None on this input. {cause}".strip()

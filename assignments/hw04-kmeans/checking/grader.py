@@ -11,7 +11,7 @@ from typing import Any
 from IPython import get_ipython
 from otter.test_files import ExceptionTestFile
 
-from checking import errors, failures
+from checking import errors, failures, patience
 from checking.report import CheckError, Report
 from checking.source import lines_setting
 
@@ -75,7 +75,8 @@ def check(question: str) -> Report:
 
 def _run(case: Any, notebook: dict[str, Any]) -> Report | None:
     try:
-        case.call_func(notebook)
+        with patience.limited():
+            case.call_func(notebook)
     except CheckError as error:
         return error.report
     except Exception as error:
@@ -97,7 +98,10 @@ def _stopped_cell(names: tuple[str, ...]) -> Report | None:
         frames = errors.students_frames(error)
         if not frames or errors.first_line(*frames[0]) <= max(lines):
             report = errors.explained(error, f"The cell that sets `{name}` stopped with")
-            return report.add("Mend that cell and run it. Then run this one again.")
+            return report.add(
+                "Mend that cell and run it, or else run the one that set the name before it. "
+                "Then run this one again."
+            )
     return None
 
 

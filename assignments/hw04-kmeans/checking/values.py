@@ -13,7 +13,11 @@ _MAX_CHARACTERS = 900
 
 
 def shown(value: Any) -> str:
-    text = _text(value)
+    try:
+        text = _text(value)
+    except Exception:
+        # A student's own class may fail to print, or a list may hold itself.
+        text = f"a value of type {type(value).__name__}"
     return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + " ..."
 
 
