@@ -6,6 +6,7 @@ sentence. In a notebook, `checking/` adds the evidence. There are no answers in 
 
 import base64
 import copy
+import functools
 import numbers
 import re
 import sys
@@ -84,7 +85,14 @@ def is_watched() -> bool:
     return not getattr(notebook, "_grading_mode", True)
 
 
-_explaining = is_watched
+def when_watched(draw: Callable[..., Any]) -> Callable[..., Any]:
+    """Have a function that only draws do nothing while the notebook is being graded."""
+
+    @functools.wraps(draw)
+    def drawing(*args: Any, **kwargs: Any) -> Any:
+        return draw(*args, **kwargs) if is_watched() else None
+
+    return drawing
 
 
 def _display(report: Any) -> None:

@@ -95,9 +95,6 @@ def when_watched(draw: Callable[..., Any]) -> Callable[..., Any]:
     return drawing
 
 
-_explaining = is_watched
-
-
 def _display(report: Any) -> None:
     from IPython.display import display
 
