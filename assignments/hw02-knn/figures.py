@@ -3,10 +3,9 @@
 Each function draws what the notebook hands it. You need not read it, and there are no answers here.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import checks
 import numpy as np
@@ -21,24 +20,11 @@ GRID_STEPS = 160
 LARGEST_K_IN_CLOSE_UP = 45
 LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0.01, "yanchor": "bottom"}
 
-P = ParamSpec("P")
-
-
-def _unless_graded(draw: Callable[P, None]) -> Callable[P, None]:
-    """Figures are slow to build, and nobody sees them while a notebook is being graded."""
-
-    @wraps(draw)
-    def drawn(*args: P.args, **kwargs: P.kwargs) -> None:
-        if checks.is_watched():
-            draw(*args, **kwargs)
-
-    return drawn
-
 
 # --- The toy ---
 
 
-@_unless_graded
+@checks.when_watched
 def toy(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> None:
     """The toy's training points, with their row numbers, and its new point."""
     figure = go.Figure(_toy_points(X, y, new, size=15))
@@ -50,7 +36,7 @@ def toy(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> None:
     _show(figure, "Which label should the new point get?", height=500, width=600)
 
 
-@_unless_graded
+@checks.when_watched
 def toy_votes(
     X: np.ndarray, y: np.ndarray, new: np.ndarray, distances: ArrayLike, winners: Mapping[int, str]
 ) -> None:
@@ -80,7 +66,7 @@ def _toy_points(X: np.ndarray, y: np.ndarray, new: np.ndarray, size: int) -> lis
 # --- Penguins ---
 
 
-@_unless_graded
+@checks.when_watched
 def measurements() -> None:
     """Where on a penguin each measurement is taken."""
     from IPython.display import SVG, display
@@ -88,7 +74,7 @@ def measurements() -> None:
     display(SVG(filename=str(Path(__file__).with_name("measurements.svg"))))
 
 
-@_unless_graded
+@checks.when_watched
 def penguins(table: pd.DataFrame, columns: Sequence[str], title: str) -> None:
     """Each penguin as a point, placed by two columns."""
     figure = go.Figure(_species_points(*_arrays(table, columns), size=8))
@@ -97,7 +83,7 @@ def penguins(table: pd.DataFrame, columns: Sequence[str], title: str) -> None:
     _show(figure, title, height=460)
 
 
-@_unless_graded
+@checks.when_watched
 def regions(
     models: Mapping[int, Any],
     train: pd.DataFrame,
@@ -137,7 +123,7 @@ def regions(
     _show(figure, f"Decision regions for {_in_words(columns)}", height=620)
 
 
-@_unless_graded
+@checks.when_watched
 def missed(pipeline: Any, known: pd.DataFrame, wrong: pd.DataFrame, columns: Sequence[str]) -> None:
     """The penguins in `wrong`, each joined to its voters among those that the pipeline knows."""
     if wrong.empty:
@@ -203,7 +189,7 @@ def _misses(X: np.ndarray, y: np.ndarray, name: str, size: int) -> list[go.Scatt
 # --- Scores ---
 
 
-@_unless_graded
+@checks.when_watched
 def whole_curves(figure: go.Figure, ks: np.ndarray, baseline: float) -> None:
     """Your own figure, with k on a log scale and a line for always guessing one species."""
     note = {"annotation_text": "always guessing Adelie", "annotation_position": "top left"}
@@ -212,7 +198,7 @@ def whole_curves(figure: go.Figure, ks: np.ndarray, baseline: float) -> None:
     _show(figure, "Accuracy on bill length and flipper length", height=460)
 
 
-@_unless_graded
+@checks.when_watched
 def close_up(
     ks: np.ndarray,
     train_scores: np.ndarray,
@@ -259,7 +245,7 @@ def close_up(
     _show(figure, f"A close-up of the curves for {_in_words(columns)}", height=460)
 
 
-@_unless_graded
+@checks.when_watched
 def shares(X: np.ndarray, Z: ArrayLike, columns: Sequence[str]) -> None:
     """Each column's share of the total variance, in the raw rows X and the standardised rows Z."""
     figure = go.Figure()
@@ -276,7 +262,7 @@ def shares(X: np.ndarray, Z: ArrayLike, columns: Sequence[str]) -> None:
     _show(figure, "What the distance listens to", height=420)
 
 
-@_unless_graded
+@checks.when_watched
 def splits(trials: ArrayLike, title: str) -> None:
     """A pair of accuracies, (unscaled, scaled), for each seed."""
     scores = 100 * np.asarray(trials, dtype=float)

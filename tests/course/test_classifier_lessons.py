@@ -21,7 +21,11 @@ def solved():
     names, drawn = {"display": print}, {}
     cells = nbformat.read(FOLDER / "hw02-knn.ipynb", as_version=4).cells
     # With the real `needs`, an error in a supplied cell would be shown and not raised.
-    watched = {"needs": nullcontext, "is_watched": lambda: True, "use_course_style": lambda: None}
+    watched = {
+        "needs": nullcontext,
+        "when_watched": lambda draw: draw,
+        "use_course_style": lambda: None,
+    }
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(FOLDER)
         patch.setattr(go.Figure, "show", lambda fig: drawn.update({fig.layout.title.text: fig}))
