@@ -3,7 +3,7 @@
 Each function draws one picture under the cell that calls it. There are no answers in here.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from checks import LABELS, PALETTE, SPECIES_COLORS, SPECIES_SYMBOLS, is_watched
+from checks import LABELS, PALETTE, SPECIES_COLORS, SPECIES_SYMBOLS, when_watched
 from IPython.display import HTML, SVG, display
 from plotly.subplots import make_subplots
 
@@ -111,12 +111,7 @@ def _in_a_row(pieces: Sequence[str], align: str = "center") -> None:
 # --- Charts ---
 
 
-def _when_watched(draw: Callable[..., None]) -> Callable[..., None]:
-    """A chart is slow to build, and a grader never looks at it."""
-    return lambda *arguments: draw(*arguments) if is_watched() else None
-
-
-@_when_watched
+@when_watched
 def flock(table: pd.DataFrame) -> None:
     """Every bird's flipper length and body mass."""
     figure = go.Figure(_species_dots(table, "flipper_length_mm", "body_mass_g"))
@@ -124,7 +119,7 @@ def flock(table: pd.DataFrame) -> None:
     _show(figure, "Three species, and a dot for each penguin")
 
 
-@_when_watched
+@when_watched
 def kept(table: pd.DataFrame, rows: pd.DataFrame, limit: float) -> None:
     """The chosen rows in colour, over the whole table in grey."""
     x, y = "flipper_length_mm", "body_mass_g"
@@ -141,7 +136,7 @@ def gaps(table: pd.DataFrame) -> None:
     tables({f"{len(rows)} of the {len(table)} rows have a gap": rows})
 
 
-@_when_watched
+@when_watched
 def scales(before: np.ndarray, after: np.ndarray, columns: Sequence[str]) -> None:
     """Each column's values on one shared axis, before rescaling and after."""
     figure = make_subplots(1, 2, shared_yaxes=True, subplot_titles=["As measured", "Rescaled"])
@@ -158,7 +153,7 @@ def scales(before: np.ndarray, after: np.ndarray, columns: Sequence[str]) -> Non
     _show(figure.update_layout(showlegend=False), "The four measurements on one axis", 360)
 
 
-@_when_watched
+@when_watched
 def trends(table: pd.DataFrame, x: str, y: str) -> None:
     """The straight line that fits all the birds, and the one that fits each species."""
     table = table[table[x].notna() & table[y].notna()]
@@ -174,7 +169,7 @@ def trends(table: pd.DataFrame, x: str, y: str) -> None:
     _show(figure, "The straight lines that fit best")
 
 
-@_when_watched
+@when_watched
 def box_and_histogram(values: pd.Series, title: str) -> None:
     """One column drawn both ways, with the parts of the box named."""
     figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.45, 0.55], vertical_spacing=0.03)
@@ -198,7 +193,7 @@ def box_and_histogram(values: pd.Series, title: str) -> None:
     _show(figure.update_layout(showlegend=False), title)
 
 
-@_when_watched
+@when_watched
 def by_species(table: pd.DataFrame, columns: Sequence[str]) -> None:
     """A panel of box plots for each column, each on its own scale."""
     figure = make_subplots(1, len(columns), horizontal_spacing=0.1)
