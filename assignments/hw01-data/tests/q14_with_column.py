@@ -12,8 +12,7 @@ def test_three_birds(with_column):
     import pandas as pd
     import checks
     table = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie']}, index=[2, 0, 7])
-    raises = {"'method' object": 'A method has to be called, with round brackets, as in `table.copy()`.'}
-    result = checks.frame(checks.call(with_column, table, 'score', np.array([10, 20, 30]), raises=raises))
+    result = checks.frame(checks.call(with_column, table, 'score', np.array([10, 20, 30])))
     hint = 'The new column is called "name", and not by the text that the variable `name` holds.'
     checks.require('name' not in result, hint)
     checks.require('score' in result, 'The result has no column with the name that was passed in.')

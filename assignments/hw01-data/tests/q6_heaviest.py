@@ -12,8 +12,7 @@ def test_six_birds(heaviest):
     import checks
     sexes = ['female', 'male', 'female', 'male', None, 'female']
     table = pd.DataFrame({'sex': sexes, 'body_mass_g': [3250, 5425, 2900, None, 6075, 4150]})
-    raises = {"'method' object": 'A method has to be called, with round brackets, as in `table.copy()`.'}
-    result = checks.frame(checks.call(heaviest, table, 3, raises=raises))
+    result = checks.frame(checks.call(heaviest, table, 3))
     checks.require('island' not in result, 'This comes from the global `penguins` or `mini`, and not from `table`.')
     hint = 'The result has no column `body_mass_kg`. Is it added to the table that you return?'
     checks.require(set(result) != set(table), hint)
