@@ -9,13 +9,14 @@ points = None
     success_message="The public check passes. Hidden tests remain, and carry most of the points.")
 def test_example(cluster_both_ways):
     import numpy as np
+    from sklearn.base import BaseEstimator
     import checks
     X = np.array([[0.0, 0.0, 0.0], [0.0, 1.0, 1.0], [100.0, 0.0, 0.0], [100.0, 1.0, 1.0]])
     result = checks.parts(checks.call(cluster_both_ways, X, 2), 2, 'The result should be a pair: `(raw_labels, scaled_labels)`.')
     found = []
     for name, labels in zip(['raw_labels', 'scaled_labels'], result, strict=True):
         with checks.part(name):
-            checks.require(not hasattr(labels, 'predict'), 'This is a model. Return the labels that it gives to the rows.', yours=labels)
+            checks.require(not isinstance(labels, BaseEstimator), 'This is a model. Return the labels that it gives to the rows.', yours=labels)
             found.append(checks.partition(labels, 4))
             checks.require(found[-1].max() > 0, 'Every row is in one cluster. Does the model predict on rows in the units that it was fitted to?', yours=labels)
             checks.require(found[-1].max() == 1, 'There are more than `K` clusters.', yours=labels)

@@ -8,9 +8,10 @@ points = None
 @test_case(points=0.5, hidden=False)
 def test_five_groups(five_clusters):
     import numpy as np
+    from sklearn.base import BaseEstimator
     import checks
     checks.answered(five_clusters=five_clusters)
-    checks.require(not hasattr(five_clusters, 'predict'), 'This is a model. `five_clusters` should be the labels that it gives to the rows.', yours=five_clusters)
+    checks.require(not isinstance(five_clusters, BaseEstimator), 'This is a model. `five_clusters` should be the labels that it gives to the rows.', yours=five_clusters)
     labels = checks.array(five_clusters)
     checks.require(labels.shape != (333,), 'There are 333 labels, not 342. The nine birds of unknown sex should stay in.')
     labels = checks.partition(labels, 342)
