@@ -32,12 +32,12 @@ Inputs = ParamSpec("Inputs")
 
 
 def _shown(build: Callable[Inputs, go.Figure]) -> Callable[Inputs, None]:
-    """Show the figure to a student. A grader would only pay for building it."""
+    """Show the figure, so that the notebook's cell is a single call."""
 
+    @checks.when_watched
     @wraps(build)
     def show(*args: Inputs.args, **kwargs: Inputs.kwargs) -> None:
-        if checks.is_watched():
-            build(*args, **kwargs).show()
+        build(*args, **kwargs).show()
 
     return show
 
