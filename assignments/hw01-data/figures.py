@@ -48,7 +48,7 @@ def split_and_combine(table: pd.DataFrame, by: str, summary: pd.DataFrame) -> No
 
 def sums(grid: np.ndarray) -> None:
     """An array's sums along each axis, with a colour for the numbers that are added together."""
-    rows, columns = np.indices(grid.shape)
+    rows, columns = np.mgrid[: grid.shape[0], : grid.shape[1]]
     down, across = grid.sum(axis=0), grid.sum(axis=1)
     _in_a_row([_array("Down the columns", grid, columns), _sign("→"), _sum("axis=0", down)])
     _in_a_row([_array("Along the rows", grid, rows), _sign("→"), _sum("axis=1", across)])
