@@ -67,7 +67,7 @@ def test_the_starter_bears_its_name_and_passes_its_audit(tmp_path, monkeypatch):
     # YAML would read this name as a number.
     made = CliRunner().invoke(app, ["init", ".", "--homework", "05"])
     assert "pengrade audit solutions/05/05.ipynb" in made.stdout
-    for path in Path("solutions/05").iterdir():
+    for path in Path("solutions/05").rglob("*.*"):
         assert b"HOMEWORK_NAME" not in path.read_bytes() and b"hw02" not in path.read_bytes()
     audited = CliRunner().invoke(app, ["audit", "solutions/05/05.ipynb"])
     assert audited.exit_code == 0, audited.output
