@@ -42,6 +42,7 @@ def exercise() -> None:
         pd.set_option("display.max_columns", 20)
         table = pd.read_csv(io.StringIO("x,y,kind\n1,2.5,a\n2,,b\n3,1.5,a\n")).dropna()
         table.groupby("kind")[["x", "y"]].mean().to_numpy()
+        pd.crosstab(table["kind"], table["x"])
         _send_across([table, table["x"]])
     if "sklearn.neighbors" in sys.modules:
         from sklearn.neighbors import KNeighborsClassifier
@@ -55,7 +56,8 @@ def exercise() -> None:
     if "plotly.express" in sys.modules:
         import plotly.express as px
 
-        px.scatter(x=points[:, 0], y=points[:, 1], color=labels)
+        for draw in (px.scatter, px.histogram, px.box):
+            _send_across([draw(x=points[:, 0], y=points[:, 1], color=labels)])
 
 
 def _send_across(values: list[object]) -> None:
