@@ -9,6 +9,7 @@ from functools import cached_property
 
 from pengrade.grading.judge.workers import Worker
 from pengrade.records import Limits
+from pengrade.sandbox.wire.messages import LOOK_SECONDS, LOOKS_AFTER
 
 _TICK = 0.05
 # Plain loops may be hundreds of times slower than a quick solution, but not than a slow one.
@@ -16,6 +17,8 @@ _SLOW_SOLUTION_SECONDS = 30
 _SLOW_SOLUTION_FACTOR = 10
 # Repairs run the notebook several times over.
 _REPLAYS = 5
+# The worker's looks for an endless loop are not the student's time.
+_LOOKING = len(LOOKS_AFTER) * LOOK_SECONDS
 
 
 class Budget:
@@ -82,7 +85,9 @@ class Budget:
         if self._worker_seconds - before < _TICK / 20 and idle:
             self._spent += _TICK
         used = self._used() - (self._step_start or 0)
-        if self._over(used, self._limits.step_seconds, lambda: self._step_allowance(step)):
+        if self._over(
+            used - _LOOKING, self._limits.step_seconds, lambda: self._step_allowance(step)
+        ):
             worker.lose("time")
         elif self.is_spent():
             worker.lose("budget")

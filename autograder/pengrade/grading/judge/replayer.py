@@ -22,6 +22,7 @@ from pengrade.grading.judge.scope import Scope
 from pengrade.grading.judge.seeds import Seeds
 from pengrade.grading.judge.shared_setup import SharedSetup
 from pengrade.grading.judge.slow_cells import ClassWork, SlowCells, Sparer
+from pengrade.grading.judge.surroundings import may_change_a_library
 from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
 from pengrade.grading.judge.trusted import TrustedNames
 from pengrade.grading.judge.watching import Watcher
@@ -49,6 +50,7 @@ _CAUSES: dict[str, Cause] = {
     "memory": "memory",
     "disk": "disk",
     "threads": "threads",
+    "time": "time",
 }
 _TOO_SLOW = f"Your code {EXPLANATIONS['time']} on this test."
 # With this many requests to the worker, the time may have gone on the boundary itself.
@@ -77,6 +79,8 @@ class Replayer:
         if joblib := sys.modules.get("joblib"):
             joblib.parallel_config(backend="sequential")
         self.trusted = TrustedNames(release)
+        # What one test sets in a library reaches the later ones unseen.
+        self.can_watch = not may_change_a_library(release)
         self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
         self._setup, self._class_work = SharedSetup(homework, spawner), ClassWork(homework)
 
@@ -167,7 +171,7 @@ class _Session:
         self.position, self.case = 0, ""
         self._latest_link: Link | None = None
         self._steps_by_file: dict[str, int] = {}
-        self._watcher = Watcher(self._ask, replayer.trusted.imports, replay.watched)
+        self._watcher = Watcher(self._ask, replay.watched and replayer.can_watch)
         release = replayer.release
         self._seed = None if release.seed is None else (release.seed_variable, release.seed)
 

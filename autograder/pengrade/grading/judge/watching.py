@@ -1,12 +1,11 @@
 """Find the checks that can later be run by themselves: those that leave no trace on either side."""
 
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import msgspec
 
 from pengrade.grading.judge.borrowing import missing_here
-from pengrade.grading.judge.surroundings import setting_changed_by
 from pengrade.records import Question
 from pengrade.sandbox.worker.fingerprints import fingerprint
 from pengrade.sandbox.worker.watch import files_here
@@ -17,8 +16,8 @@ _Found = dict[str, bytes]
 class Watcher:
     """For one worker, whose operations `ask` performs. Nothing that fails here costs a point."""
 
-    def __init__(self, ask: Callable[[str], object], imports: Collection[str], on: bool) -> None:
-        self._ask, self._imports = ask, imports
+    def __init__(self, ask: Callable[[str], object], on: bool) -> None:
+        self._ask = ask
         self._ours = _our_state() if on else None
 
     def found_by(self, question: Question) -> _Found | None:
@@ -35,8 +34,7 @@ class Watcher:
             self._ours = None
             return None
         goes_unseen = question.changed_attributes or any(
-            missing_here(case).modules or setting_changed_by(case, self._imports)
-            for case in question.cases
+            missing_here(case).modules for case in question.cases
         )
         # A helper module that this check was the first to import may have been changed by it too.
         is_traceless = found is not None and not goes_unseen and modules == self._ours[1]

@@ -143,7 +143,10 @@ def resolve(kind: str, *details: object) -> object:
 
 
 # How a worker says that it has passed a limit. Exiting needs no memory, as a reply would.
-EXIT_CODES = {"memory": 101, "disk": 102, "threads": 103}
+EXIT_CODES = {"memory": 101, "disk": 102, "threads": 103, "time": 104}
+# A worker looks for an endless loop after each of these spells of a step's CPU time, for this long.
+LOOKS_AFTER = (0.04, 0.15, 0.6, 2.4)
+LOOK_SECONDS = 0.03
 
 
 class StartWorker(Struct, tag=True):

@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from pengrade.sandbox.wire.generators import random_states
 from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX
 
 # Past these, a value takes too long to describe.
 _MAX_BYTES = 2**22
 _MAX_OBJECTS = 1000
-_HIDDEN_GLOBALS = {"globals", "eval", "exec"}
+_IMMUTABLE_TYPE = 1 << 8
+HIDDEN_GLOBALS = {"globals", "eval", "exec"}
 
 
 def fingerprint(value: object) -> bytes | None:
@@ -34,12 +34,6 @@ def fingerprint(value: object) -> bytes | None:
     return summary.hash.digest()[:8]
 
 
-def chance() -> object:
-    """The state behind every draw that is not from a generator which the notebook holds."""
-    unseeded = vars(np.random.bit_generator)["randbits"].__self__
-    return random_states(), unseeded.getstate()
-
-
 def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
@@ -47,14 +41,18 @@ def names_in(code: CodeType) -> Iterator[str]:
             yield from names_in(constant)
 
 
+def is_own_file(file: str) -> bool:
+    """A cell, or a file in the notebook's folder, which is the temporary folder too."""
+    return file.startswith((CELL_FILE_PREFIX, gettempdir()))
+
+
 def _is_installed(value: type | ModuleType | FunctionType) -> bool:
-    """Neither the notebook's, nor from its folder, which is the temporary folder too."""
     if isinstance(value, FunctionType):
-        return not value.__code__.co_filename.startswith((CELL_FILE_PREFIX, gettempdir()))
+        return not is_own_file(value.__code__.co_filename)
     module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
     members = vars(module) if module else {}
     file = members.get("__file__") or ""
-    return members.get("__name__", "__main__") != "__main__" and not file.startswith(gettempdir())
+    return members.get("__name__", "__main__") != "__main__" and not is_own_file(file)
 
 
 class _Summary:
@@ -84,11 +82,10 @@ class _Describer(pickle.Pickler):
             parts = _function_parts(value)
         elif issubclass(cls, type | ModuleType):
             parts = [value.__name__, *([] if _is_installed(value) else _members(value))]
-        elif cls in (property, staticmethod, classmethod) or not _is_installed(cls):
-            with suppress(AttributeError):
-                # Python only makes this dictionary when it is first asked for.
-                object.__getattribute__(value, "__dict__")
+        elif cls in (property, staticmethod, classmethod):
             parts = gc.get_referents(value)
+        elif not _is_installed(cls):
+            parts = _instance_parts(value)
         elif cls.__module__ == "functools" and hasattr(value, "__wrapped__"):
             parts = [value.__wrapped__]
         else:
@@ -98,9 +95,8 @@ class _Describer(pickle.Pickler):
 
 
 def _members(owner: type | ModuleType) -> list[object]:
-    """A module's functions are left out, since they are many and seldom change."""
     if isinstance(owner, ModuleType):
-        data = ((name, v) for name, v in vars(owner).items() if not callable(v))
+        data = ((name, value) for name, value in vars(owner).items() if not _is_stateless(value))
         return [(name, value) for name, value in data if not name.startswith("__")]
     own = (
         (name, member)
@@ -110,12 +106,32 @@ def _members(owner: type | ModuleType) -> list[object]:
     return [owner.__bases__, *own]
 
 
+def _is_stateless(member: object) -> bool:
+    """A module has many such functions, and its other members are all that they can change."""
+    if not isinstance(member, FunctionType):
+        return False
+    defaults = [*(member.__defaults__ or ()), *(member.__kwdefaults__ or {}).values()]
+    are_fixed = all(isinstance(value, str | int | float | None) for value in defaults)
+    return are_fixed and not (member.__closure__ or vars(member))
+
+
+def _instance_parts(value: object) -> list[object]:
+    base = next(cls for cls in type(value).__mro__ if cls.__flags__ & _IMMUTABLE_TYPE)
+    # What a number or an array holds is not among its referents.
+    if base not in (object, tuple, list):
+        raise LookupError
+    with suppress(AttributeError):
+        # Python only makes this dictionary when it is first asked for.
+        object.__getattribute__(value, "__dict__")
+    return gc.get_referents(value)
+
+
 def _function_parts(function: FunctionType) -> list[object]:
     code = function.__code__
     if _is_installed(function):
         return [code.co_qualname, getattr(function, "__wrapped__", None)]
     names, scope = sorted(set(names_in(code))), function.__globals__
-    if not _HIDDEN_GLOBALS.isdisjoint(names):
+    if not HIDDEN_GLOBALS.isdisjoint(names):
         raise LookupError
     return [
         (code.co_filename.removeprefix(gettempdir()), code.co_firstlineno, code.co_qualname),

@@ -39,6 +39,7 @@ from pengrade.sandbox.wire.messages import (
 from pengrade.sandbox.worker import barred
 from pengrade.sandbox.worker.cells import Pins, execute, run_cell, seed_generators
 from pengrade.sandbox.worker.effects import Shortcuts
+from pengrade.sandbox.worker.endless import LoopWatch
 from pengrade.sandbox.worker.obstacles import obstacle_behind
 from pengrade.sandbox.worker.output import CapturedOutput
 from pengrade.sandbox.worker.plain_tests import PlainTest
@@ -107,7 +108,7 @@ class Server:
     def __init__(self, namespace: dict[str, Any], progress: mmap, disk_bytes: int) -> None:
         self._namespace, self._progress, self._disk_bytes = namespace, progress, disk_bytes
         self._folder = Path.cwd()
-        self._output = CapturedOutput()
+        self._output, self._loops = CapturedOutput(), LoopWatch()
         self._references = References()
         self._shown: dict[str, Any] = {}
         self._random_states: dict[str, bytes] | None = None
@@ -311,3 +312,4 @@ class Server:
     def _begin_case(self) -> None:
         self._references, self._random_states = References(), None
         self._count_statements(0)
+        self._loops.begin_step()

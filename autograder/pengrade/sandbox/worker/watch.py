@@ -6,7 +6,8 @@ from contextlib import suppress
 from tempfile import gettempdir
 from typing import Any
 
-from pengrade.sandbox.worker.fingerprints import chance, fingerprint
+from pengrade.sandbox.worker.cells import chance
+from pengrade.sandbox.worker.fingerprints import fingerprint
 
 # Of a folder with hundreds of files, such as pictures, only its own time is looked at.
 _SMALL_FOLDER_BYTES = 4096
