@@ -35,12 +35,12 @@ class Notebooks:
             for position, step in enumerate(steps):
                 if isinstance(step, Run):
                     slow = sparer.slow_cell(position) if step.source not in quick else None
-                    self._run_cell(step.source, vars(main), slow)
+                    self._run_cell(step.source, vars(main), slow, dict(step.pins))
         finally:
             sys.modules["__main__"] = real_main
         return vars(main)
 
-    def _run_cell(self, source, names, slow):
+    def _run_cell(self, source, names, slow, pins):
         def noted(namespace, code):
             self.ran.append(source)
             execute(namespace, code)
@@ -48,7 +48,7 @@ class Notebooks:
         with mock.patch.object(effects, "execute", noted):
             for number, code in enumerate(marshal.loads(compile_cell(source).code)):
                 if slow:
-                    effects.Shortcuts(names, Path.cwd(), slow).execute(number, code)
+                    effects.Shortcuts(names, Path.cwd(), slow, pins).execute(number, code)
                 else:
                     noted(names, code)
 

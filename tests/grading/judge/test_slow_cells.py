@@ -43,6 +43,12 @@ SPARED = {
         "box = Box(2)",
         "box.n, type(box) is Box",
     ),
+    "NumPy's NaN": (NP + "box = []", "box.append(np.nan)", "np.nan in box"),
+    "a helper module": (
+        "open('aid.py', 'w').write('import logging, math\\nf = lambda: math.pi')\nimport aid",
+        "a = aid.f()",
+        "a",
+    ),
     "a view": (DATA, "top = X[:2]", "top.fill(0), X[0]"),
     "a generator's state": (
         NP + "rng = np.random.default_rng(1)",
@@ -58,6 +64,48 @@ SPARED = {
     "a model's own eval": ("class M:\n    def eval(self): return 1", "a = M().eval()", "a"),
 }
 RUN_AGAIN = {
+    "a table that a grouping holds": (
+        "import pandas as pd\nt = pd.DataFrame({'a': [1, 2]}); g = t.groupby('a')",
+        "t['b'] = 1",
+        "g['b'].sum()",
+    ),
+    "an input whose pickle hides a change": (
+        "class C:\n    def __getstate__(self): return {}\nclass D(C): pass\nc = D()",
+        "c.n = 1",
+        "c.n",
+    ),
+    "a class's counter, through an object": (
+        "class C:\n    n = 0\n    def f(self): type(self).n += 1\nc = C()",
+        "c.f()",
+        "c.n",
+    ),
+    "a NaN of its own": ("box = []", "box += [float('nan')] * 2", "box.count(box[0])"),
+    "a set with a history": (
+        "s = set(range(0, 4000, 8))",
+        "for n in range(3960): s.discard(n)",
+        "s",
+    ),
+    "a cache": (
+        NP + "import functools\nf = functools.cache(lambda: np.random.rand())",
+        "f()",
+        "f()",
+    ),
+    "another library's state": (
+        "import logging\ndef f(n): logging.getLogger('own').setLevel(n)\nf(1)",
+        "f(2)",
+        "logging.getLogger('own').level",
+    ),
+    "the same, through a module of the student's": (
+        "open('log.py', 'w').write('import logging as g\\nf = lambda n: g.disable(n)')\n"
+        "import log; log.f(1)",
+        "log.f(0)",
+        "log.g.root.manager.disable",
+    ),
+    "an option": (
+        NP + "def f(n): np.set_printoptions(precision=n)\nf(2)",
+        "f(8)",
+        "np.ones(1) / 3",
+    ),
     "another value": ("a = 1", "b = a", "b", "a = 2"),
     "another type": ("a = 1", "b = a", "b", "a = 1.0"),
     "another function": ("def f(): return 1", "b = f()", "b", "def f(): return 2"),
@@ -152,6 +200,13 @@ def test_a_patched_library_is_another_input():
     notebooks = Notebooks(release=replace(toy.RELEASE, cells=(imports, *toy.RELEASE.cells)))
     assert notebooks.run("import math", "math.own = 1", "a = math.own")["a"] == 1
     assert notebooks.run("import math", "math.own = 2", "a = math.own", "del math.own")["a"] == 2
+
+
+def test_a_pinned_value_is_changed_where_it_is():
+    notebooks, pinned = Notebooks(), Run("box.append(1)", "student", pins=(("box", "box"),))
+    notebooks.run("box = []", pinned)
+    notebooks.run("box = []", pinned)
+    assert pinned.source in notebooks.ran
 
 
 SLOW = "token = 1"

@@ -6,6 +6,7 @@ replays that never read that name.
 
 import hashlib
 import io
+import math
 import os
 import pickle
 import time
@@ -24,20 +25,13 @@ from pengrade.sandbox.worker.cells import chance, execute, set_chance
 from pengrade.sandbox.worker.inputs import (
     Allowance,
     Inputs,
-    UnfitError,
     memory_of,
     parts_of,
-    whole_reduction,
 )
+from pengrade.sandbox.worker.understood import UnfitError, require_understood, whole_reduction
 
-# The packages whose objects come back from a pickle as they went in.
-_FAITHFUL = {
-    *("builtins", "collections", "datetime", "decimal", "fractions", "functools", "random", "re"),
-    *("numpy", "pandas", "pyarrow", "scipy", "sklearn", "torch", "xgboost", "lightgbm"),
-}
-_OWN_PICKLING = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
-# Estimators keep NumPy's global generator, and must not get a copy of it.
-_GLOBAL_GENERATOR = vars(np.random.mtrand)["_rand"]
+# A copy of one of these would not do. Estimators keep the generator, and a NaN equals only itself.
+_SINGLETONS = {"np.random": vars(np.random.mtrand)["_rand"], "np.nan": np.nan, "math.nan": math.nan}
 # An effect is in memory this many times over while it arrives.
 _COPIES = 5
 
@@ -55,7 +49,10 @@ class _Effect(NamedTuple):
 class Shortcuts:
     """Runs the statements of one cell that has been slow before."""
 
-    def __init__(self, namespace: dict[str, Any], folder: Path, cell: SlowCell) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], folder: Path, cell: SlowCell, pinned: Collection[str]
+    ) -> None:
+        self._pinned = pinned
         self._namespace, self._folder, self._cell = namespace, folder, cell
         self._pid, self._allowance = os.getpid(), Allowance(cell.allowance)
 
@@ -111,7 +108,7 @@ class Shortcuts:
             parts_of(others, self._allowance),
             {*inputs.own_modules(), "__main__"},
         )
-        known = {id(value): name for name, value in kept.items() if inputs.parts[name]}
+        known = {id(value): name for name, value in (kept | _SINGLETONS).items()}
         while True:
             saver = _Saver(known, foreign, own_modules, self._allowance)
             if (unfit := saver.first_unfit({name: now[name] for name in names})) is None:
@@ -127,8 +124,11 @@ class Shortcuts:
         last_reads = self._cell.last_reads
         if any(last_reads is None or last_reads.get(name, -1) > number for name in gone):
             raise UnfitError
+        # A pin would put the old object back.
+        if not gone.union(effect.changed_in_place).isdisjoint(self._pinned):
+            raise UnfitError
         loader = _Loader(io.BytesIO(effect.values))
-        loader.known = inputs.values | {"": _GLOBAL_GENERATOR}
+        loader.known = inputs.values | _SINGLETONS
         self._namespace |= {name: loader.load() for name in effect.names}
         for name in gone:
             self._namespace.pop(name, None)
@@ -153,7 +153,7 @@ class _Saver(pickle.Pickler):
     ) -> None:
         super().__init__(self, 5)
         self.saved = io.BytesIO()
-        self._known = known | {id(_GLOBAL_GENERATOR): ""}
+        self._known = known
         self._foreign, self._own_modules, self._allowance = foreign, own_modules, allowance
         self._storages: set[int] = set()
 
@@ -174,21 +174,16 @@ class _Saver(pickle.Pickler):
     def persistent_id(self, value: object) -> str | None:
         if id(value) in self._known:
             return self._known[id(value)]
-        if id(value) in self._foreign:
+        if id(value) in self._foreign or _changes_in_copying(value):
             raise UnfitError
         return None
 
     def reducer_override(self, value: Any) -> Any:
-        if callable(value) and hasattr(value, "__qualname__"):
-            return NotImplemented
+        require_understood(value, self._own_modules)
         if view := _as_view(value):
             return view
-        cls, storages = type(value), {*memory_of(value)}
-        if cls.__module__ in self._own_modules:
-            is_faithful = _OWN_PICKLING.isdisjoint(vars(cls))
-        else:
-            is_faithful = cls.__module__.partition(".")[0] in _FAITHFUL
-        if not is_faithful or storages & self._foreign or storages & self._storages:
+        storages = {*memory_of(value)}
+        if storages & self._foreign or storages & self._storages:
             raise UnfitError
         self._storages |= storages
         return whole_reduction(value) or NotImplemented
@@ -199,6 +194,14 @@ class _Loader(pickle.Unpickler):
 
     def persistent_load(self, name: str) -> Any:
         return self.known[name]
+
+
+def _changes_in_copying(value: Any) -> bool:
+    """A set's order comes from its history, and `in` finds a NaN by its identity."""
+    cls = type(value)
+    if cls is set or cls is frozenset:
+        return list(cls(tuple(value))) != list(value)
+    return cls is float and math.isnan(value)
 
 
 def _as_view(array: object) -> tuple[Callable[..., Any], tuple[Any, ...]] | None:

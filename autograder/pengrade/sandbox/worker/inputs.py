@@ -14,6 +14,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -21,19 +22,22 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from pengrade.sandbox.wire.codec import state_kind
+from pengrade.sandbox.worker.understood import (
+    UnfitError,
+    require_known,
+    require_understood,
+    whole_reduction,
+)
 
 # Code that uses these can reach any name.
-_OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__main__"}
+_OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__"}
+# Such as `set_option`, but not the methods that set something in an object.
+_LIBRARY_SETTING = re.compile(r"options$|set_(?!index|axis|params|output|description|postfix)")
 # Python fills these in by itself.
 _CLASS_FURNITURE = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
 _PIECE_BYTES = 2**23
 _HOLDERS = (tuple, frozenset, CellType, MethodType)
-
-
-class UnfitError(Exception):
-    """The statement's result cannot safely be used again."""
 
 
 class Allowance:
@@ -60,18 +64,32 @@ class Inputs:
     ) -> None:
         self._namespace, self._folder, self._allowance = namespace, folder, allowance
         allowance.check()
-        self._waiting = set(reads)
-        # Whether any of the code may seed a generator, and so leave it just as it was found.
-        self.seeds = False
-        self._read(code, is_function=False)
+        self._is_following = False
         self._surroundings = self._digest_surroundings()
+        # Names with their modules, and all the names that the code has after a dot or otherwise.
+        self._wanted, self._attributes = {("__main__", name) for name in reads}, set[str]()
+        self._modules_used: set[str] = set()
         self.values: dict[str, Any] = {}
         self._digests: dict[str, bytes] = {}
-        while names := (self._waiting & namespace.keys()) - self.values.keys():
-            for name in names:
-                self.values[name] = namespace[name]
-                self._digests[name] = self._digest(namespace[name])
+        self._read(code, namespace)
+        self._follow()
         self.parts = {name: parts_of(value, allowance) for name, value in self.values.items()}
+        # Code that seeds a generator may leave it just as it was found.
+        self.seeds = any("seed" in name or "state" in name for name in self._attributes)
+
+    def _follow(self) -> None:
+        """Digest each name in turn, which may bring more to light."""
+        self._is_following, followed = True, set[tuple[str, str]]()
+        while names := {*self._wanted, *product(self._modules_used, self._attributes)} - followed:
+            followed |= names
+            for module, name in names:
+                members = self._namespace if module == "__main__" else vars(sys.modules[module])
+                if name in members and not name.startswith("__"):
+                    digest = self._digest(members[name])
+                    # The rest are part of the surroundings, and had only to be understood.
+                    if module == "__main__":
+                        self.values[name], self._digests[name] = members[name], digest
+        self._is_following = False
 
     def key(self) -> bytes:
         names = sorted(self.values)
@@ -120,32 +138,46 @@ class Inputs:
 
     def description_of(self, value: Any) -> tuple[Any, ...] | None:
         """What the notebook's own code consists of. A pickle would give only its name."""
-        if isinstance(value, FunctionType) and value.__globals__.get("__name__") in self._own:
-            if value.__globals__ is self._namespace:
-                self._read(value.__code__, is_function=True)
-            return value.__code__, *_state_of(value)
-        if isinstance(value, type) and value.__module__ in self._own:
+        is_function = (
+            isinstance(value, FunctionType) and value.__globals__.get("__name__") in self._own
+        )
+        is_class = isinstance(value, type) and value.__module__ in self._own
+        if self._is_following:
+            require_understood(value, self._own)
+            if is_function:
+                self._read(value.__code__, value.__globals__)
+            if is_function or is_class:
+                self._wanted.add((value.__module__, value.__name__))
+            if isinstance(value, ModuleType) and value.__name__ in self._own:
+                self._modules_used.add(value.__name__)
+        if is_class:
             members = {n: m for n, m in vars(value).items() if n not in _CLASS_FURNITURE}
             return value.__qualname__, value.__bases__, members
-        if wrapped := type(value).__module__ == "functools" and getattr(value, "__wrapped__", None):
-            return (wrapped,)
-        return None
+        return (value.__code__, *_state_of(value)) if is_function else None
 
-    def _read(self, code: CodeType, is_function: bool) -> None:
+    def _read(self, code: CodeType, scope: dict[str, Any]) -> None:
+        module = scope["__name__"]
         for step in dis.get_instructions(code):
+            name = step.argval
             if step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
                 raise UnfitError
-            if step.opname == "LOAD_GLOBAL" or (is_function and step.opname == "LOAD_NAME"):
-                self._waiting.add(step.argval)
-        if not _OPAQUE.isdisjoint(code.co_names) and not _only_as_attributes(code):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in _OPAQUE:
+                raise UnfitError
+            if step.opname == "LOAD_GLOBAL" or (
+                step.opname == "LOAD_NAME" and code.co_name != "<module>"
+            ):
+                self._wanted.add((module, name))
+            if step.opname == "IMPORT_NAME":
+                require_known(name)
+        if any(map(_LIBRARY_SETTING.match, code.co_names)):
             raise UnfitError
-        self.seeds |= any("seed" in name or "state" in name for name in code.co_names)
+        self._attributes.update(code.co_names)
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
-                self._read(constant, is_function)
+                self._read(constant, scope)
             elif isinstance(constant, str):
                 # Such as `table.query("mass > @limit")`, or a formula.
-                self._waiting.update(re.findall(r"\w+", constant))
+                self._wanted.update((module, word) for word in re.findall(r"\w+", constant))
 
 
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -159,14 +191,6 @@ class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
         if description := self._inputs.description_of(value):
             return object, (), description
         return whole_reduction(value) or super().reducer_override(value)
-
-
-def whole_reduction(value: object) -> tuple[Any, ...] | None:
-    """For the types whose own pickles leave something out, as a tensor's does its gradient."""
-    kind = state_kind(value)
-    if kind and kind.loss and kind.loss(value):
-        raise UnfitError
-    return kind.reduce(value) if kind and kind.reduce else None
 
 
 def parts_of(value: object, allowance: Allowance) -> set[int]:
@@ -201,20 +225,15 @@ def memory_of(item: Any) -> list[int]:
 def _held_by(item: Any) -> list[Any]:
     if isinstance(item, np.ndarray):
         return [item.base, *(item.flat if item.dtype == object else ())]
-    # Its objects share their insides freely, and copy them before any change.
-    return [] if str(type(item).__module__).startswith("pandas") else gc.get_referents(item)
+    # Tables share their insides freely, and copy them before any change.
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(item, pandas.DataFrame | pandas.Series | pandas.Index):
+        return []
+    return gc.get_referents(item)
 
 
 def _state_of(function: FunctionType) -> tuple[Any, ...]:
     return function.__closure__, function.__defaults__, function.__kwdefaults__, vars(function)
-
-
-def _only_as_attributes(code: CodeType) -> bool:
-    """`model.eval()` is not Python's `eval`."""
-    steps = (step for step in dis.get_instructions(code) if step.opname != "LOAD_CONST")
-    return all(
-        step.opname in ("LOAD_ATTR", "LOAD_METHOD") for step in steps if step.argval in _OPAQUE
-    )
 
 
 def _settings() -> list[object]:

@@ -274,7 +274,7 @@ class Server:
         pins, failures = Pins(self._namespace, cell.pins, cell.own_modules), []
         run: Callable[..., None] = lambda _number, code: execute(self._namespace, code)  # noqa: E731
         if cell.slow:
-            run = Shortcuts(self._namespace, self._folder, cell.slow).execute
+            run = Shortcuts(self._namespace, self._folder, cell.slow, cell.pins).execute
         try:
             pins.enforce()
             for number, error in enumerate(run_cell(*cell[:3], run)):
