@@ -104,13 +104,10 @@ class Shortcuts:
         kept = {name: value for name, value in inputs.values.items() if name not in changed}
         stale = self._sharing_with(changed, inputs) - {*names}
         others = [*kept.values(), *(now[name] for name in now.keys() - {*names} - stale)]
-        foreign, own_modules = (
-            parts_of(others, self._allowance),
-            {*inputs.own_modules(), "__main__"},
-        )
+        foreign = parts_of(others, self._allowance)
         known = {id(value): name for name, value in (kept | _SINGLETONS).items()}
         while True:
-            saver = _Saver(known, foreign, own_modules, self._allowance)
+            saver = _Saver(known, foreign, inputs.own_modules, self._allowance)
             if (unfit := saver.first_unfit({name: now[name] for name in names})) is None:
                 values, left = saver.saved.getvalue(), chance() if draws else None
                 return _Effect(names, values, changed, lost, left, set(barred.called))

@@ -104,21 +104,22 @@ class Inputs:
         values = self.values.items()
         return [name for name, value in values if self._digest(value) != self._digests[name]]
 
-    def own_modules(self) -> dict[str, dict[str, Any]]:
-        members = {name: getattr(module, "__dict__", {}) for name, module in [*sys.modules.items()]}
-        inside = f"{self._folder}/"
-        return {n: m for n, m in members.items() if str(m.get("__file__")).startswith(inside)}
-
     def _digest_surroundings(self) -> bytes:
-        modules = self.own_modules()
-        self._own = {"__main__", *modules}
-        members = {
-            module: {name: value for name, value in each.items() if not name.startswith("__")}
-            for module, each in modules.items()
-        }
-        files = [(str(path), self._content(path)) for path in sorted(self._folder.rglob("*"))]
-        digests = [self._digest(members[name]) for name in sorted(members)]
-        return hashlib.sha256(repr((digests, files, _settings())).encode()).digest()
+        paths = sorted(self._folder.rglob("*"))
+        modules = dict(filter(None, map(self._module_at, paths)))
+        self.own_modules = {"__main__", *modules}
+        members = [
+            self._digest({name: value for name, value in each.items() if not name.startswith("__")})
+            for each in modules.values()
+        ]
+        files = [(str(path), self._content(path)) for path in paths]
+        return hashlib.sha256(repr((members, files, _settings())).encode()).digest()
+
+    def _module_at(self, path: Path) -> tuple[str, dict[str, Any]] | None:
+        parts = path.relative_to(self._folder).with_suffix("").parts
+        name = ".".join(parts).removesuffix(".__init__")
+        members = getattr(sys.modules.get(name), "__dict__", {})
+        return (name, members) if members.get("__file__") == str(path) else None
 
     def _content(self, path: Path) -> bytes:
         if path.is_symlink():
@@ -139,16 +140,17 @@ class Inputs:
     def description_of(self, value: Any) -> tuple[Any, ...] | None:
         """What the notebook's own code consists of. A pickle would give only its name."""
         is_function = (
-            isinstance(value, FunctionType) and value.__globals__.get("__name__") in self._own
+            isinstance(value, FunctionType)
+            and value.__globals__.get("__name__") in self.own_modules
         )
-        is_class = isinstance(value, type) and value.__module__ in self._own
+        is_class = isinstance(value, type) and value.__module__ in self.own_modules
         if self._is_following:
-            require_understood(value, self._own)
+            require_understood(value, self.own_modules)
             if is_function:
                 self._read(value.__code__, value.__globals__)
             if is_function or is_class:
                 self._wanted.add((value.__module__, value.__name__))
-            if isinstance(value, ModuleType) and value.__name__ in self._own:
+            if isinstance(value, ModuleType) and value.__name__ in self.own_modules:
                 self._modules_used.add(value.__name__)
         if is_class:
             members = {n: m for n, m in vars(value).items() if n not in _CLASS_FURNITURE}
