@@ -16,7 +16,7 @@ from tests.helpers.masters import cell, write_master
 
 def test_a_spent_budget_keeps_what_was_earned(lab, grade):
     limits = Limits(step_seconds=5, slowdown=0, submission_seconds=0.7)
-    draft = lab.solved.prepend("choice_a", "while True: pass")
+    draft = lab.solved.prepend("choice_a", "for _ in range(10**12): pass")
     result = grade(replace(draft.release, limits=limits), draft.submission)
     assert earned(result) == lab.worth("units", "spread", "heavy", "order")
     assert "total running time" in result.full.notes[0]
