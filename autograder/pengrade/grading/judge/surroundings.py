@@ -10,8 +10,8 @@ from collections.abc import Collection
 from functools import cache
 
 from pengrade.grading.judge.trusted import CUSTOMARY_IMPORTS, master_statements
-from pengrade.notebooks.cases import examples_of, python_of
-from pengrade.notebooks.python import Statement, parse_cell
+from pengrade.notebooks.cases import examples_of, names_tested_by, python_of
+from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Case, Release, StockRelease
 from pengrade.release_files import module_sources
 
@@ -20,6 +20,7 @@ _SETTINGS = {
     *("patch", "setrecursionlimit", "settrace", "setprofile", "tracemalloc", "redirect_stderr"),
     *("Popen", "multiprocessing"),
 }
+_PLAIN_DECORATORS = {"cache", "contextmanager", "dataclass"}
 _SETTERS = ("set_", "setattr", "getcontext")
 # These act on their arguments, on the worker, or on generators that are reset for each submission.
 _HARMLESS = ("assert", "seed", "manual_seed", "shuffle", "fill_diagonal", "close", "sleep")
@@ -55,7 +56,7 @@ def may_change_a_library(release: Release) -> bool:
     for tree in trees:
         if any(_acts_on(node, libraries) for node in ast.walk(tree)):
             return True
-        words = set(re.findall(r"\w+", ast.unparse(tree))) if helpers else set()
+        words = {word for node in ast.walk(tree) for word in _words_of(node)}
         trees += [statement.node for statement, names in helpers if names & words]
         helpers = [(statement, names) for statement, names in helpers if not names & words]
     return any(setting_changed_by(case, libraries) for case in cases)
@@ -70,13 +71,50 @@ def _helper_statements(release: Release) -> list[tuple[Statement, set[str]]]:
     """Each with the words by which a test may cause it, or what it defines, to run."""
     supplied = {source for question in release.questions for source in question.trusted_source}
     found = [(s, s.names.changes) for source in supplied for s in parse_cell(source).statements]
-    for file, source in module_sources(release).items():
-        path = file.removesuffix(".py").removesuffix("/__init__").split("/")
+    for module, source in _modules_within_reach(release, supplied).items():
         for statement in parse_cell(source).statements:
-            is_to_run = not statement.is_definition and ".".join(path) not in sys.modules
-            is_named = is_to_run or statement.text.startswith("@")
-            found.append((statement, statement.names.changes | set(path if is_named else ())))
+            is_to_run = not statement.is_definition and module not in sys.modules
+            is_named = is_to_run or _has_unknown_decorator(statement)
+            words = statement.names.changes | set(module.split(".") if is_named else ())
+            found.append((statement, words))
     return found
+
+
+def _modules_within_reach(release: Release, supplied: Collection[str]) -> dict[str, str]:
+    """Those that tests use, and what they import at once. A later import is seen when it happens."""
+    sources = {
+        file.removesuffix(".py").removesuffix("/__init__").replace("/", "."): source
+        for file, source in module_sources(release).items()
+    }
+    used = set[str]().union(
+        *map(names_tested_by, release.questions), *(parse_cell(s).names.uses for s in supplied)
+    )
+    cases = (case for question in release.questions for case in question.cases)
+    waiting = [s for case in cases for text in python_of(case) for s in parse_cell(text).statements]
+    waiting += [
+        s for s in master_statements(release) if s.is_import and s.names.binds & {*used, "*"}
+    ]
+    reached: dict[str, str] = {}
+    for statement in waiting:
+        packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
+        for module in sources.keys() - reached.keys():
+            if module.partition(".")[0] in packages:
+                reached[module] = sources[module]
+                waiting += [
+                    s for s in parse_cell(sources[module]).statements if not s.is_definition
+                ]
+    return reached
+
+
+def _has_unknown_decorator(statement: Statement) -> bool:
+    """It may register the function, to be called under another name."""
+    decorators = getattr(statement.node, "decorator_list", [])
+    return any(ast.unparse(each).rpartition(".")[2] not in _PLAIN_DECORATORS for each in decorators)
+
+
+def _words_of(node: ast.AST) -> list[str]:
+    fields = (getattr(node, field, None) for field in ("id", "attr", "name", "module"))
+    return [word for text in fields if isinstance(text, str) for word in text.split(".")]
 
 
 def _acts_on(node: ast.AST, libraries: Collection[str]) -> bool:

@@ -29,16 +29,14 @@ class Watcher:
             wrote_none, found = msgspec.convert(self._ask("end_check"), tuple[bool, _Found | None])
         except Exception:
             wrote_none, found = False, None
-        # Any later test may meet these, and no fingerprint of the worker's would tell.
-        if not (wrote_none and files == self._ours[0] and modules.items() <= self._ours[1].items()):
+        # Any later test may meet these, a newly imported module too, and no fingerprint of the worker's would tell.
+        if not (wrote_none and (files, modules) == self._ours):
             self._ours = None
             return None
         goes_unseen = question.changed_attributes or any(
             missing_here(case).modules for case in question.cases
         )
-        # A helper module that this check was the first to import may have been changed by it too.
-        is_traceless = found is not None and not goes_unseen and modules == self._ours[1]
-        return (found or {}) | modules if is_traceless else None
+        return None if found is None or goes_unseen else found | modules
 
 
 def _our_state() -> tuple[object, _Found]:
