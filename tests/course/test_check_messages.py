@@ -83,6 +83,42 @@ def test_a_failure_leads_with_one_sentence(desk, body, first, later):
     assert "Error at line" not in said and "checks." not in said
 
 
+HELPERS = """
+outside = np.ones(2)
+def split(rows, count):
+    head, tail = np.array(rows[:count]), np.array(rows[count:])
+    return head, tail
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("rows, count = values, 1\nsplit(count, rows)", "`split` takes `(rows, count)`, in that"),
+        ("tail, head = split(values, 'a')", "`split` returns `head, tail`, in that order"),
+        ("both = split(values, 1)\nsplit(values, both)", "`both` is a pair"),
+        ("return outside + values", "`outside` comes from outside `double`"),
+        ("t = np.eye(2)\nfor k in t:\n    t[k]", "makes `k` a whole row"),
+        ("split = split(values, 1)", "hides the function of that name"),
+        ("total += values[0]", "Does it need a starting value?"),
+        ("two = 2\nreturn two(values)", "Multiplying needs `*`"),
+        ("return np.array(values).sum / 2", "`.sum` is a method"),
+        ("a = np.array(values)\nreturn a.shape(0)", "`a.shape` is a value and not a method"),
+        ("return cdist(values)", "run that cell first"),
+        ("a = np.array(values)\na.astype(int)\nreturn a", "`a.astype(int)` makes a new value"),
+        ("values.copy()\nvalues[0] = 9", "`values.copy()` makes a new value"),
+    ],
+)
+def test_a_slip_in_the_source_is_named(desk, body, cause):
+    assert cause in desk.run(HELPERS, function(body), CHECK)
+
+
+def test_sound_lines_on_the_way_to_an_error_are_not_blamed(desk):
+    body = "rows, outside = values, 'a'\nhead, tail = split(rows, outside)"
+    said = desk.run(HELPERS, function(body), CHECK)
+    assert "TypeError" in said and "in that order" not in said and "from outside" not in said
+
+
 def test_an_endless_loop_is_stopped(desk, monkeypatch):
     monkeypatch.setattr("checking.patience.SECONDS", 0.2)
     said = desk.run(function("while values:\n    values[0] += 1"), CHECK)

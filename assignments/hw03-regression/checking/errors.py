@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from checking import slips
 from checking.report import Report
 from checking.source import is_students, is_students_function, own_nodes, tree_of
 from checking.values import outline
@@ -59,6 +60,7 @@ def explained(error: BaseException, opening: str) -> Report:
         report.add([(f"{label} {place}", _statement_text(frame, line))])
     if frames:
         report.add(_values_on(*frames[-1]), _cause(error, *frames[-1]))
+        report.add(*slips.on_the_way(students_frames(error)))
     return report
 
 
@@ -106,12 +108,18 @@ def _values_on(frame: FrameType, line: int) -> str:
 
 def _cause(error: BaseException, frame: FrameType, line: int) -> str:
     values = _read_on(frame, line)
+    if misuse := slips.misused_name(error, _statement(frame, line), frame):
+        return misuse
     if isinstance(error, NameError) and (name := getattr(error, "name", None)):
         known = [*frame.f_locals, *frame.f_globals]
         close = get_close_matches(name, [other for other in known if other[0] != "_"], 1, 0.8)
         if _is_label(name, frame):
             return f'If `{name}` is meant as text, it needs quotes: `"{name}"`.'
-        return f"Did you mean `{close[0]}`?" if close else ""
+        unset = (
+            f"Nothing has given `{name}` a value. If an earlier cell imports or defines it, run "
+            "that cell first: after a restart, every cell has to be run again."
+        )
+        return f"Did you mean `{close[0]}`? {unset}" if close else unset
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
     for pattern, meaning in _MEANINGS.items():
@@ -134,6 +142,10 @@ def _uncalled_method(frame: FrameType, line: int) -> str:
                 getattr(type(values.get(name)), method, None)
             ):
                 return f"`{name}.{method}` is a method. To call it, add `()`."
+            case ast.Attribute(ast.Call() | ast.Subscript(), method) if inspect.isroutine(
+                getattr(pd.Series, method, None)
+            ):
+                return f"`.{method}` is a method. To call it, add `()`."
     return ""
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from checking import errors, patience
+from checking import errors, patience, slips
 from checking.by_hand import watching
 from checking.report import CheckError, Report, listed
 from checking.source import (
@@ -98,7 +98,7 @@ def mismatch(sentence: str, values: Mapping[str, Any], same: Callable[..., bool]
         call = (makers or calls)[-1]
         if helpers := _unfinished_helpers(call):
             report = Report(helpers)
-        report.add(_unused_arguments(call), *call.inputs())
+        report.add(_unused_arguments(call), slips.discarded_result(call.function), *call.inputs())
         values = {"yours": call.result, **values}
     values = dict(values)
     if isinstance(values.get("yours"), np.ndarray) and isinstance(values.get("expected"), list):
@@ -119,7 +119,8 @@ def changed_argument(
     name = next(name for name in before if not unchanged(before[name], after[name]))
     report = Report(f"`{call.name}` changes its argument `{name}`, which belongs to the caller.")
     report.add([("Before the call", shown(before[name])), ("After it", shown(after[name]))])
-    return CheckError(report.add("Work on a copy, or build a new value."))
+    advice = "Work on a copy, or build a new value."
+    return CheckError(report.add(advice, slips.discarded_result(call.function)))
 
 
 def no_result() -> CheckError:
