@@ -68,6 +68,12 @@ def test_a_wrong_value_is_shown_with_its_input_and_the_right_one(desk):
         ),
         ("return np.array(values) ^ 2", "Your code raised TypeError", "a power is written `**`"),
         ("return np.array(values) or 0", "Your code raised ValueError", "need one True or False"),
+        (TABLE + "return t or 0", "Your code raised ValueError", "need one True or False"),
+        (
+            "import statistics\nreturn statistics.median([np.ones(2), np.ones(2)])",
+            "Your code raised ValueError",
+            "was given many values where it expects one thing",
+        ),
         ("best = None\nreturn best", "`double` returned `best`, which was None", ""),
         ("return {}['x']", "Your code raised KeyError: 'x'", "There is no x."),
         (

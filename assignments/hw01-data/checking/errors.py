@@ -122,6 +122,8 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
         return f"Did you mean `{close[0]}`? {unset}" if close else unset
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
+    if "is ambiguous" in str(error) and _tested_by_a_library(error):
+        return "A function on this line was given many values where it expects one thing."
     for pattern, meaning in _MEANINGS.items():
         if re.search(pattern, str(error)):
             return meaning
@@ -129,6 +131,13 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
         return _uncalled_method(frame, line)
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
     return next(filter(None, causes), "")
+
+
+def _tested_by_a_library(error: BaseException) -> bool:
+    """Whether the failed truth test is not the student's. pandas raises from its `__bool__`."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    testers = [frame for frame in frames if frame.f_code.co_name not in ("__bool__", "__nonzero__")]
+    return not is_students(testers[-1])
 
 
 def _uncalled_method(frame: FrameType, line: int) -> str:
