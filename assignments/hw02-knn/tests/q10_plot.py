@@ -12,7 +12,8 @@ def test_plot_curves_example(plot_curves):
     import checks
     import numpy as np
     ks, train_scores, val_scores = (np.array([1, 5]), np.array([1.0, 0.9]), np.array([0.7, 0.8]))
-    figure = checks.call(plot_curves, ks, train_scores, val_scores)
+    raises = {"Figure.*missing 1 required positional argument: 'self'": 'The figure has not been made yet. `go.Figure()` needs its brackets.'}
+    figure = checks.call(plot_curves, ks, train_scores, val_scores, raises=raises)
     found = checks.traces(figure)
     names = [trace.get('name') for trace in found]
     hint = 'The figure should have two lines, and nothing else.'

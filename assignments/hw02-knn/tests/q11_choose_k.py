@@ -13,7 +13,7 @@ def test_choose_k_example(choose_k):
     import numpy as np
 
     def choice(ks, scores):
-        raises = {"no attribute 'index'": 'Lists have `.index`, but NumPy arrays do not.'}
+        raises = {"no attribute 'index'": 'Lists have `.index`, but NumPy arrays do not.', 'zero-size array|(argument is|an) empty': 'No k was picked out as having the highest score. Print what the scores are compared with. A method such as `.max` needs its brackets.'}
         return checks.number(checks.call(choose_k, np.array(ks), np.array(scores), raises=raises))
 
     def check(cases, winners, otherwise, mistakes):

@@ -15,7 +15,7 @@ def test_compare_scaling_example(compare_scaling):
     y = np.arange(240) % 3
     X = (rng.normal(size=(240, 2)) + y[:, None] * [2, 0.5]) * [1, 50]
     X[40:] += [1, 100]
-    raises = {'inconsistent numbers of samples': 'The rows and the labels on this line belong to different sets. If they come from `standardize`, it returns the rows of its second argument.'}
+    raises = {'inconsistent numbers of samples': 'The rows and the labels on this line belong to different sets. If they come from `standardize`, it returns the rows of its second argument.', 'Expected 2D array, got 1D': 'A model was given a flat array where it needs a table of rows. `fit` and `score` take the rows and then their true labels, and `score` does its own predicting.'}
     answer = checks.call(compare_scaling, X[:40], y[:40], X[40:], y[40:], 7, raises=raises)
     hint = 'The result should be two numbers: the unscaled accuracy, then the scaled one.'
     result = tuple((checks.number(score) for score in checks.parts(answer, 2, hint)))

@@ -15,7 +15,7 @@ def test_fit_scaled_knn_example(fit_scaled_knn):
     from sklearn.pipeline import Pipeline
     from sklearn.preprocessing import StandardScaler
     X = np.array([[0.0, 100.0], [1.0, 300.0], [2.0, 200.0], [5.0, 400.0]])
-    raises = {'All intermediate steps should be transformers.*KNeighborsClassifier': 'Only the last step may be the classifier. The scaler goes before it.', 'Last step of Pipeline should implement fit.*class .list': 'Pass the steps to `make_pipeline` one by one, not in a list.', "missing 1 required positional argument: '(X|self)'|Expected an estimator instance": 'Each step should be made with brackets, as in `FirstStep()`.'}
+    raises = {'truth value of an array|should be transformers.*class .(function|numpy)': 'Each step should be a scikit-learn object, not an array or a function of your own. `StandardScaler()` takes the place of `standardize`.', 'All intermediate steps should be transformers.*KNeighborsClassifier': 'Only the last step may be the classifier. The scaler goes before it.', 'Last step of Pipeline should implement fit.*class .list': 'Pass the steps to `make_pipeline` one by one, not in a list.', "missing 1 required positional argument: '(X|self)'|Expected an estimator instance": 'Each step should be made with brackets, as in `FirstStep()`.'}
     model = checks.call(fit_scaled_knn, X, np.array(['cat', 'dog', 'cat', 'dog']), 2, raises=raises)
     checks.require(isinstance(model, Pipeline), 'The result should be the fitted pipeline itself.')
     scaler, classifier = (model[0], model[-1])

@@ -18,7 +18,7 @@ def test_tune_and_test_example(tune_and_test):
     X[110:, 2] *= 2
     X[50:, 0] += 0.1
     sets = (X[:50], y[:50], X[50:110], y[50:110], X[110:], y[110:])
-    raises = {'only integer scalar arrays can be converted': 'An array is given where one whole number is needed. That happens if `np.concatenate([a, b])` lacks its square brackets, or if a list is indexed by an array.'}
+    raises = {"'n_neighbors' parameter.*Got (0|np.int..\\(0\\)) instead": 'A model was asked for 0 neighbours. Does the loop run over positions, and not over the values in `ks`?', "'n_neighbors' parameter.*Got array": 'A model was given several values of k at once. Each model takes one value from `ks`.', 'Expected 2D array, got 1D': 'A model was given a flat array where it needs a table of rows. `fit` and `score` take the rows and then their true labels, and `score` does its own predicting.', "'list' object has no attribute '(arg)?(max|min)'|zero-size array": 'A list seems to be used where an array is needed. `choose_k` takes the scores as an array, and `np.array` makes one from a list.', 'broadcast together with shapes \\((50,3?\\) \\(60|60,3?\\) \\(50),': '`+` adds two arrays item by item. `np.concatenate([a, b])` joins their rows.', 'only integer scalar arrays can be converted': 'An array is given where one whole number is needed. That happens if `np.concatenate([a, b])` lacks its square brackets, or if a list is indexed by an array.'}
 
     def attempt(ks):
         answer = checks.call(tune_and_test, *sets, np.array(ks), raises=raises)

@@ -13,7 +13,7 @@ def test_pairwise_distances_example(pairwise_distances):
     import numpy as np
     A = np.array([[1.0, 2.0, 2.0], [3.0, -1.0, 8.0]])
     B = np.array([[0.0, 0.0, 0.0], [1.0, 2.0, 2.0], [4.0, 6.0, 14.0], [3.0, 3.0, 5.0]])
-    raises = {'arrays can be converted to Python scalars': "This function takes one number at a time. NumPy's, such as `np.sqrt`, take whole arrays.", 'bitwise_xor|for \\^': 'In Python, a power is written with `**`, not with `^`.', 'could not be broadcast': 'Compare the shapes in this error with the table of steps in the question.'}
+    raises = {'arrays can be converted to Python scalars': "This function takes one number at a time. NumPy's, such as `np.sqrt`, take whole arrays.", 'could not be broadcast': 'Compare the shapes in this error with the table of steps in the question.'}
     answer = checks.call(pairwise_distances, A, B, raises=raises)
     result = np.array(answer) if np.isscalar(answer) else checks.array(answer)
     hint = 'The result still has an axis for the features. They have not been summed.'

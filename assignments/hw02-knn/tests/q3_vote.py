@@ -11,6 +11,7 @@ points = None
 def test_vote_example(vote):
     import checks
     import numpy as np
+    unpacking = {'values to unpack .expected 2': '`np.unique` returns two arrays, the distinct labels and their counts, only if it is given `return_counts=True`.'}
 
     def winner_of(labels, raises=None):
         label = checks.call(vote, np.array(labels), raises=raises)
@@ -18,7 +19,7 @@ def test_vote_example(vote):
         return label
 
     def check(ballots, winners, otherwise, mistakes):
-        results = [winner_of(labels) for labels in ballots]
+        results = [winner_of(labels, unpacking) for labels in ballots]
         hint = next((hint for hint in mistakes if checks.same(results, mistakes[hint])), otherwise)
         for labels, result, winner in zip(ballots, results, winners):
             if not checks.same(result, winner):

@@ -13,7 +13,7 @@ def test_fit_knn_example(fit_knn):
     import numpy as np
     from sklearn.neighbors import KNeighborsClassifier
     X, y = (np.array([[1.0], [2.0], [3.0], [4.0], [5.0]]), np.array(['cat', 'cat', 'dog', 'dog', 'dog']))
-    raises = {'__init__\\(\\) got an unexpected keyword': 'The setting for k is called `n_neighbors`.', "fit\\(\\) missing 1 required positional argument: 'y'": '`fit` belongs to a model that has been made, as in `SomeModel(...)`, and takes both the rows and their labels.'}
+    raises = {"no attribute '_validate_params'": 'The model has not been made yet. `SomeModel` only names a kind of model, and `SomeModel(...)`, with brackets, makes one.', '__init__\\(\\) got an unexpected keyword': 'The setting for k is called `n_neighbors`.', "fit\\(\\) missing 1 required positional argument: 'y'": '`fit` belongs to a model that has been made, as in `SomeModel(...)`, and takes both the rows and their labels.'}
     for k in [4, 2]:
         model = checks.call(fit_knn, X, y, k, raises=raises)
         hint = 'The result should be the fitted `KNeighborsClassifier` itself.'

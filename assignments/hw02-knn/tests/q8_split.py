@@ -13,7 +13,7 @@ def test_split_rows_example(split_rows):
     import numpy as np
     y = np.repeat(['cat', 'dog', 'hen'], [150, 100, 50])
     names = ['training', 'validation', 'test']
-    raises = {'inconsistent numbers of samples': '`stratify` needs one label for each item that is being cut, and the second cut has fewer items.'}
+    raises = {'inconsistent numbers of samples': '`stratify` needs one label for each item that is being cut, and the second cut has fewer items.', 'least populated class': '`stratify` seems to be given row numbers, so each row is a class of its own. It needs the labels of those rows.'}
 
     def split(seed):
         answer = checks.call(split_rows, y, seed, raises=raises)
@@ -31,8 +31,10 @@ def test_split_rows_example(split_rows):
         hint = 'The second cut seems to number its rows from 0 again. It should cut the row numbers that the first cut gave.'
         checks.require(not renumbered, hint, yours=faults)
         checks.require(False, 'Each row should be in exactly one set, but some are repeated or missing.', yours=faults)
-    mistakes = {'The validation set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 48, 60], 'The test set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 60, 48]}
+    mistakes = {'The validation set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 48, 60], 'The test set is too small. A fifth of all the rows is not a fifth of those that remain.': [192, 60, 48], 'The training set is the smaller piece of the first cut. `train_test_split` returns the piece of size `test_size` second.': [120, 90, 90]}
     otherwise = 'The three sets do not hold 60%, 20% and 20% of the rows, in that order.'
+    if abs(sizes[0] - 180) <= 3:
+        otherwise = "The training set is right, but the rest is not cut in half. The second cut's `test_size` is a share of its piece, not of all the rows."
     hint = next((hint for hint in mistakes if checks.same(sizes, mistakes[hint], atol=3)), otherwise)
     shown = {'yours': dict(zip(names, sizes)), 'expected': dict(zip(names, [180, 60, 60]))}
     checks.require(checks.same(sizes, [180, 60, 60], atol=3), hint, **shown)

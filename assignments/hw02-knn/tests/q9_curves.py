@@ -14,7 +14,8 @@ def test_accuracy_curves_example(accuracy_curves):
     X_train = np.array([[1.0], [12.0], [20.0], [21.0], [26.0], [29.0]])
     X_val = np.array([[3.0], [8.0], [9.0], [17.0], [18.0]])
     y_train, y_val = (np.array([0, 1, 0, 1, 1, 1]), np.array([1, 0, 0, 1, 0]))
-    answer = checks.call(accuracy_curves, X_train, y_train, X_val, y_val, np.array([3, 1]))
+    raises = {"'n_neighbors' parameter.*Got (0|np.int..\\(0\\)) instead": 'A model was asked for 0 neighbours. Does the loop run over positions, and not over the values in `ks`?', "'n_neighbors' parameter.*Got array": 'A model was given several values of k at once. Each model takes one value from `ks`.', 'Expected 2D array, got 1D': 'A model was given a flat array where it needs a table of rows. `fit` and `score` take the rows and then their true labels, and `score` does its own predicting.'}
+    answer = checks.call(accuracy_curves, X_train, y_train, X_val, y_val, np.array([3, 1]), raises=raises)
     hint = 'The result should be two lists: the training scores, then the validation scores.'
     on_train, on_val = checks.parts(answer, 2, hint)
     expected = [[5 / 6, 1.0], [0.6, 0.2]]
@@ -22,6 +23,8 @@ def test_accuracy_curves_example(accuracy_curves):
         count = 1 if np.isscalar(scores) else len(checks.array(scores))
         hint = 'There is one score where there should be one for each k. Does the function return inside its loop, or keep only one result?'
         checks.require(count != 1, hint, expected=expected)
+        hint = 'Both lists hold all the scores, so they seem to be one list with two names. `a = b = []` makes only one list.'
+        checks.require(count != 4 or not checks.same(on_train, on_val), hint, expected=expected)
         checks.require(count == 2, 'Each list should have one score for each k.', expected=expected)
     hint = 'Each entry should be one number, an accuracy, and not an array.'
     checks.require(all((np.ndim(score) == 0 for score in [*on_train, *on_val])), hint, expected=expected)
