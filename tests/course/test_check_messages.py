@@ -125,6 +125,26 @@ def test_sound_lines_on_the_way_to_an_error_are_not_blamed(desk):
     assert "TypeError" in said and "in that order" not in said and "from outside" not in said
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("t['mas']", "`t` has no column `mas`. Its columns are `mass` and `tag`."),
+        ("t.groupby('tag')['mas']", "`t` has no column `mas`."),
+        ("t.sort_value('mass')", "Did you mean `sort_values`?"),
+        ("t.crosstab()", "not a method: `pd.crosstab(...)`"),
+        ("np.array(values).median()", "not a method: `np.median(...)`"),
+    ],
+)
+def test_a_missing_column_or_attribute_is_explained(desk, line, cause):
+    assert cause in desk.run(function(f"{TABLE}t['tag'] = 1\nreturn {line}"), CHECK)
+
+
+def test_inplace_is_named_when_it_changes_an_argument(desk):
+    desk.ask("q2_clean", "clean", "import pandas as pd; checks.call(clean, pd.Series([1, None]))")
+    answer = "def clean(column):\n    return column.dropna(inplace=True)"
+    assert "Leave out `inplace=True`" in desk.run(answer, 'grader.check("q2_clean")')
+
+
 def test_an_endless_loop_is_stopped(desk, monkeypatch):
     monkeypatch.setattr("checking.patience.SECONDS", 0.2)
     said = desk.run(function("while values:\n    values[0] += 1"), CHECK)

@@ -120,6 +120,8 @@ def changed_argument(
     report = Report(f"`{call.name}` changes its argument `{name}`, which belongs to the caller.")
     report.add([("Before the call", shown(before[name])), ("After it", shown(after[name]))])
     advice = "Work on a copy, or build a new value."
+    if _asks_for_in_place(call.function):
+        advice = "Leave out `inplace=True`. The method then returns a new value, for you to use."
     return CheckError(report.add(advice, slips.discarded_result(call.function)))
 
 
@@ -175,6 +177,11 @@ def unforeseen(error: Exception, test: FrameType | None) -> Report:
 def _calls_of_this_test() -> list[Call]:
     test = running_test()
     return [call for call in _calls if test and call.test is test]
+
+
+def _asks_for_in_place(function: Any) -> bool:
+    nodes = own_nodes(tree_of(function.__code__)) if is_students_function(function) else ()
+    return "inplace=True" in (ast.unparse(node) for node in nodes if isinstance(node, ast.keyword))
 
 
 def _unfinished_helpers(call: Call) -> str:

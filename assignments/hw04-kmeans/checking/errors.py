@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from checking import slips
+from checking.lookups import missing_attribute, missing_column
 from checking.report import Report
 from checking.source import is_students, is_students_function, own_nodes, tree_of
 from checking.values import outline
@@ -130,7 +131,9 @@ def _cause(error: BaseException, frame: FrameType, line: int) -> str:
     if "_or_method'" in str(error) or "'method'" in str(error):
         return _uncalled_method(frame, line)
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
-    return next(filter(None, causes), "")
+    return (
+        next(filter(None, causes), "") or missing_column(error, values) or missing_attribute(error)
+    )
 
 
 def _tested_by_a_library(error: BaseException) -> bool:
