@@ -10,9 +10,10 @@ points = None
 def test_make_folds_example(make_folds):
     import numpy as np
     import checks
+    raises = {'does not result in an equal division': '`np.split` makes only equal pieces. `np.array_split` lets their sizes differ by one.'}
 
     def folds_for(n, n_folds, seed):
-        answer = checks.call(make_folds, n, n_folds, seed)
+        answer = checks.call(make_folds, n, n_folds, seed, raises=raises)
         hint = 'The result should be a list of folds, each of which is an array of row numbers.'
         checks.require(isinstance(answer, list | tuple | np.ndarray) and (not any(map(np.isscalar, answer))), hint)
         checks.require(len(answer) == n_folds, 'The number of folds is not `n_folds`.', yours=len(answer), expected=n_folds)

@@ -13,7 +13,7 @@ def test_cv_scores_example(cv_scores):
     X = np.array([[11, 43], [4, 41], [9, 88], [8, 90], [7, 97], [5, 12], [11, 80], [10, 17], [15, 25]], dtype=float)
     y = np.array([29.0, 21.0, 42.0, 45.0, 46.0, 17.0, 40.0, 20.0, 31.0])
     folds = [np.array([6, 7, 8]), np.array([0, 2, 4]), np.array([1, 3, 5])]
-    raises = {'must be a 2-dimensional|Expected 2D': "The model was given a flat array where it needs a table. `hold_out` takes a fold's array of row numbers, and returns `X_fit, y_fit, X_held, y_held` in that order."}
+    raises = {'must be a 2-dimensional|Expected 2D|array with (dim 3|0 sample)': "The model was not given a table of rows and columns. `hold_out` takes one fold's array of row numbers, not the whole list `folds` or a position in it. It returns `X_fit, y_fit, X_held, y_held`, in that order."}
 
     def scores(k, scale):
         answer = checks.call(cv_scores, X, y, k, folds, scale, raises=raises)

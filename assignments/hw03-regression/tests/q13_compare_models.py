@@ -15,7 +15,8 @@ def test_compare_models_example(compare_models):
     y = np.array([29.0, 21.0, 42.0, 45.0, 46.0, 17.0, 40.0, 20.0, 31.0])
     feature_sets, ks = ({'both': X, 'second': X[:, 1:]}, np.array([3, 2]))
     folds = [np.array([6, 7, 8]), np.array([0, 2, 4]), np.array([1, 3, 5])]
-    table = checks.frame(checks.call(compare_models, feature_sets, y, ks, folds))
+    raises = {'too many values to unpack \\(expected 2': 'If this is the loop over `feature_sets`: a dictionary alone gives only its names, and `.items()` gives each name with its array.', "'list' object has no attribute 'mean'": 'A list has no `.mean()`, as an array does. `np.mean(values)` works on both.'}
+    table = checks.frame(checks.call(compare_models, feature_sets, y, ks, folds, raises=raises))
     columns = ['features', 'scale', 'k', 'mean_r2']
     checks.require(set(columns) <= set(table.columns), 'The table needs the columns `features`, `scale`, `k` and `mean_r2`.')
     names, scales, found_ks, scores = (table[column].tolist() for column in columns)

@@ -12,7 +12,8 @@ def test_r2_curves_example(r2_curves):
     import checks
     X = np.array([[11, 43], [4, 41], [9, 88], [8, 90], [7, 97], [5, 12], [11, 80], [10, 17], [15, 25]], dtype=float)
     y = np.array([29.0, 21.0, 42.0, 45.0, 46.0, 17.0, 40.0, 20.0, 31.0])
-    answer = checks.call(r2_curves, X[:6], y[:6], X[6:], y[6:], np.array([3, 1]))
+    raises = {"n_neighbors <= n_samples_fit|'n_neighbors' parameter": "The model's k does not seem to be one of the values in `ks`. Is it given your loop's variable, and not a position, the whole of `ks`, or a `k` left by an earlier cell?"}
+    answer = checks.call(r2_curves, X[:6], y[:6], X[6:], y[6:], np.array([3, 1]), raises=raises)
     hint = 'The result should be two lists: the training scores, then the validation scores.'
     pair = checks.parts(answer, 2, hint)
     checks.require(not any(map(np.isscalar, pair)), 'Each of the two results should be a list, with a score for every k.')
