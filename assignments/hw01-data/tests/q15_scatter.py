@@ -11,7 +11,8 @@ def test_six_birds(bill_scatter):
     import pandas as pd
     import checks
     table = pd.read_csv('penguins.csv').loc[[0, 30, 152, 153, 276, 277]]
-    figure = checks.call(bill_scatter, table)
+    raises = {"received for the 'color' property": "`color_discrete_sequence` takes a list of colours. The argument that takes a column's name is `color`."}
+    figure = checks.call(bill_scatter, table, raises=raises)
     dots = [t for t in checks.traces(figure) if t['type'].startswith('scatter') and t.get('mode') != 'lines']
     checks.require(dots, 'This is not a scatter plot.')
     names, species = (sorted((str(t.get('name')) for t in dots)), ['Adelie', 'Chinstrap', 'Gentoo'])

@@ -11,7 +11,7 @@ def test_seven_birds(mass_summary):
     import pandas as pd
     import checks
     table = pd.DataFrame({'species': ['Adelie', 'Gentoo', 'Adelie', 'Gentoo', 'Adelie', 'Gentoo', 'Adelie'], 'island': ['Dream', 'Biscoe', None, 'Biscoe', 'Dream', 'Biscoe', 'Dream'], 'sex': ['male', 'male', 'male', 'male', 'female', 'female', 'female'], 'body_mass_g': [3800, 5500, 4050, None, 3100, 4725, 3300]})
-    raises = {"KeyError: 'by'": '`by` is a variable, so it takes no quotation marks.', "Must provide 'func'|dtype 'str' does not support|agg function failed": 'pandas has not been told which column to summarise. Pick it after `groupby`.'}
+    raises = {"KeyError: 'by'": '`by` is a variable, so it takes no quotation marks.', "Must provide 'func'|dtype 'str' does not support|agg function failed": 'pandas has not been told which column to summarise. Pick it after `groupby`.', "SeriesGroupBy' object has no attribute": 'pandas has no summary of that name. The text above Question 7 lists the usual ones.'}
     result = checks.frame(checks.call(mass_summary, table, 'sex', raises=raises))
     result = result.set_index('sex') if 'sex' in result else result
     hint = 'The groups are not those of the column that `by` names.'

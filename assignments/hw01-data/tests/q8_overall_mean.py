@@ -14,7 +14,7 @@ def test_small_summaries(overall_mean):
     summary = pd.DataFrame(columns, index=['Adelie', 'Gentoo'])
     mistakes = {'This is the mean of the means, so a small group counts as much as a large one.': 4250, 'This is the total mass, not the mean.': 17500, 'The total is divided by the number of groups, not of birds.': 8750, 'The means were added up without being multiplied by their numbers of birds.': 1700}
     result = checks.call(overall_mean, summary)
-    hint = 'The result has a value for each group, and should be one number for them all.'
+    hint = 'The result has a value for each group, and should be one number for them all. Add up both the top and the bottom of the fraction. To sum a product, put it in round brackets before `.sum()`.'
     checks.require(not isinstance(result, pd.Series) or list(result.index) != ['Adelie', 'Gentoo'], hint)
     checks.compare(checks.number(result), 3500, 'This is not the mean mass of all the birds.', mistakes)
     columns = {'weighed': [1, 0, 3], 'mean_g': [3000, None, 5000], 'max_g': [3000, None, 5400]}

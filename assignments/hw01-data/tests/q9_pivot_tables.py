@@ -13,7 +13,7 @@ def test_seven_birds(mass_grid, count_grid):
     import checks
     table = pd.DataFrame({'species': ['Adelie', 'Adelie', 'Adelie', 'Adelie', 'Gentoo', 'Gentoo', 'Gentoo'], 'island': ['Dream', 'Dream', 'Biscoe', 'Dream', 'Biscoe', 'Biscoe', 'Biscoe'], 'sex': ['male', 'male', 'male', 'female', 'male', None, 'male'], 'body_mass_g': [3600, 3800, 4600, 3300, 5500, 4900, None]})
     species = ['Adelie', 'Gentoo']
-    raises = {'duplicate entries': '`pivot` only rearranges values. `pivot_table` also summarises them.', 'all scalar values': '`pd.crosstab` takes the columns themselves, and not their names.'}
+    raises = {'duplicate entries|pivot\\(\\) got an unexpected': '`pivot` only rearranges values. `pivot_table` also summarises them.', 'all scalar values': '`pd.crosstab` takes the columns themselves, and not their names.'}
 
     def masses(adelie_males, gap=np.nan):
         return [[3300, adelie_males], [gap, 5500]]
