@@ -11,7 +11,7 @@ def test_toy(fit_clusters):
     from sklearn.pipeline import Pipeline
     import checks
     toy = np.array([[0.0, 0.0], [0.0, 2.0], [3.0, 1.0], [6.0, 5.0], [7.0, 4.0], [8.0, 6.0]])
-    raises = {'TypeError: kmeans\\(\\)': '`kmeans` is your own function. The one from scikit-learn is spelt `KMeans`.'}
+    raises = {'TypeError: kmeans\\(\\)': '`kmeans` is your own function. The one from scikit-learn is spelt `KMeans`.', "Last step of Pipeline.*class '(list|tuple)'": '`make_pipeline` takes its steps as separate arguments, with no list around them.'}
     model = checks.call(fit_clusters, toy, 2, raises=raises)
     checks.require(isinstance(model, Pipeline), 'The result should be the whole pipeline.')
     clusterer = model[-1]

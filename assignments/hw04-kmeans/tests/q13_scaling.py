@@ -12,7 +12,8 @@ def test_example(cluster_both_ways):
     from sklearn.base import BaseEstimator
     import checks
     X = np.array([[0.0, 0.0, 0.0], [0.0, 1.0, 1.0], [100.0, 0.0, 0.0], [100.0, 1.0, 1.0]])
-    result = checks.parts(checks.call(cluster_both_ways, X, 2), 2, 'The result should be a pair: `(raw_labels, scaled_labels)`.')
+    raises = {"'Pipeline' object has no attribute": "What `KMeans` has learnt belongs to the pipeline's last step, `model[-1]`. The pipeline itself gives labels with `.predict(X)`.", "'int' object (is not|has no)|type 'int' has no len": 'Is `K` passed where centres are needed? Your own `kmeans` and `best_run` take starting centres, not their number.'}
+    result = checks.parts(checks.call(cluster_both_ways, X, 2, raises=raises), 2, 'The result should be a pair: `(raw_labels, scaled_labels)`.')
     found = []
     for name, labels in zip(['raw_labels', 'scaled_labels'], result, strict=True):
         with checks.part(name):
@@ -24,4 +25,8 @@ def test_example(cluster_both_ways):
     mistakes = {'The two results are in the wrong order: the raw labels come first.': [scaled, raw], 'Both results are the raw clusters. Is the second side fitted to standardised rows, and with restarts?': [raw, raw], 'Both results are the scaled clusters. Is the first side fitted to the raw rows, with no scaler, and with restarts?': [scaled, scaled]}
     hint = "These are not the example's clusters, under any numbering. Does each side get its restarts, and predict on the rows that it was fitted to?"
     checks.compare(found, [raw, scaled], hint, mistakes)
+    if checks.is_watched():
+        moved = [checks.partition(labels, 4) for labels in checks.array_pair(checks.call(cluster_both_ways, X + 50, 2))]
+        hint = 'Adding 50 to every value should change no cluster. Does each model predict on rows in the units that it was fitted to? A pipeline standardises them itself.'
+        checks.compare(moved, [raw, scaled], hint)
 

@@ -12,6 +12,8 @@ def test_five_groups(five_clusters):
     import checks
     checks.answered(five_clusters=five_clusters)
     checks.require(not isinstance(five_clusters, BaseEstimator), 'This is a model. `five_clusters` should be the labels that it gives to the rows.', yours=five_clusters)
+    is_pair = isinstance(five_clusters, tuple | list) and len(five_clusters) == 2
+    checks.require(not is_pair, 'This is a pair. `five_clusters` should be only one of its halves: the labels of the standardised rows.', yours=five_clusters)
     labels = checks.array(five_clusters)
     checks.require(labels.shape != (333,), 'There are 333 labels, not 342. The nine birds of unknown sex should stay in.')
     labels = checks.partition(labels, 342)

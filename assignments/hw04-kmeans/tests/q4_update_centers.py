@@ -22,7 +22,7 @@ def test_toy(update_centers):
     checks.compare(result, [[0.0, 1.0], [6.0, 4.0]], 'Some centres are not the means of the rows with their label.', mistakes)
     raises = {'ZeroDivisionError': 'No row has the label 1 here, and an empty cluster keeps its centre.'}
     result = checks.call(update_centers, toy, np.zeros(6, dtype=int), start, raises=raises)
-    mistakes = {"An empty cluster's centre became NaN, which is the mean of no rows. It should stay where it was.": [[4, 3], [np.nan, np.nan]], "An empty cluster's centre jumped to the origin. It should stay where it was.": [[4, 3], [0, 0]], 'An empty cluster has vanished from the result. Its centre should stay where it was.': [[4, 3]], 'The labels changed, but the result did not. Use the labels that are passed in.': [[0, 1], [6, 4]]}
+    mistakes = {"An empty cluster's centre became NaN, which is the mean of no rows. It should stay where it was. To find out whether a cluster is empty, count its rows: `labels == k` is always as long as `labels`.": [[4, 3], [np.nan, np.nan]], "An empty cluster's centre jumped to the origin. It should stay where it was.": [[4, 3], [0, 0]], 'An empty cluster has vanished from the result. Its centre should stay where it was.': [[4, 3]], 'The labels changed, but the result did not. Use the labels that are passed in.': [[0, 1], [6, 4]]}
     checks.compare(checks.array(result), [[4.0, 3.0], [3.0, 1.0]], 'When every label is 0, centre 0 should be the mean of all the rows, and centre 1 should not move.', mistakes)
 
 @test_case(points=0, hidden=False, 

@@ -10,7 +10,7 @@ def test_off_center(inertia):
     import numpy as np
     import checks
     toy = np.array([[0.0, 0.0], [0.0, 2.0], [3.0, 1.0], [6.0, 5.0], [7.0, 4.0], [8.0, 6.0]])
-    raises = {'IndexError: .*integer': 'A label that picks out a centre must be an integer. `np.zeros` makes floats, and `.astype(int)` converts them.'}
+    raises = {'IndexError: .*integer': 'A label that picks out a centre must be an integer. `np.zeros` makes floats, and `.astype(int)` converts them.', 'IndexError: index . is out of bounds for axis 0 with size 2': "There are six rows and only two centres. Is a row's number used where its label is needed?"}
     result = checks.call(inertia, toy, np.array([[1.0, 0.0], [8.0, 4.0]]), raises=raises)
     checks.require(not checks.same(result, [1, 5, 5, 5, 1, 4]), 'These are the right squared distances, but they have not been added up.')
     checks.require(not checks.same(result, [11, 10]), 'These are two partial totals, and they have not been added up.')
