@@ -68,6 +68,12 @@ def test_a_wrong_value_is_shown_with_its_input_and_the_right_one(desk):
         ),
         ("return np.array(values) ^ 2", "Your code raised TypeError", "a power is written `**`"),
         ("return np.array(values) or 0", "Your code raised ValueError", "need one True or False"),
+        (TABLE + "return t or 0", "Your code raised ValueError", "need one True or False"),
+        (
+            "import statistics\nreturn statistics.median([np.ones(2), np.ones(2)])",
+            "Your code raised ValueError",
+            "was given many values where it expects one thing",
+        ),
         ("best = None\nreturn best", "`double` returned `best`, which was None", ""),
         ("return {}['x']", "Your code raised KeyError: 'x'", "There is no x."),
         (
@@ -81,6 +87,62 @@ def test_a_failure_leads_with_one_sentence(desk, body, first, later):
     said = desk.run(function(body), CHECK)
     assert said.startswith(first) and later in said
     assert "Error at line" not in said and "checks." not in said
+
+
+HELPERS = """
+outside = np.ones(2)
+def split(rows, count):
+    head, tail = np.array(rows[:count]), np.array(rows[count:])
+    return head, tail
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("rows, count = values, 1\nsplit(count, rows)", "`split` takes `(rows, count)`, in that"),
+        ("tail, head = split(values, 'a')", "`split` returns `head, tail`, in that order"),
+        ("both = split(values, 1)\nsplit(values, both)", "`both` is a pair"),
+        ("return outside + values", "`outside` comes from outside `double`"),
+        ("t = np.eye(2)\nfor k in t:\n    t[k]", "makes `k` a whole row"),
+        ("split = split(values, 1)", "hides the function of that name"),
+        ("total += values[0]", "Does it need a starting value?"),
+        ("two = 2\nreturn two(values)", "Multiplying needs `*`"),
+        ("return np.array(values).sum / 2", "`.sum` is a method"),
+        ("a = np.array(values)\nreturn a.shape(0)", "`a.shape` is a value and not a method"),
+        ("return cdist(values)", "run that cell first"),
+        ("a = np.array(values)\na.astype(int)\nreturn a", "`a.astype(int)` makes a new value"),
+        ("values.copy()\nvalues[0] = 9", "`values.copy()` makes a new value"),
+    ],
+)
+def test_a_slip_in_the_source_is_named(desk, body, cause):
+    assert cause in desk.run(HELPERS, function(body), CHECK)
+
+
+def test_sound_lines_on_the_way_to_an_error_are_not_blamed(desk):
+    body = "rows, outside = values, 'a'\nhead, tail = split(rows, outside)"
+    said = desk.run(HELPERS, function(body), CHECK)
+    assert "TypeError" in said and "in that order" not in said and "from outside" not in said
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("t['mas']", "`t` has no column `mas`. Its columns are `mass` and `tag`."),
+        ("t.groupby('tag')['mas']", "`t` has no column `mas`."),
+        ("t.sort_value('mass')", "Did you mean `sort_values`?"),
+        ("t.crosstab()", "not a method: `pd.crosstab(...)`"),
+        ("np.array(values).median()", "not a method: `np.median(...)`"),
+    ],
+)
+def test_a_missing_column_or_attribute_is_explained(desk, line, cause):
+    assert cause in desk.run(function(f"{TABLE}t['tag'] = 1\nreturn {line}"), CHECK)
+
+
+def test_inplace_is_named_when_it_changes_an_argument(desk):
+    desk.ask("q2_clean", "clean", "import pandas as pd; checks.call(clean, pd.Series([1, None]))")
+    answer = "def clean(column):\n    return column.dropna(inplace=True)"
+    assert "Leave out `inplace=True`" in desk.run(answer, 'grader.check("q2_clean")')
 
 
 def test_an_endless_loop_is_stopped(desk, monkeypatch):

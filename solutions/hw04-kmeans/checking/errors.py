@@ -12,6 +12,8 @@ from typing import Any
 
 import pandas as pd
 
+from checking import slips
+from checking.lookups import missing_attribute, missing_column
 from checking.report import Report
 from checking.source import is_students, is_students_function, own_nodes, tree_of
 from checking.values import outline
@@ -59,6 +61,7 @@ def explained(error: BaseException, opening: str) -> Report:
         report.add([(f"{label} {place}", _statement_text(frame, line))])
     if frames:
         report.add(_values_on(*frames[-1]), _cause(error, *frames[-1]))
+        report.add(*slips.on_the_way(students_frames(error)))
     return report
 
 
@@ -106,21 +109,38 @@ def _values_on(frame: FrameType, line: int) -> str:
 
 def _cause(error: BaseException, frame: FrameType, line: int) -> str:
     values = _read_on(frame, line)
+    if misuse := slips.misused_name(error, _statement(frame, line), frame):
+        return misuse
     if isinstance(error, NameError) and (name := getattr(error, "name", None)):
         known = [*frame.f_locals, *frame.f_globals]
         close = get_close_matches(name, [other for other in known if other[0] != "_"], 1, 0.8)
         if _is_label(name, frame):
             return f'If `{name}` is meant as text, it needs quotes: `"{name}"`.'
-        return f"Did you mean `{close[0]}`?" if close else ""
+        unset = (
+            f"Nothing has given `{name}` a value. If an earlier cell imports or defines it, run "
+            "that cell first: after a restart, every cell has to be run again."
+        )
+        return f"Did you mean `{close[0]}`? {unset}" if close else unset
     if blanks := [name for name, value in values.items() if value is ...]:
         return f"`{blanks[0]}` is still `...`."
+    if "is ambiguous" in str(error) and _tested_by_a_library(error):
+        return "A function on this line was given many values where it expects one thing."
     for pattern, meaning in _MEANINGS.items():
         if re.search(pattern, str(error)):
             return meaning
     if "_or_method'" in str(error) or "'method'" in str(error):
         return _uncalled_method(frame, line)
     causes = (_why_none(name, frame) for name, value in values.items() if value is None)
-    return next(filter(None, causes), "")
+    return (
+        next(filter(None, causes), "") or missing_column(error, values) or missing_attribute(error)
+    )
+
+
+def _tested_by_a_library(error: BaseException) -> bool:
+    """Whether the failed truth test is not the student's. pandas raises from its `__bool__`."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    testers = [frame for frame in frames if frame.f_code.co_name not in ("__bool__", "__nonzero__")]
+    return not is_students(testers[-1])
 
 
 def _uncalled_method(frame: FrameType, line: int) -> str:
@@ -134,6 +154,10 @@ def _uncalled_method(frame: FrameType, line: int) -> str:
                 getattr(type(values.get(name)), method, None)
             ):
                 return f"`{name}.{method}` is a method. To call it, add `()`."
+            case ast.Attribute(ast.Call() | ast.Subscript(), method) if inspect.isroutine(
+                getattr(pd.Series, method, None)
+            ):
+                return f"`.{method}` is a method. To call it, add `()`."
     return ""
 
 
