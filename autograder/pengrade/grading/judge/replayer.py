@@ -1,49 +1,30 @@
-"""Perform a replay: give a fresh worker each cell, and run the cases at each check point."""
+"""Perform a replay: start a worker from the top or from the snapshot, and see how it ends."""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
 
-import msgspec
-
 from pengrade.grading.homework import Homework
-from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
-from pengrade.grading.judge.compiling import compile_cell
-from pengrade.grading.judge.forwarding import forward_stateful_libraries
-from pengrade.grading.judge.link import Link
-from pengrade.grading.judge.plain_cases import run_plainly
 from pengrade.grading.judge.plain_replays import SecondOpinion, add_in_process_cases
-from pengrade.grading.judge.scope import Scope
-from pengrade.grading.judge.seeds import Seeds
+from pengrade.grading.judge.session import Kit, Session
 from pengrade.grading.judge.shared_setup import SharedSetup
-from pengrade.grading.judge.slow_cells import ClassWork, SlowCells, Sparer
-from pengrade.grading.judge.surroundings import may_change_a_library
-from pengrade.grading.judge.survey import attributes_unlike, loaded_modules, names_unlike
-from pengrade.grading.judge.trusted import TrustedNames
-from pengrade.grading.judge.watching import Watcher
+from pengrade.grading.judge.slow_cells import ClassWork, SlowCells
 from pengrade.grading.judge.workers import GraderFaultError, Worker, WorkerLost
 from pengrade.grading.replay import (
-    BarredCall,
     CaseOutcome,
     Cause,
-    Check,
     Fatal,
     Replay,
     ReplayOutcome,
     Run,
-    RunError,
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS
-from pengrade.grading.replays.slicing import runs_in
-from pengrade.notebooks.python import parse_cell
-from pengrade.records import SLOW_SECONDS, Case, Question, Reach
-from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised, StartWorker
-from pengrade.sandbox.worker.cells import make_repeatable, seed_generators
+from pengrade.records import SLOW_SECONDS
+from pengrade.sandbox.wire.messages import StartWorker
 
 _CAUSES: dict[str, Cause] = {
     "killed": "memory",
@@ -53,8 +34,6 @@ _CAUSES: dict[str, Cause] = {
     "time": "time",
 }
 _TOO_SLOW = f"Your code {EXPLANATIONS['time']} on this test."
-# With this many requests to the worker, the time may have gone on the boundary itself.
-_MANY_EXCHANGES = 1000
 
 
 @dataclass
@@ -70,25 +49,14 @@ class Replayer:
     """It serves one submission after another, so it keeps nothing of any: a `Sitting` does."""
 
     def __init__(self, homework: Homework, spawner: Connection) -> None:
-        release = homework.release
-        self.release, self._homework, self._spawner = release, homework, spawner
-        self.questions = {question.name: question for question in release.questions}
-        self.seeds = Seeds()
-        forward_stateful_libraries()
-        # A search with `n_jobs` would send handles to processes that have no link to the worker.
-        if joblib := sys.modules.get("joblib"):
-            joblib.parallel_config(backend="sequential")
-        self.trusted = TrustedNames(release)
-        # What one test sets in a library reaches the later ones unseen.
-        self.can_watch = not may_change_a_library(release)
-        self.secrets = Secrets(fixed_hints(release), frozenset(release.secret_files))
+        self.kit, self._homework, self._spawner = Kit(homework.release), homework, spawner
         self._setup, self._class_work = SharedSetup(homework, spawner), ClassWork(homework)
 
     @contextmanager
     def sitting(self, slow_seconds: float = SLOW_SECONDS) -> Iterator[Sitting]:
         """For one submission. The solution's may begin and end in the middle of a student's."""
         slow_cells = SlowCells(self._class_work, slow_seconds) if slow_seconds < math.inf else None
-        yield Sitting(SecondOpinion(self._homework, self.secrets), slow_cells)
+        yield Sitting(SecondOpinion(self._homework, self.kit.secrets), slow_cells)
 
     def perform(self, replay: Replay, budget: Budget, sitting: Sitting) -> ReplayOutcome:
         # A survey is for finding out how long each cell takes.
@@ -96,7 +64,7 @@ class Replayer:
         alone = partial(self._in_one_worker, budget=budget, slow_cells=slow_cells)
         outcome = alone(replay)
         if not replay.plain:
-            add_in_process_cases(self.questions, self.secrets, replay, outcome, alone)
+            add_in_process_cases(self.kit.questions, self.kit.secrets, replay, outcome, alone)
             if not replay.survey:
                 sitting.second_opinion.settle(replay, outcome, partial(alone, budget=budget.spare))
         return outcome
@@ -114,7 +82,7 @@ class Replayer:
 
     def _try_setup(self, cells: Sequence[Run], budget: Budget) -> int:
         worker = Worker(self._spawner, StartWorker("for the set-up"))
-        session = _Session(self, Replay(tuple(cells)), worker, budget, None)
+        session = Session(self.kit, Replay(tuple(cells)), worker, budget, None)
         try:
             with budget.watching(worker), suppress(WorkerLost):
                 session.run_setup()
@@ -139,13 +107,14 @@ class Replayer:
         worker = Worker(
             self._spawner, StartWorker("fresh" if done is None else "from the snapshot")
         )
-        session = _Session(self, replay, worker, budget, slow_cells)
+        session = Session(self.kit, replay, worker, budget, slow_cells)
         try:
             with budget.watching(worker), suppress(WorkerLost):
                 session.run(done or 0)
         finally:
             end = worker.stop()
             budget.charge(end.cpu_seconds)
+        session.outcome.traceless = session.watcher.traceless()
         if worker.lost:
             cause = _CAUSES.get(end.cause, "crash") if worker.hung_up else worker.lost
             session.outcome.fatal = Fatal(session.position, cause, session.case, end.progress)
@@ -153,172 +122,3 @@ class Replayer:
                 outcome = CaseOutcome(False, _TOO_SLOW, _TOO_SLOW, imitated="many small steps")
                 session.outcome.cases[session.position][session.case] = outcome
         return session.outcome, end.cause
-
-
-class _Session:
-    def __init__(
-        self,
-        replayer: Replayer,
-        replay: Replay,
-        worker: Worker,
-        budget: Budget,
-        slow_cells: SlowCells | None,
-    ) -> None:
-        self._replayer, self._replay, self._worker, self._budget = replayer, replay, worker, budget
-        self._sparer = Sparer(slow_cells, replay) if slow_cells else None
-        self.outcome = ReplayOutcome()
-        self.forkable_after, self._seconds = 0, 0.0
-        self.position, self.case = 0, ""
-        self._latest_link: Link | None = None
-        self._steps_by_file: dict[str, int] = {}
-        self._watcher = Watcher(self._ask, replay.watched and replayer.can_watch)
-        release = replayer.release
-        self._seed = None if release.seed is None else (release.seed_variable, release.seed)
-
-    def run_setup(self) -> None:
-        """Stop at an error, since each student has to be told of it."""
-        for self.position, step in enumerate(runs_in(self._replay.steps)):  # noqa: B020
-            self._run_cell(step)
-            if self.outcome.errors:
-                return
-            with suppress(Exception):
-                if self._link().ask("can_be_forked"):
-                    self.forkable_after = self.position + 1
-
-    def run(self, done: int) -> None:
-        """The worker has already run the first `done` steps."""
-        for position, run in enumerate(runs_in(self._replay.steps[:done])):
-            self._steps_by_file[compile_cell(run.source).file] = position
-        self.outcome.reached = done
-        release = self._replayer.release
-        protected = release.files.keys() - set(release.student_files)
-        if files := {
-            name: data for name, data in self._replay.files.items() if name not in protected
-        }:
-            with suppress(OSError):
-                self._link().ask("write_files", files)
-        for self.position, step in enumerate(self._replay.steps[done:], done):  # noqa: B020
-            self.case, self.outcome.reached = "", self.position + 1
-            if isinstance(step, Run):
-                self._run_cell(step)
-            elif not self._check(step) and self._replay.stop_after:
-                break
-        if self._replay.survey:
-            self.outcome.modules = loaded_modules(self._link())
-
-    def was_chatty(self) -> bool:
-        link = self._latest_link
-        return bool(self.case and link and link.exchanges > _MANY_EXCHANGES)
-
-    def _link(self, reach: Reach = Reach.CALLS) -> Link:
-        self._replayer.seeds.forget()
-        self._latest_link = Link(self._worker, self._replayer.seeds, reach)
-        return self._latest_link
-
-    def _ask(self, operation: str) -> object:
-        with self._timed(f"case {self.case}"):
-            return self._link().ask(operation)
-
-    @contextmanager
-    def _timed(self, key: str) -> Iterator[None]:
-        try:
-            self._budget.begin(key)
-            yield
-        finally:
-            self._seconds = self._budget.end()
-        if self._worker.lost:
-            raise WorkerLost
-        if self._replay.survey:
-            self.outcome.seconds[key] = self.outcome.seconds.get(key, 0) + self._seconds
-
-    def _run_cell(self, run: Run) -> None:
-        link, code, here = self._link(), parse_cell(run.source), self.position
-        file, compiled = compile_cell(run.source)
-        self._steps_by_file[file] = here
-        passable = (n for n, s in enumerate(code.statements) if run.goes_past(s))
-        modules = list(self._replay.own_modules) if run.pins else []
-        sparer = None if run.author == "grader" else self._sparer
-        slow = sparer.slow_cell(here) if sparer else None
-        cell = CellRequest(
-            file,
-            run.source,
-            compiled,
-            frozenset(passable),
-            self._seed,
-            dict(run.pins),
-            modules,
-            slow,
-        )
-        with self._timed(f"answer {run.question}" if run.question else f"cell {run.slot}"):
-            try:
-                failures = msgspec.convert(link.ask("run_cell", cell), list[CellFailure])
-            except WorkerLost:
-                raise
-            except BaseException as problem:
-                raised = link.origin_of(problem) or Raised(None, "")
-                failures = [CellFailure(0, type(problem).__name__, raised)]
-        self.outcome.barred += [BarredCall(here, *call) for call in link.barred]
-        if sparer and not (sparer.was_spared or failures):
-            sparer.cells.note(run, self._seconds)
-        if run.author == "grader":
-            return
-        if error := code.error:
-            message = f"{type(error).__name__}: {error.msg}"
-            self.outcome.errors.append(RunError(here, here, error.lineno or 0, message))
-        for failure in failures[: len(code.statements)]:
-            raised, last = failure.raised, len(code.statements) - 1
-            number = min(max(failure.statement, 0), last)
-            message = f"{failure.kind[:100]}: {raised.message[:1000]}".rstrip(": ")
-            line = max(raised.line, 0) or code.statements[number].first_line
-            origin = self._steps_by_file.get(raised.file, here)
-            self.outcome.errors.append(
-                RunError(here, origin, line, message, number, raised.obstacle)
-            )
-
-    def _check(self, check: Check) -> bool:
-        question, trusted = self._replayer.questions[check.question], self._replayer.trusted
-        if not check.cases or (question.in_process and not self._replay.plain):
-            return True
-        compares = self._replay.survey and self._replay.plain and not question.in_process
-        # Otter seeds the cell that holds a check, as it does every other.
-        if self._seed is not None:
-            self._run_cell(Run("", "grader"))
-        seed = None if self._seed is None or self._seed[0] else self._seed[1]
-        if seed is not None:
-            seed_generators(seed)
-        found = self.outcome.cases[self.position] = {}
-        for case in question.cases:
-            if case.name in check.cases:
-                self.case = case.name
-                if compares:
-                    unlike = self.outcome.unlike.setdefault(question.name, [])
-                    unlike += names_unlike(trusted, question, self._link())
-                if seed is None:
-                    make_repeatable()
-                with self._timed(f"case {case.name}"):
-                    outcome = self._run_case(question, case)
-                found[case.name] = outcome
-                if not outcome.passed and self._replay.stop_after == "failed case":
-                    break
-        if (seen := self._watcher.found_by(question)) is not None:
-            self.outcome.traceless[self.position] = seen
-        if compares:
-            changed = attributes_unlike(self._replayer.release, trusted, question, self._link())
-            self.outcome.changed_attributes[question.name] = changed
-        return all(o.passed and set(question.by_hand).isdisjoint(o.barred) for o in found.values())
-
-    def _run_case(self, question: Question, case: Case) -> CaseOutcome:
-        replayer, link = self._replayer, self._link(case.reach)
-        if self._replay.plain:
-            imported = replayer.trusted.imported()
-            run = partial(run_plainly, replayer.release, question, case, imported, link)
-            return run_plain_case(run, link)
-        scope = Scope(replayer.trusted, question, case, link)
-        return run_case(case, scope, link, replayer.secrets, self._locate)
-
-    def _locate(self, raised: Raised) -> str:
-        position = self._steps_by_file.get(raised.file)
-        step = None if position is None else self._replay.steps[position]
-        if not isinstance(step, Run) or step.cell is None:
-            return ""
-        return f" (cell {step.cell + 1}, line {raised.line})"

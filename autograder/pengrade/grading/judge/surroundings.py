@@ -81,7 +81,7 @@ def _helper_statements(release: Release) -> list[tuple[Statement, set[str]]]:
 
 
 def _modules_within_reach(release: Release, supplied: Collection[str]) -> dict[str, str]:
-    """Those that tests use, and what they import at once. A later import is seen when it happens."""
+    """Those that tests use, and what they import at once. Later imports are watched for."""
     sources = {
         file.removesuffix(".py").removesuffix("/__init__").replace("/", "."): source
         for file, source in module_sources(release).items()

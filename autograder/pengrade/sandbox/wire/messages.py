@@ -81,6 +81,8 @@ class CellRequest(NamedTuple):
     pins: dict[str, str]
     own_modules: list[str]
     slow: SlowCell | None
+    # The judge wants to know whether the checks that follow leave a trace.
+    watched: bool
 
 
 # A request's first byte: whether it begins a cell or a case, and so lets go of all earlier handles.

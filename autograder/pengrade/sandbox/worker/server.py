@@ -109,6 +109,7 @@ class Server:
         self._namespace, self._progress, self._disk_bytes = namespace, progress, disk_bytes
         self._folder = Path.cwd()
         self._output, self._loops = CapturedOutput(), LoopWatch()
+        self._watch = Watch(namespace)
         self._references = References()
         self._shown: dict[str, Any] = {}
         self._random_states: dict[str, bytes] | None = None
@@ -123,10 +124,10 @@ class Server:
             "read_file": lambda name: (self._folder / name).read_bytes(),
             "run_cell": self._run_cell,
             "names": lambda: [name for name in namespace if isinstance(name, str)],
-            "get_name": (watch := Watch(namespace)).get,
-            "set_name": watch.set,
-            "delete_name": watch.delete,
-            "end_check": watch.end,
+            "get_name": self._watch.get,
+            "set_name": self._watch.set,
+            "delete_name": self._watch.delete,
+            "end_check": self._watch.end,
             "modules": lambda: list(sys.modules),
             "module_digests": module_digests,
             "disturbed": partial(disturbed, namespace),
@@ -267,6 +268,7 @@ class Server:
         return callback
 
     def _run_cell(self, cell: CellRequest) -> list[Any]:
+        self._watch.is_on = cell.watched
         if cell.seed and cell.seed[0]:
             self._namespace[cell.seed[0]] = cell.seed[1]
         elif cell.seed:

@@ -17,13 +17,13 @@ class Watch:
     """A check begins when it first uses a name, since it can run none of the notebook before."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
+        self._namespace, self.is_on = namespace, True
         self._found: dict[str, bytes | None] = {}
         self._before: tuple[object, object, dict[str, Any]] | None = None
 
     def get(self, name: str) -> Any:
         self._begin()
-        if name not in self._found:
+        if self.is_on and name not in self._found:
             self._found[name] = self._fingerprint(name)
         return self._namespace[name]
 
@@ -53,8 +53,9 @@ class Watch:
         return fingerprint(self._namespace[name]) if name in self._namespace else b"unset"
 
     def _begin(self) -> None:
-        with suppress(Exception):
-            self._before = self._before or (files_here(), chance(), dict(self._namespace))
+        if self.is_on and not self._before:
+            with suppress(Exception):
+                self._before = files_here(), chance(), dict(self._namespace)
 
 
 def files_here() -> dict[str, tuple[int, int]]:
