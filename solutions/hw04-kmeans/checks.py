@@ -278,6 +278,8 @@ def same(actual: Any, expected: Any, atol: float = 1e-6, rtol: float = 1e-6) -> 
         actual, expected = np.asarray(actual), np.asarray(expected)
         if actual.shape != expected.shape:
             return False
+        if actual.dtype == expected.dtype != object and actual.tobytes() == expected.tobytes():
+            return True
         if expected.dtype.kind in "biuf" and actual.dtype.kind in "biufO":
             return bool(np.allclose(actual.astype(float), expected, rtol, atol, equal_nan=True))
         missing = pd.isna(expected)
