@@ -53,6 +53,9 @@ def exercise() -> None:
         from sklearn.cluster import KMeans
 
         KMeans(2, n_init=1, random_state=0).fit(points)
+    if torch := sys.modules.get("torch"):
+        # The first optimiser imports PyTorch's compiler, which takes seconds.
+        torch.optim.SGD([torch.zeros(1, requires_grad=True)]).step()
     if "plotly.express" in sys.modules:
         import plotly.express as px
 
