@@ -307,4 +307,4 @@ def _show(figure: go.Figure, title: str, height: int, width: int = WIDTH) -> Non
         width=width,
         height=height,
     )
-    figure.show()
+    figure.update_yaxes(title_standoff=10).show()

@@ -201,7 +201,7 @@ def by_species(table: pd.DataFrame, columns: Sequence[str]) -> None:
         for name, birds in _species(table):
             box = go.Box(y=birds[column], name=name, marker_color=SPECIES_COLORS[name])
             figure.add_trace(box, row=1, col=panel)
-        figure.update_yaxes(title={"text": LABELS[column], "standoff": 4}, col=panel)
+        figure.update_yaxes(title=LABELS[column], col=panel)
     _show(figure.update_layout(showlegend=False), "The other three measurements", 380)
 
 
@@ -228,4 +228,5 @@ def _name_axes(figure: go.Figure, x: str, y: str) -> None:
 
 def _show(figure: go.Figure, title: str, height: int = 440) -> None:
     margin = {"t": 70, "r": 30, "b": 80, "l": 80}
+    figure.update_yaxes(title_standoff=10)
     figure.update_layout(title=title, height=height, margin=margin).show()

@@ -38,7 +38,7 @@ def _shown(build: Callable[P, go.Figure]) -> Callable[P, None]:
 
     @wraps(build)
     def show(*args: P.args, **kwargs: P.kwargs) -> None:
-        build(*args, **kwargs).show()
+        build(*args, **kwargs).update_yaxes(title_standoff=10).show()
 
     return checks.when_watched(show)
 
@@ -104,6 +104,10 @@ def steps(X: np.ndarray, results: Sequence[Clustering]) -> go.Figure:
         for number, result in enumerate(results, start=1)
     }
     figure = _side_by_side(panels, "Lloyd's steps on the toy", 345)
+    # The panels are small, and a ring of the usual size would run into the points beside it.
+    ring = {"size": 18, "line": {"width": 2}}
+    figure.update_traces(marker=ring, textfont_size=12, selector={"name": "Centres"})
+    figure.update_traces(marker_size=8, selector=lambda trace: trace.name != "Centres")
     figure.update_xaxes(range=[-1, 9], dtick=1, constrain="domain", tickangle=0)
     return figure.update_yaxes(range=[-1, 7], dtick=1, constrain="domain", constraintoward="top")
 
@@ -118,6 +122,8 @@ def distances_to_centers(X: np.ndarray, centers: ArrayLike, labels: ArrayLike) -
 @_shown
 def typical_penguins(X: np.ndarray, centers: ArrayLike, labels: ArrayLike) -> go.Figure:
     figure = plot_clusters(X, centers, labels, "Three typical penguins, in millimetres", MM_AXES)
+    solid = {"symbol": "circle", "color": "white", "line": {"color": "black"}}
+    figure.update_traces(marker=solid, opacity=0.9, selector={"name": "Centres"})
     # The clusters were found on z-scores, so a standard deviation is as long on each axis.
     return figure.update_yaxes(scaleratio=X[:, 0].std() / X[:, 1].std())
 
@@ -169,7 +175,7 @@ def animation(
     slider |= {"font": {"color": "rgba(0,0,0,0)"}, "currentvalue": {"font": {"color": "black"}}}
     low, high = Z.min(axis=0) - 0.4, Z.max(axis=0) + 0.4
     return figure.update_layout(
-        xaxis={"range": [low[0], high[0]], "constrain": "domain"},
+        xaxis={"range": [low[0], high[0]], "constrain": "domain", "title_standoff": 6},
         yaxis={"range": [low[1], high[1]], "constrain": "domain", "scaleanchor": "x"},
         updatemenus=[{**buttons, "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}],
         sliders=[{**slider, "x": 0.27, "len": 0.73}],
@@ -257,9 +263,11 @@ def counts(
         "ygap": 2,
     }
     title = f"{title}, against {class_name.lower()}: purity {purity(labels, classes):.2f}"
+    if not known.all():
+        class_name += f" (unknown for {np.sum(~known)} birds, which are left out)"
     figure = _figure([heat_map], title, (class_name, "Cluster"), height=210 + 45 * len(table))
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
-    return figure.update_xaxes(showgrid=False)
+    return figure.update_xaxes(showgrid=False, title_standoff=12)
 
 
 @_shown
@@ -392,7 +400,10 @@ def _curve(x: ArrayLike, y: ArrayLike, number_format: str = "") -> Trace:
     curve = _dots("", np.column_stack([x, y]), color=checks.PALETTE[0], size=9)
     if not number_format:
         return curve | {"mode": "lines+markers"}
-    text = {"texttemplate": f"%{{y:{number_format}}}", "textposition": "top right"}
+    # Where the line goes on upwards, it would strike through a value written above it.
+    rises = np.diff(curve["y"], append=-np.inf) > 0
+    places = np.where(rises, "bottom right", "top right").tolist()
+    text = {"texttemplate": f"%{{y:{number_format}}}", "textposition": places}
     return curve | text | {"mode": "lines+markers+text", "cliponaxis": False}
 
 
