@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 
+from pengrade.sandbox.confinement.family import counted_again_in_each_fork
 from pengrade.sandbox.confinement.leash import reap
 from pengrade.sandbox.confinement.process import close_all_but
 from pengrade.sandbox.confinement.sandbox import Sandbox
@@ -28,7 +29,9 @@ class Snapshot:
     """The spawner's end."""
 
     def __init__(self) -> None:
-        self._cells: int | None = None if sys.platform == "linux" else 0
+        # Under gVisor, one more process takes a fifth of all that Gradescope gives by default.
+        is_cheap = sys.platform == "linux" and not counted_again_in_each_fork()
+        self._cells: int | None = None if is_cheap else 0
 
     def start(self, become: Callable[[Connection], None]) -> int:
         self._control, theirs = (Connection(end.detach()) for end in socket.socketpair())

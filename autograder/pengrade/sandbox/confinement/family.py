@@ -88,7 +88,7 @@ def hold_more_than(members: list[Member], memory_bytes: int) -> bool:
     if sum(resident.values()) <= memory_bytes:
         return False
     held = sum(_share(member.process, size) for member, size in resident.items())
-    return held - (len(resident) - 1) * _counted_again_in_each_fork() > memory_bytes
+    return held - (len(resident) - 1) * counted_again_in_each_fork() > memory_bytes
 
 
 def written_by(members: list[Member]) -> int:
@@ -104,7 +104,7 @@ def written_by(members: list[Member]) -> int:
 
 
 @cache
-def _counted_again_in_each_fork() -> int:
+def counted_again_in_each_fork() -> int:
     """gVisor charges each fork for all that it shares. The caller is a fork, and so can tell."""
     own = psutil.Process()
     resident = int(own.memory_info().rss)
