@@ -110,7 +110,9 @@ def test_students_reach_no_private_file_and_no_network(kernel, hand_in, run, tmp
             socket="socket.socket()",
         )
     )
-    options = {"no Landlock": [without_landlock(tmp_path)], "gVisor": under_gvisor()}
+    # gVisor copies so much for each fork that the default memory leaves only 50 MB to spare.
+    roomy = ["--memory=1g", "--memory-swap=1g"]
+    options = {"no Landlock": [without_landlock(tmp_path)], "gVisor": [*under_gvisor(), *roomy]}
     results, output = run(*options.get(kernel, []))
     # The system file shows which of the two kinds of confinement was tried.
     allowed = [] if kernel == "Landlock" else ["system_file"]
