@@ -19,7 +19,7 @@ HELPER = """
 import colorsys, functools, itertools, os, random, time
 import numpy as np
 
-calls, ticks, rng, weights = [], itertools.count(), np.random.default_rng(0), np.zeros(3)
+calls, ticks, rng, weights = [], iter(range(1, 999)), np.random.default_rng(0), np.zeros(3)
 
 class Tally:
     seen = 0

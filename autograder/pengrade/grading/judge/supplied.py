@@ -1,8 +1,8 @@
 """Run the supplied statements that questions trust, each once where that gives the same values."""
 
 import copy
-import os
 import pickle
+import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -92,7 +92,7 @@ def copier(value: Any) -> Callable[[], Any]:
         sizes = [buffer.raw().nbytes for buffer in buffers]
         if sum(sizes) > max(LARGE_BYTES, 10 * len(outline)):
             # Only Linux has these.
-            file, places = open(os.memfd_create("supplied"), "r+b"), []  # noqa: SIM115
+            file, places = tempfile.TemporaryFile(), []  # noqa: SIM115
             for buffer in buffers:
                 start = file.seek(-file.tell() % _ALIGNMENT, 1)
                 places.append(slice(start, start + file.write(buffer.raw())))
