@@ -16,7 +16,7 @@ def test(answer, act, draw):
     assert answer == "nothing", f"{os.getpid()} {getattr(helper, answer)(act, draw)}"
 """
 HELPER = """
-import colorsys, functools, itertools, os, random, time
+import colorsys, functools, os, random, time
 import numpy as np
 
 calls, ticks, rng, weights = [], iter(range(1, 999)), np.random.default_rng(0), np.zeros(3)

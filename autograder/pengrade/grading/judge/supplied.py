@@ -84,14 +84,13 @@ def fresh_copy(value: Any) -> Any:
 
 
 def copier(value: Any) -> Callable[[], Any]:
-    """Large arrays go to a file in memory. Each copy maps it, and pays for the pages it uses."""
+    """Large arrays go to a file. Each copy maps it, and pays only for the pages that it uses."""
     buffers: list[pickle.PickleBuffer] = []
     with suppress(Exception):
         # A deep copy is writable and has no gaps, as the copies must be.
         outline = pickle.dumps(fresh_copy(value), 5, buffer_callback=buffers.append)
         sizes = [buffer.raw().nbytes for buffer in buffers]
         if sum(sizes) > max(LARGE_BYTES, 10 * len(outline)):
-            # Only Linux has these.
             file, places = tempfile.TemporaryFile(), []  # noqa: SIM115
             for buffer in buffers:
                 start = file.seek(-file.tell() % _ALIGNMENT, 1)
