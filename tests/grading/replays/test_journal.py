@@ -7,13 +7,15 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from pengrade.backends.local import LocalGrader
 from pengrade.grading.homework import Homework
 from pengrade.grading.processes.client import Lane, WarmProcess
 from pengrade.grading.replay import Check, ReplayOutcome
 from pengrade.grading.replays.reports import grade, recall
 from pengrade.records import Job
+from tests.helpers import toy
 from tests.helpers.changes import CHANGES, DRAFTS, RELEASE, SIDE_EFFECTS, SOLVED, with_case
-from tests.helpers.drafts import lost
+from tests.helpers.drafts import Draft, lost
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +110,15 @@ def test_a_public_replay_is_never_recalled_from_one_that_had_a_hidden_case(grade
     [(first, _)] = graded(RELEASE, (DRAFTS["a spy"], b""))
     [(again, _)] = graded(CHANGES["a reworded hint"], (DRAFTS["a spy"], first.journal))
     assert "8642" in str(again.full) and "8642" not in str(again.public)
+
+
+def test_what_a_check_found_does_not_depend_on_the_lanes_folder():
+    cells = (toy.supplied("import aid", "imports"), *toy.RELEASE.cells)
+    release = replace(toy.RELEASE, cells=cells, files={"aid.py": b"HERE = __file__"})
+    journals = []
+    for _ in range(2):
+        with LocalGrader(release) as grader:
+            ((_, result),) = grader.grade([Job("", Draft.solved(release).submission, journal=b"")])
+        journals.append(result.journal)
+    assert b"traceless" in journals[0]
+    assert journals[0] == journals[1]

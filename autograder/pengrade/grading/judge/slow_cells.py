@@ -90,18 +90,18 @@ class SlowCells:
         self.shared, self.least_seconds = shared, least_seconds
         self.effects: dict[tuple[str, Seen], bytes] = {}
         self._usual = (shared.timings[:, 0] / np.maximum(shared.timings[:, 1], 1)).tolist()
-        self._own: dict[tuple[int | None, int | None], float] = {}
+        self._own: dict[tuple[str, int | None], float] = {}
 
     def note(self, run: Run, seconds: float) -> None:
         if run.slot is not None:
             self.shared.timings[run.slot] += seconds, 1
         if seconds > self.least_seconds and len(self._own) < _MAX_SLOW_CELLS:
-            self._own.setdefault((run.cell, run.slot), 4 ** math.ceil(math.log(seconds, 4)) / 2)
+            self._own.setdefault(_place_of(run), 4 ** math.ceil(math.log(seconds, 4)) / 2)
 
     def seconds_for(self, run: Run) -> float | None:
         """Roughly how long it takes, if it is slow."""
         usual = self._usual[-1 if run.slot is None else run.slot]
-        return self._own.get((run.cell, run.slot), usual if usual >= self.least_seconds else None)
+        return self._own.get(_place_of(run), usual if usual >= self.least_seconds else None)
 
     def rehearsals(self, steps: Sequence[Step]) -> Iterator[Replay]:
         """New replays, with no student's code, that would save a slow cell for everyone."""
@@ -220,6 +220,11 @@ class Sparer:
                 return None
             last |= dict.fromkeys(names.uses if at > position else names.reads_later, sys.maxsize)
         return last
+
+
+def _place_of(run: Run) -> tuple[str, int | None]:
+    """Where an answer is slow, its stand-in will be too."""
+    return ("cell", run.cell) if run.slot is None else ("slot", run.slot)
 
 
 def _is_telling(run: Run, earlier: list[Run]) -> bool:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from types import ModuleType
 
 import msgspec
@@ -20,7 +21,7 @@ class Watcher:
     def __init__(self, ask: Callable[[str], object], on: bool) -> None:
         self._ask = ask
         self._ours = _our_state() if on else None
-        self._helpers = _whole_helpers() if on else {}
+        self._helpers = _helpers_at_first() if on else {}
         self._found: dict[int, _Found] = {}
 
     @property
@@ -41,7 +42,7 @@ class Watcher:
         if not wrote_none or _our_state() != self._ours:
             self._ours = None
         elif found is not None and not goes_unseen:
-            self._found[position] = found | self._helpers
+            self._found[position] = found
 
     def traceless(self) -> dict[int, _Found]:
         """By position, fingerprints of what each such check found."""
@@ -62,6 +63,10 @@ def _whole_helpers() -> _Found:
     """With the state of their functions and classes, which takes too long after every check."""
     helpers = _helpers_among(files_here())
     return {path: fingerprint(module) or b"" for path, module in helpers.items()}
+
+
+# A fork of the judge begins untouched. These may hold its folder's path, so they are never stored.
+_helpers_at_first = cache(_whole_helpers)
 
 
 def _helpers_among(files: dict[str, tuple[int, int]]) -> dict[str, ModuleType]:
