@@ -182,6 +182,8 @@ def folder(tmp_path, monkeypatch):
     """The judge's folder and the worker's are apart."""
     (tmp_path / "worker").mkdir()
     monkeypatch.setattr("pengrade.grading.judge.slow_cells.SAVED_FOLDER", tmp_path / "saved")
+    # A pause to collect garbage must not decide what is saved.
+    monkeypatch.setattr("pengrade.grading.judge.slow_cells._ALLOWANCE", 60)
     monkeypatch.chdir(tmp_path / "worker")
     monkeypatch.syspath_prepend(tmp_path / "worker")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
