@@ -125,8 +125,8 @@ def part(name: str) -> Iterator[None]:
         yield
     except AssertionError as error:
         report = getattr(error, "report", None) if is_watched() else None
-        if report and f"`{name}`" not in report.sentence:
-            report.sentence = f"`{name}`: {report.sentence}"
+        if report:
+            report.name_part(name)
         raise
 
 

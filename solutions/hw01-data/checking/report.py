@@ -25,6 +25,10 @@ class Report:
         self.rows += filter(None, rows)
         return self
 
+    def name_part(self, name: str) -> None:
+        if f"`{name}`" not in self.sentence:
+            self.sentence = f"`{name}`: {self.sentence}"
+
     def __repr__(self) -> str:
         lines = [self.sentence]
         for row in self.rows:

@@ -204,6 +204,14 @@ def test_a_patched_library_is_another_input():
     assert notebooks.run("import math", "math.own = 2", "a = math.own", "del math.own")["a"] == 2
 
 
+@pytest.mark.parametrize("patch", ["m = math; m.own = {}", "def f(m): m.own = {}\nf(math)"])
+def test_so_is_one_that_is_patched_under_another_name(patch):
+    notebooks = Notebooks()
+    for value in (1, 2):
+        steps = "import math", patch.format(value), "a = math.own", "del math.own"
+        assert notebooks.run(*steps)["a"] == value
+
+
 def test_a_pinned_value_is_changed_where_it_is():
     notebooks, pinned = Notebooks(), Run("box.append(1)", "student", pins=(("box", "box"),))
     notebooks.run("box = []", pinned)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.judge.surroundings import own_names
+from pengrade.grading.judge.surroundings import may_set_in_a_library, own_names
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
@@ -203,7 +203,8 @@ class Sparer:
         """As `np.mean = max` does, which no digest of a statement's inputs would show."""
         names = statement.names
         changed = self._libraries & (names.mutates | names.may_mutate)
-        return names.opaque or bool(changed and not names.draws)
+        is_indirect = any(map(may_set_in_a_library, ast.walk(statement.node)))
+        return names.opaque or is_indirect or bool(changed and not names.draws)
 
     def _last_reads(self, statements: Sequence[Statement], position: int) -> dict[str, int] | None:
         last = {name: number for number, each in enumerate(statements) for name in each.names.reads}

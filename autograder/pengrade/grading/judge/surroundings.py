@@ -14,6 +14,7 @@ from pengrade.notebooks.cases import examples_of, names_tested_by, python_of
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Case, Release, StockRelease
 from pengrade.release_files import module_sources
+from pengrade.sandbox.worker.inputs import LIBRARY_SETTING
 
 _SETTINGS = {
     *("errstate", "seterr", "simplefilter", "filterwarnings", "catch_warnings", "option_context"),
@@ -117,7 +118,19 @@ def _words_of(node: ast.AST) -> list[str]:
     return [word for text in fields if isinstance(text, str) for word in text.split(".")]
 
 
+def may_set_in_a_library(node: ast.AST) -> bool:
+    """Any name but `self` may be a library's, under an alias or as an argument."""
+    match node:
+        case ast.Attribute(owner, ctx=ast.Store() | ast.Del()):
+            return ast.unparse(owner).partition(".")[0] != "self"
+        case ast.Attribute(attr=name) | ast.Name(name):
+            return name in ("setattr", "seterr") or bool(LIBRARY_SETTING.match(name))
+    return False
+
+
 def _acts_on(node: ast.AST, libraries: Collection[str]) -> bool:
+    if may_set_in_a_library(node):
+        return True
     match node:
         case (
             ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())

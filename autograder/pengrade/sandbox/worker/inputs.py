@@ -32,7 +32,7 @@ from pengrade.sandbox.worker.understood import (
 # Code that uses these can reach any name.
 _OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__"}
 # Such as `set_option`, but not the methods that set something in an object.
-_LIBRARY_SETTING = re.compile(r"options$|set_(?!index|axis|params|output|description|postfix)")
+LIBRARY_SETTING = re.compile(r"options$|set_(?!index|axis|params|output|description|postfix)")
 # Python fills these in by itself.
 _CLASS_FURNITURE = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
@@ -171,7 +171,7 @@ class Inputs:
                 self._wanted.add((module, name))
             if step.opname == "IMPORT_NAME":
                 require_known(name)
-        if any(map(_LIBRARY_SETTING.match, code.co_names)):
+        if any(map(LIBRARY_SETTING.match, code.co_names)):
             raise UnfitError
         self._attributes.update(code.co_names)
         for constant in code.co_consts:
