@@ -1,8 +1,8 @@
 """Perform a replay: start a worker from the top or from the snapshot, and see how it ends."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
@@ -52,11 +52,10 @@ class Replayer:
         self.kit, self._homework, self._spawner = Kit(homework.release), homework, spawner
         self._setup, self._class_work = SharedSetup(homework, spawner), ClassWork(homework)
 
-    @contextmanager
-    def sitting(self, slow_seconds: float = SLOW_SECONDS) -> Iterator[Sitting]:
+    def sitting(self, slow_seconds: float = SLOW_SECONDS) -> Sitting:
         """For one submission. The solution's may begin and end in the middle of a student's."""
         slow_cells = SlowCells(self._class_work, slow_seconds) if slow_seconds < math.inf else None
-        yield Sitting(SecondOpinion(self._homework, self.kit.secrets), slow_cells)
+        return Sitting(SecondOpinion(self._homework, self.kit.secrets), slow_cells)
 
     def perform(self, replay: Replay, budget: Budget, sitting: Sitting) -> ReplayOutcome:
         # A survey is for finding out how long each cell takes.

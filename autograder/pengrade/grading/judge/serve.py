@@ -105,16 +105,16 @@ class _Judge:
 
     def _answer(self, task: Job | Replay, timings: Timings) -> Result | ReplayOutcome:
         if isinstance(task, Replay):
-            with self._replayer.sitting() as sitting:
-                return self._new_budget(timings, sitting)(task)
+            sitting = self._replayer.sitting()
+            return self._new_budget(timings, sitting)(task)
         result = self._grade(task, timings)
         TRACES.interrupted |= result.status == "fault"
         return result
 
     def _grade(self, job: Job, timings: Timings) -> Result:
         try:
-            with self._replayer.sitting(job.slow_seconds) as sitting:
-                return grade(self._homework, job, partial(self._new_budget, timings, sitting))
+            sitting = self._replayer.sitting(job.slow_seconds)
+            return grade(self._homework, job, partial(self._new_budget, timings, sitting))
         except (EOFError, ConnectionError):
             raise
         except GraderFaultError as error:
@@ -146,8 +146,8 @@ class _Judge:
         )
         steps = steps_of(self._release, solved_submission(self._release))
         survey = Replay(tuple(steps), survey=True)
-        with self._replayer.sitting() as sitting:
-            return self._replayer.perform(survey, Budget(generous, dict), sitting).seconds
+        sitting = self._replayer.sitting()
+        return self._replayer.perform(survey, Budget(generous, dict), sitting).seconds
 
     def _check_solution(self) -> str:
         """Before any point is taken away, make sure that this machine can award them all."""

@@ -52,6 +52,14 @@ def adopt_orphans() -> None:
             _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
+def has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def words_in(path: str) -> list[bytes]:
     """By system calls alone. In a new fork, every library that is touched costs page copies."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -22,6 +22,7 @@ from typing import Any
 
 import numpy as np
 
+from pengrade.sandbox.confinement.process import has_children
 from pengrade.sandbox.wire.messages import EXIT_CODES, LOOK_SECONDS, LOOKS_AFTER
 from pengrade.sandbox.worker.cells import chance
 from pengrade.sandbox.worker.fingerprints import HIDDEN_GLOBALS, fingerprint, is_own_file
@@ -205,7 +206,6 @@ def _home_of(function: Any) -> str:
 
 def _is_alone() -> bool:
     """No thread, child process or alarm could break in."""
-    with suppress(ChildProcessError):
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if has_children():
         return False
     return len(sys._current_frames()) == 1 and not signal.getitimer(signal.ITIMER_REAL)[0]

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from pengrade.sandbox.confinement.process import has_children
 from pengrade.sandbox.worker.cells import chance, set_chance
 
 
@@ -40,7 +41,7 @@ class Uncopied:
         """A thread, a child, shared memory or anything open for writing cannot be had twice."""
         return (
             _status("Threads") == 1
-            and not _has_children()
+            and not has_children()
             and self._shared_memory() <= self._our_memory
             and all(map(_can_be_reopened, _descriptors() - self._our_descriptors))
         )
@@ -102,14 +103,6 @@ def _entries_in(folder: Path) -> list[_Entry]:
 
 def _status(name: str) -> int:
     return int(Path("/proc/self/status").read_text().partition(f"\n{name}:")[2].split()[0])
-
-
-def _has_children() -> bool:
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except ChildProcessError:
-        return False
-    return True
 
 
 def _descriptors() -> set[int]:
