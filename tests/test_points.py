@@ -1,7 +1,7 @@
 import pytest
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.points import autograded_total
 from pengrade.records import Handin, Question, QuestionResult, Report, Result, StockRelease
 from tests.helpers.gradebooks import CASES

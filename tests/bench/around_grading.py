@@ -15,7 +15,7 @@ import time
 import zipfile
 from pathlib import Path
 
-from pengrade.classroom.lms.export import ExportOptions, export_grades
+from pengrade.classroom.export.run import ExportOptions, export_grades
 from tests.helpers.batches import grade
 from tests.helpers.downloads import notebook
 

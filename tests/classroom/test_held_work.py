@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.classroom.batch.summary import summary_text
+from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.standing import standings
-from pengrade.classroom.lms.export import ExportOptions, export_grades
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from tests.helpers.batches import EchoGrader, grade, read_rows
 from tests.helpers.downloads import notebook, written

@@ -4,7 +4,7 @@ import sys
 
 from pengrade import __version__
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.web.overview import CONCERNS
 from tests.helpers.classes import notebook_with
 

@@ -5,7 +5,7 @@ import json
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.gradebook.settlements import save_settlement
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import (
     Case,
     CaseResult,

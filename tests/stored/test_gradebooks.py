@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.final_grades import write_final_grades
-from pengrade.classroom.gradebook.standing import standings
-from pengrade.classroom.lms.export import ExportOptions, export_grades
+from pengrade.classroom.standing.final_grades import write_final_grades
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import ProvedRelease, StockRelease
 from tests.helpers.batches import read_rows
 from tests.helpers.commands import PENGRADE, run

@@ -5,7 +5,7 @@ from urllib.parse import unquote, urljoin
 import pytest
 from playwright.sync_api import expect
 
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import Handin, Student
 from tests.helpers.browser import press
 from tests.helpers.commands import served

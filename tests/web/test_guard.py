@@ -1,6 +1,6 @@
 import pytest
 
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from tests.helpers.gradebooks import hand_in
 
 OVERRIDE = {"question": "", "points": 7, "reason": "Oral exam", "seen": 0}

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from tests.helpers.batches import read_rows
 from tests.helpers.browser import press
 from tests.helpers.commands import served

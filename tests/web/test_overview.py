@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import CaseResult, QuestionResult, Report
 from pengrade.web.overview import common_mistakes, difficulties, distribution
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, result

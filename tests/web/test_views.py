@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import Handin, Result, Student
 from tests.helpers.gradebooks import hand_in, mark
 

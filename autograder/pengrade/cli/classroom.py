@@ -115,7 +115,7 @@ def export(
     ] = False,
 ) -> None:
     """Write grades and feedback to upload."""
-    from pengrade.classroom.lms.export import ExportOptions, export_grades
+    from pengrade.classroom.export.run import ExportOptions, export_grades
 
     options = ExportOptions(
         to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden

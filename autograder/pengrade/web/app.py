@@ -8,8 +8,8 @@ from werkzeug.exceptions import HTTPException
 
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.causes import counted_reason
 from pengrade.classroom.gradebook.marks import ConflictError
+from pengrade.classroom.standing.causes import counted_reason
 from pengrade.errors import PengradeError
 from pengrade.records import handout_cells
 from pengrade.system.terminal import counted

@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from pengrade.classroom.gradebook.standing import Standing, standings, total_possible
+from pengrade.classroom.standing.totals import Standing, standings, total_possible
 from pengrade.web import overview
 from pengrade.web.visit import gradebook, page
 

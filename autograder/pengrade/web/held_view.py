@@ -2,11 +2,11 @@
 
 from flask import Blueprint, abort, request
 
-from pengrade.classroom.gradebook.causes import by_cause
 from pengrade.classroom.gradebook.entries import Decision
-from pengrade.classroom.gradebook.final_grades import write_final_grades
 from pengrade.classroom.gradebook.settlements import save_settlement
-from pengrade.classroom.gradebook.standing import HoldStanding, Standing, standings
+from pengrade.classroom.standing.causes import by_cause
+from pengrade.classroom.standing.final_grades import write_final_grades
+from pengrade.classroom.standing.totals import HoldStanding, Standing, standings
 from pengrade.records import Record
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.visit import Id, gradebook, marker, page, sent

@@ -7,10 +7,10 @@ from dataclasses import replace
 from flask import Blueprint, abort, current_app, request
 
 from pengrade.classroom.feedback.text import points_text
-from pengrade.classroom.gradebook.final_grades import refresh_if_held
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import add_item, edit_item, rubric
-from pengrade.classroom.gradebook.standing import written_standings
+from pengrade.classroom.standing.final_grades import refresh_if_held
+from pengrade.classroom.standing.totals import written_standings
 from pengrade.records import Question, Record, WrittenAnswer
 from pengrade.web.groups import Group, answer_groups
 from pengrade.web.saved_notebook import SavedNotebook

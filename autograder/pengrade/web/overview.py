@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from pengrade.classroom.gradebook.standing import Standing, total_possible
+from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.points import autograded_possible
 from pengrade.records import Release
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.overrides import save_override
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import CaseResult, CellError, Handin, QuestionResult, Report, Result, Student
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, result
 

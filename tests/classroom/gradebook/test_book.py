@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Question, Result, Student
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, notebook, result
@@ -124,7 +124,7 @@ def test_a_saved_copy_of_plotly_js_is_dropped_and_figures_stay(book):
 
 def test_the_gradebook_and_feedback_load_nothing_heavy():
     code = (
-        "import sys, pengrade.classroom.feedback.pages, pengrade.classroom.gradebook.final_grades;"
+        "import sys, pengrade.classroom.feedback.pages, pengrade.classroom.standing.final_grades;"
         "print({'numpy', 'pandas', 'otter', 'flask'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -9,7 +9,7 @@ from pengrade.classroom.gradebook import database
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import mark_history
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Student
 from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, notebook, result, settle

@@ -4,7 +4,7 @@ import pytest
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError, mark_history, save_mark
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import Result
 from tests.helpers.gradebooks import hand_in, handin, mark, result
 

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import add_item, edit_item, rubric
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.totals import standings
 from pengrade.records import RubricItem
 from tests.helpers.gradebooks import RELEASE, RUBRIC, WHY, hand_in, mark
 

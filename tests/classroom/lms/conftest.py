@@ -1,6 +1,6 @@
 import pytest
 
-from pengrade.classroom.lms.export import ExportOptions, export_grades
+from pengrade.classroom.export.run import ExportOptions, export_grades
 from tests.helpers.batches import grade, read_rows
 from tests.helpers.downloads import written, zipped
 

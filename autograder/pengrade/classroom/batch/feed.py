@@ -12,10 +12,10 @@ from pengrade.classroom.batch.ledger import Ledger
 from pengrade.classroom.batch.pages import remove_page, write_page
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
-from pengrade.classroom.gradebook.standing import standings
 from pengrade.classroom.intake.contents import Contents
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import Parcel
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import UngradableError
 from pengrade.grading.replays.journal import groundwork
 from pengrade.grading.replays.reports import recall

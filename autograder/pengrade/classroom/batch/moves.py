@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pengrade.classroom.gradebook.entries import Entry
-from pengrade.classroom.gradebook.sheets import write_csv
 from pengrade.system.files import replacing
+from pengrade.system.sheets import write_csv
 
 FILE_NAME = "score_changes.csv"
 

@@ -14,12 +14,12 @@ from pengrade.classroom.batch.moves import Move, moves_since, scores_of, write_m
 from pengrade.classroom.batch.progress import showing_progress
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry, RosterGaps
-from pengrade.classroom.gradebook.final_grades import write_final_grades
-from pengrade.classroom.gradebook.standing import Standing, standings
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import Parcel, open_submissions
 from pengrade.classroom.roster.class_list import Roster, read_roster
 from pengrade.classroom.roster.matching import match
+from pengrade.classroom.standing.final_grades import write_final_grades
+from pengrade.classroom.standing.totals import Standing, standings
 from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
 from pengrade.records import Release

@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.gradebook.standing import Standing, total_possible
+from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.points import autograded_possible
 from pengrade.records import Handin, Release, Result
 

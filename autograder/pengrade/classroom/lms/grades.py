@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from pengrade.classroom.gradebook.standing import Standing
 from pengrade.classroom.roster.class_list import Person
+from pengrade.classroom.standing.totals import Standing
 from pengrade.records import Handin
 
 Recipient = TypeVar("Recipient", bound=Hashable)

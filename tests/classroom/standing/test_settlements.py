@@ -1,12 +1,12 @@
 import pytest
 from msgspec.structs import replace
 
-from pengrade.classroom.gradebook.causes import counted_reason
-from pengrade.classroom.gradebook.final_grades import write_final_grades
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.gradebook.overrides import save_override
 from pengrade.classroom.gradebook.settlements import save_settlement, settlement_history
-from pengrade.classroom.gradebook.standing import standings
+from pengrade.classroom.standing.causes import counted_reason
+from pengrade.classroom.standing.final_grades import write_final_grades
+from pengrade.classroom.standing.totals import standings
 from tests.helpers.batches import read_rows
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, mark, settle
 

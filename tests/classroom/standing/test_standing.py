@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.overrides import override_history, save_override
-from pengrade.classroom.gradebook.standing import standings, total_possible
+from pengrade.classroom.standing.totals import standings, total_possible
 from pengrade.errors import PengradeError
 from pengrade.records import Result
 from tests.helpers.gradebooks import RELEASE, WHY, hand_in, handin, mark

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.sheets import Cells, write_csv
-from pengrade.classroom.gradebook.standing import Standing, standings
+from pengrade.classroom.standing.totals import Standing, standings
 from pengrade.points import add_points
 from pengrade.system.files import replacing
+from pengrade.system.sheets import Cells, write_csv
 
 FILE_NAME = "final_grades.csv"
 

@@ -2,11 +2,11 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.final_grades import write_final_grades
-from pengrade.classroom.gradebook.sheets import text_cell
+from pengrade.classroom.standing.final_grades import write_final_grades
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Result
 from pengrade.system.files import replacing
+from pengrade.system.sheets import text_cell
 from tests.helpers.gradebooks import RELEASE, result
 
 

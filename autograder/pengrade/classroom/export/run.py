@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pengrade.classroom.batch.ledger import Ledger
+from pengrade.classroom.export.lateness import apply_policy, late_note
+from pengrade.classroom.export.plain import plain_upload
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
-from pengrade.classroom.gradebook import final_grades
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.causes import held_listing
-from pengrade.classroom.gradebook.sheets import write_csv
-from pengrade.classroom.gradebook.standing import Standing, stale_lines, standings, total_possible
 from pengrade.classroom.lms import feedback_zip
 from pengrade.classroom.lms.canvas import canvas_upload
 from pengrade.classroom.lms.grades import Grade, Upload
-from pengrade.classroom.lms.lateness import apply_policy, late_note
 from pengrade.classroom.lms.moodle import moodle_upload
-from pengrade.classroom.lms.plain import plain_upload
-from pengrade.classroom.lms.policy import DEFAULT_FILE_NAME, read_policy
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.roster.matching import Matching, match
+from pengrade.classroom.standing import final_grades
+from pengrade.classroom.standing.causes import held_listing
+from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME, read_policy
+from pengrade.classroom.standing.totals import Standing, stale_lines, standings, total_possible
 from pengrade.errors import PengradeError
 from pengrade.system.files import replacing
+from pengrade.system.sheets import write_csv
 from pengrade.system.terminal import counted, listing
 
 _PACKERS = {

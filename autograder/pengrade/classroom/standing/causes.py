@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from pengrade.classroom.gradebook.standing import HoldStanding, Standing
+from pengrade.classroom.standing.totals import HoldStanding, Standing
 from pengrade.system.terminal import counted, listing
 
 _FILES_NAMED = 3

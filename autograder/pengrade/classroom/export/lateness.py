@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 
 from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.lms.grades import Grade
-from pengrade.classroom.lms.policy import LatePolicy
-from pengrade.classroom.lms.times import in_zone, read_time
 from pengrade.classroom.roster.class_list import Person, Roster, moodle_time_columns, read_roster
 from pengrade.classroom.roster.matching import id_key, match
 from pengrade.classroom.roster.spreadsheet import number
+from pengrade.classroom.standing.policy import LatePolicy
+from pengrade.classroom.standing.times import in_zone, read_time
 from pengrade.errors import PengradeError
 from pengrade.records import Handin
 from pengrade.system.terminal import counted, listing

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
-from pengrade.classroom.lms.times import in_zone, read_time
+from pengrade.classroom.standing.times import in_zone, read_time
 from pengrade.errors import PengradeError
 
 DEFAULT_FILE_NAME = "late.toml"

@@ -1,0 +1,1 @@
+"""The work of `pengrade export`: `export_grades` in run.py."""
