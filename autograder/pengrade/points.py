@@ -13,6 +13,11 @@ def add_points(points: Iterable[float]) -> float:
     return round(sum(points, 0.0), 6)
 
 
+def points_text(points: float) -> str:
+    """3 for 3.0, and at most two decimals."""
+    return f"{round(points, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
 def share_points(total: float | None, stated: Sequence[float | None]) -> list[float]:
     """Give each case its points: cases that state none share what the question has left."""
     claimed = sum(points for points in stated if points is not None)

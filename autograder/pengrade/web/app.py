@@ -11,6 +11,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.standing.causes import counted_reason
 from pengrade.errors import PengradeError
+from pengrade.points import points_text
 from pengrade.records import handout_cells
 from pengrade.system.terminal import counted
 from pengrade.web import class_view, figure_view, held_view, marking_view, markup, student_view
@@ -26,9 +27,7 @@ def create_app(grades: Path, token: str) -> Flask:
     app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(text=text, markup=markup)
-    app.jinja_env.filters.update(
-        points=text.points_text, counted=counted, counted_reason=counted_reason
-    )
+    app.jinja_env.filters.update(points=points_text, counted=counted, counted_reason=counted_reason)
     app.extensions["readers"] = {}
     guard(app, token)
     for view in (class_view, held_view, marking_view, student_view, figure_view):

@@ -1,6 +1,7 @@
 import pytest
 
-from pengrade.classroom.feedback.text import errors_text, points_text, question_text
+from pengrade.classroom.feedback.text import errors_text, question_text
+from pengrade.points import points_text
 from pengrade.records import CaseResult, CellError, QuestionResult, Report
 
 

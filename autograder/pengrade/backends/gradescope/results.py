@@ -6,14 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pengrade.classroom.feedback.text import (
-    errors_text,
-    hold_text,
-    points_text,
-    question_text,
-    ungraded_text,
-)
-from pengrade.points import autograded_possible, autograded_total
+from pengrade.classroom.feedback.text import errors_text, hold_text, question_text, ungraded_text
+from pengrade.points import autograded_possible, autograded_total, points_text
 from pengrade.records import QuestionResult, Release, Report, Result
 
 _TestEntry = dict[str, Any]

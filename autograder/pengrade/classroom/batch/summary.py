@@ -6,11 +6,10 @@ from statistics import mean, median
 
 from pengrade.classroom.batch import moves, pages
 from pengrade.classroom.batch.run import BatchReport
-from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
 from pengrade.classroom.standing.totals import Standing, stale_lines
-from pengrade.points import autograded_possible
+from pengrade.points import autograded_possible, points_text
 from pengrade.system.terminal import counted, listing
 
 

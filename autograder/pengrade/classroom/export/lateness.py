@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.lms.grades import Grade
 from pengrade.classroom.roster.class_list import Person, Roster, moodle_time_columns, read_roster
 from pengrade.classroom.roster.matching import id_key, match
@@ -13,6 +12,7 @@ from pengrade.classroom.roster.spreadsheet import number
 from pengrade.classroom.standing.policy import LatePolicy
 from pengrade.classroom.standing.times import in_zone, read_time
 from pengrade.errors import PengradeError
+from pengrade.points import points_text
 from pengrade.records import Handin
 from pengrade.system.terminal import counted, listing
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.lms.grades import Grade, Upload
 from pengrade.classroom.roster.class_list import Person
 from pengrade.classroom.standing.totals import total_possible
+from pengrade.points import points_text
 from pengrade.records import Release, Student
 
 _SUMS = ["autograded", "written", "override", "days_late", "late_penalty", "total"]

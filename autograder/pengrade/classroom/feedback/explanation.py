@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pengrade.classroom.feedback.text import NO_ANSWER, points_text
+from pengrade.classroom.feedback.text import NO_ANSWER
+from pengrade.points import points_text
 from pengrade.records import Explanation, QuestionResult, Result, ToldReplay, ToldStep
 from pengrade.system.terminal import printable
 

@@ -6,7 +6,7 @@ from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.totals import Standing, total_possible
-from pengrade.points import autograded_possible
+from pengrade.points import autograded_possible, points_text
 from pengrade.records import Handin, Release, Result
 
 _templates = Environment(
@@ -17,7 +17,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["points"] = text.points_text
+_templates.filters["points"] = points_text
 _templates.globals["text"] = text
 
 

@@ -9,11 +9,6 @@ OUR_FAULT = (
 )
 
 
-def points_text(points: float) -> str:
-    """3 for 3.0, and at most two decimals."""
-    return f"{round(points, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
-
-
 def ungraded_text(result: Result) -> str:
     """Why there is no score. A fault's cause may quote a hidden test, so it is left out."""
     if result.status == "fault":

@@ -2,12 +2,12 @@
 
 import re
 
-from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.lms.grades import Grade, Upload
 from pengrade.classroom.roster.class_list import Roster
 from pengrade.classroom.roster.spreadsheet import folded, number
 from pengrade.classroom.standing.totals import total_possible
 from pengrade.errors import PengradeError
+from pengrade.points import points_text
 from pengrade.records import Release
 from pengrade.system.terminal import listing
 

@@ -1,11 +1,11 @@
 """Moodle's offline grading worksheet, with its Grade column filled in."""
 
-from pengrade.classroom.feedback.text import points_text
 from pengrade.classroom.lms.grades import Grade, Upload
 from pengrade.classroom.roster.class_list import Roster
 from pengrade.classroom.roster.spreadsheet import number
 from pengrade.classroom.standing.totals import total_possible
 from pengrade.errors import PengradeError
+from pengrade.points import points_text
 from pengrade.records import Release
 
 
