@@ -18,10 +18,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.judge.surroundings import may_set_in_a_library, own_names
+from pengrade.grading.judge.surroundings import own_names
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
+from pengrade.notebooks.library_changes import may_set_in_a_library
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import MasterRelease

@@ -4,27 +4,18 @@ Under `np.errstate(all="raise")`, an overflow fails plain Python's test and woul
 """
 
 import ast
-import re
 import sys
 from collections.abc import Collection
 from functools import cache
 
 from pengrade.grading.judge.trusted import CUSTOMARY_IMPORTS, master_statements
 from pengrade.notebooks.cases import examples_of, names_tested_by, python_of
+from pengrade.notebooks.library_changes import SETTINGS, acts_on, may_set_in_a_library, words_of
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import Case, Release, StockRelease
 from pengrade.release_files import module_sources
-from pengrade.sandbox.worker.inputs import LIBRARY_SETTING
 
-_SETTINGS = {
-    *("errstate", "seterr", "simplefilter", "filterwarnings", "catch_warnings", "option_context"),
-    *("patch", "setrecursionlimit", "settrace", "setprofile", "tracemalloc", "redirect_stderr"),
-    *("Popen", "multiprocessing"),
-}
 _PLAIN_DECORATORS = {"cache", "contextmanager", "dataclass"}
-_SETTERS = ("set_", "setattr", "getcontext")
-# These act on their arguments, on the worker, or on generators that are reset for each submission.
-_HARMLESS = ("assert", "seed", "manual_seed", "shuffle", "fill_diagonal", "close", "sleep")
 
 
 def setting_changed_by(case: Case, modules: Collection[str]) -> str:
@@ -55,9 +46,9 @@ def may_change_a_library(release: Release) -> bool:
         if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
     } | (CUSTOMARY_IMPORTS.keys() if isinstance(release, StockRelease) else set())
     for tree in trees:
-        if any(_acts_on(node, libraries) for node in ast.walk(tree)):
+        if any(may_set_in_a_library(node) or acts_on(node, libraries) for node in ast.walk(tree)):
             return True
-        words = {word for node in ast.walk(tree) for word in _words_of(node)}
+        words = {word for node in ast.walk(tree) for word in words_of(node)}
         trees += [statement.node for statement, names in helpers if names & words]
         helpers = [(statement, names) for statement, names in helpers if not names & words]
     return any(setting_changed_by(case, libraries) for case in cases)
@@ -113,40 +104,6 @@ def _has_unknown_decorator(statement: Statement) -> bool:
     return any(ast.unparse(each).rpartition(".")[2] not in _PLAIN_DECORATORS for each in decorators)
 
 
-def _words_of(node: ast.AST) -> list[str]:
-    fields = (getattr(node, field, None) for field in ("id", "attr", "name", "module"))
-    return [word for text in fields if isinstance(text, str) for word in text.split(".")]
-
-
-def may_set_in_a_library(node: ast.AST) -> bool:
-    """Any name but `self` may be a library's, under an alias or as an argument."""
-    match node:
-        case ast.Attribute(owner, ctx=ast.Store() | ast.Del()):
-            return ast.unparse(owner).partition(".")[0] != "self"
-        case ast.Attribute(attr=name) | ast.Name(name):
-            return name in ("setattr", "seterr") or bool(LIBRARY_SETTING.match(name))
-    return False
-
-
-def _acts_on(node: ast.AST, libraries: Collection[str]) -> bool:
-    if may_set_in_a_library(node):
-        return True
-    match node:
-        case (
-            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
-        ):
-            return re.split(r"\W", ast.unparse(node))[0] in libraries
-        # A call whose value is thrown away is made for its effect.
-        case ast.Expr(ast.Call(called)):
-            path = ast.unparse(called).split(".")
-            return path[0].partition("(")[0] in libraries and not path[-1].startswith(_HARMLESS)
-        case ast.Call(called) if "(" not in (text := ast.unparse(called)):
-            path = text.split(".")
-            is_setter = path[-1].startswith(_SETTERS) or path[-1] in _SETTINGS
-            return is_setter and path[0] in (*libraries, "setattr")
-    return False
-
-
 @cache
 def _changes(case: Case) -> tuple[set[str], set[tuple[str, str]], set[str]]:
     used, assigned, imported = set(), set(), set()
@@ -167,4 +124,4 @@ def _changes(case: Case) -> tuple[set[str], set[tuple[str, str]], set[str]]:
                     used.add(name)
                 case ast.alias():
                     imported.add(node.asname or node.name.partition(".")[0])
-    return used & _SETTINGS, assigned, imported
+    return used & SETTINGS, assigned, imported

@@ -22,6 +22,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from pengrade.notebooks.library_changes import LIBRARY_SETTING
 from pengrade.sandbox.worker.understood import (
     UnfitError,
     require_known,
@@ -31,8 +32,6 @@ from pengrade.sandbox.worker.understood import (
 
 # Code that uses these can reach any name.
 _OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__"}
-# Such as `set_option`, but not the methods that set something in an object.
-LIBRARY_SETTING = re.compile(r"options$|set_(?!index|axis|params|output|description|postfix)")
 # Python fills these in by itself.
 _CLASS_FURNITURE = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
