@@ -182,7 +182,7 @@ def handout_cells(release: Release) -> tuple[MasterCell, ...]:
 
 
 class Student(Record, frozen=True):
-    # The LMS's own id, as text: Canvas's user id, Moodle's participant id or Gradescope's SID.
+    # The LMS's own id, as text: a user's or participant's number, a username, or Gradescope's SID.
     id: str
     name: str = ""
     email: str = ""
@@ -205,17 +205,19 @@ class Handin(Record, frozen=True):
 
     # The name as it was handed in, unique within a batch.
     file: str
-    lms: Literal["", "canvas", "moodle", "gradescope"] = ""
+    lms: Literal["", "canvas", "moodle", "gradescope", "blackboard", "brightspace"] = ""
     students: tuple[Student, ...] = ()
     # What the roster calls the student or the team. For display alone.
     roster_name: str = ""
     late: bool = False
-    # ISO 8601 with an offset.
+    # ISO 8601. It has no offset where the LMS gives no zone.
     submitted_at: str = ""
+    # Grows with each later hand-in, where the LMS gives no time: Canvas's greatest file id.
+    serial: int = 0
 
     @property
     def identity(self) -> str:
-        """Hand-ins with the same students, or else the same file name, are one submission."""
+        """Hand-ins with the same students, or else the same file name, are attempts at one."""
         keys = sorted(student.key for student in self.students if student.key)
         return json.encode([self.lms, *keys] if keys else self.file).decode()
 

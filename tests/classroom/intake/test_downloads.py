@@ -21,9 +21,17 @@ CANVAS = {
     "student003_103_link.html": b"<html>",
 }
 CANVAS_ROWS = [
-    (Handin("student001_101_9001_hw-1.ipynb", "canvas", (Student("101", "student001"),)), "a"),
+    (
+        Handin(
+            "student001_101_9001_hw-1.ipynb", "canvas", (Student("101", "student001"),), serial=9003
+        ),
+        "a",
+    ),
     (Handin("student003_103_link.html", "canvas", (Student("103", "student003"),)), None),
-    (Handin(list(CANVAS)[3], "canvas", (Student("102", "studént002"),), late=True), "b"),
+    (
+        Handin(list(CANVAS)[3], "canvas", (Student("102", "studént002"),), late=True, serial=9004),
+        "b",
+    ),
 ]
 MOODLE = {
     "Student 001_11_assignsubmission_file/sub/hw.ipynb": A,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from pengrade.classroom.feedback.names import page_name
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.lms.page_names import page_name
 from pengrade.records import Handin, Result
 from pengrade.system.files import replacing
 

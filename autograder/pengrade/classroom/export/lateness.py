@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pengrade.classroom.lms.grades import Grade
-from pengrade.classroom.roster.class_list import Person, Roster, moodle_time_columns, read_roster
+from pengrade.classroom.export.plain import Grade
+from pengrade.classroom.roster.class_list import Person, Roster, read_roster
 from pengrade.classroom.roster.matching import id_key, match
-from pengrade.classroom.roster.spreadsheet import number
 from pengrade.classroom.standing.policy import LatePolicy
 from pengrade.classroom.standing.times import in_zone, read_time
 from pengrade.errors import PengradeError
 from pengrade.points import points_text
 from pengrade.records import Handin
+from pengrade.system.sheets import number
 from pengrade.system.terminal import counted, listing
 
 # Headings as `folded` gives them.
@@ -130,8 +130,7 @@ def _arrivals_in_times_file(grades: list[Grade], policy: LatePolicy) -> dict[str
 def _columns(table: Roster, time_headings: tuple[str, ...]) -> tuple[int | None, int | None]:
     """Where the days late are, and where the times are."""
     times = table.sheet.column(*time_headings)
-    if table.lms == "moodle" and times is None:
-        times = next(iter(moodle_time_columns(table.sheet.header)), None)
+    times = table.time_column if times is None else times
     return table.sheet.column(*_DAYS_HEADINGS), times
 
 

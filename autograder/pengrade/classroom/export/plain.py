@@ -1,14 +1,37 @@
 """A plain CSV: a row for each student, with every part of the total."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Upload
 from pengrade.classroom.roster.class_list import Person
-from pengrade.classroom.standing.totals import total_possible
+from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.points import points_text
-from pengrade.records import Release, Student
+from pengrade.records import Handin, Release, Student
 
 _SUMS = ["autograded", "written", "override", "days_late", "late_penalty", "total"]
+
+
+@dataclass(frozen=True)
+class Grade:
+    standing: Standing
+    # Those on the roster whose work it is.
+    people: tuple[Person, ...] = ()
+    days_late: int = 0
+    penalty: float = 0
+
+    @property
+    def handin(self) -> Handin:
+        return self.standing.entry.handin
+
+    @property
+    def total(self) -> float | None:
+        """After the late penalty. None is no score, and is never uploaded."""
+        return None if self.standing.total is None else round(self.standing.total - self.penalty, 6)
+
+    @property
+    def no_score_line(self) -> str:
+        return f"{self.handin.file}: no score. {self.standing.entry.cause}"
 
 
 def plain_upload(

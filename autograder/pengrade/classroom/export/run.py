@@ -7,34 +7,24 @@ from pathlib import Path
 
 from pengrade.classroom.batch.ledger import Ledger
 from pengrade.classroom.export.lateness import apply_policy, late_note
-from pengrade.classroom.export.plain import plain_upload
+from pengrade.classroom.export.plain import Grade, plain_upload
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.lms import feedback_zip
-from pengrade.classroom.lms.canvas import canvas_upload
-from pengrade.classroom.lms.grades import Grade, Upload
-from pengrade.classroom.lms.moodle import moodle_upload
-from pengrade.classroom.roster.class_list import read_roster
+from pengrade.classroom.lms import grades as lms
+from pengrade.classroom.lms.grades import Upload
+from pengrade.classroom.lms.registry import LMS_BY_NAME
+from pengrade.classroom.roster.class_list import Person, read_roster
 from pengrade.classroom.roster.matching import Matching, match
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
 from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME, read_policy
 from pengrade.classroom.standing.totals import Standing, stale_lines, standings, total_possible
 from pengrade.errors import PengradeError
+from pengrade.records import Student
 from pengrade.system.files import replacing
 from pengrade.system.sheets import write_csv
 from pengrade.system.terminal import counted, listing
-
-_PACKERS = {
-    "canvas": feedback_zip.pack_for_canvas,
-    "moodle": feedback_zip.pack_for_moodle,
-    "csv": feedback_zip.pack_plainly,
-}
-_GRADES_GO_TO = {"canvas": "Grades > Import", "moodle": "Upload grading worksheet"}
-_FEEDBACK_GOES_TO = {
-    "canvas": "Re-Upload Submissions",
-    "moodle": "Upload multiple feedback files in a zip",
-}
 
 
 @dataclass(frozen=True)
@@ -70,10 +60,11 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
         grades = [Grade(row, tuple(matching.owners.get(row.entry.handin.file, ()))) for row in rows]
         if policy:
             grades = apply_policy(grades, policy, roster, total_possible(release))
-        if options.to == "canvas":
-            upload = canvas_upload(grades, release, roster, options.assignment)
-        elif options.to == "moodle":
-            upload = moodle_upload(grades, release, roster)
+        if options.to != "csv":
+            each = [one for grade in grades for one in _by_student(grade)]
+            upload = LMS_BY_NAME[options.to].upload(
+                each, release.name, total_possible(release), roster, options.assignment
+            )
         else:
             upload = plain_upload(grades, release, matching.missing, has_roster=bool(roster))
         if not upload.count and options.to != "csv":
@@ -159,7 +150,16 @@ def _write(
             return []
         with replacing(options.feedback) as archive:
             page = _page_writer(book, show_hidden=options.show_hidden)
-            return feedback_zip.write_feedback_zip(archive, grades, page, _PACKERS[options.to])
+            pages = ((one, page(grade)) for grade in grades for one in _by_student(grade))
+            return feedback_zip.write_feedback_zip(archive, options.to, pages)
+
+
+def _by_student(grade: Grade) -> list[lms.Grade]:
+    cause = grade.standing.entry.cause if grade.total is None else ""
+    who: list[tuple[Student, Person | None]] = [(each.student, each) for each in grade.people] or [
+        (next(iter(grade.handin.students), Student("")), None)
+    ]
+    return [lms.Grade(*each, grade.handin, grade.total, note=cause) for each in who]
 
 
 def _page_writer(book: Gradebook, *, show_hidden: bool) -> Callable[[Grade], str]:
@@ -174,14 +174,15 @@ def _page_writer(book: Gradebook, *, show_hidden: bool) -> Callable[[Grade], str
 def _headline(
     grades: list[Grade], upload: Upload, options: ExportOptions, undelivered: list[str]
 ) -> str:
-    def where(places: dict[str, str]) -> str:
-        return f' In {options.to.title()}: "{places[options.to]}".' if options.to in places else ""
+    def where(place: str) -> str:
+        to = LMS_BY_NAME.get(options.to)
+        return f' In {to.title}: "{getattr(to, place)}".' if to else ""
 
-    lines = [f"Wrote {counted(upload.count, 'score')} to {options.output}.{where(_GRADES_GO_TO)}"]
+    lines = [f"Wrote {counted(upload.count, 'score')} to {options.output}.{where('grades_go_to')}"]
     lines += upload.notes
     if options.feedback:
         pages = counted(len(grades) - len(undelivered), "feedback page")
-        lines.append(f"Wrote {pages} to {options.feedback}.{where(_FEEDBACK_GOES_TO)}")
+        lines.append(f"Wrote {pages} to {options.feedback}.{where('feedback_goes_to')}")
         if not options.show_hidden:
             lines.append("They leave out hidden tests, marks and totals until --show-hidden.")
     return "\n".join(lines)

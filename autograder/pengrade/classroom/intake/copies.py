@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from pengrade.classroom.intake.lms_names import OTTER_EXPORT_TIME
+from pengrade.classroom.lms.source import OTTER_EXPORT_TIME
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.screening import why_ungradable

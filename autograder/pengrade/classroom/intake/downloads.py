@@ -1,26 +1,33 @@
 """Sort a folder, an LMS download or one file into submissions, as far as can be by name."""
 
-import hashlib
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-import msgspec
-
-from pengrade.classroom.intake.contents import Contents, read_contents, worked_copies
+from pengrade.classroom.intake.contents import worked_copies
 from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank
-from pengrade.classroom.intake.gradescope_export import METADATA_FILE, read_metadata
-from pengrade.classroom.intake.lms_names import OTTER_EXPORT_TIME, LmsName, read_name, read_names
-from pengrade.classroom.intake.tree import File, Folder, Node, Special, from_disk, loose, walk
+from pengrade.classroom.intake.parcels import (
+    WORK_SUFFIXES,
+    Parcel,
+    each_attempt_once,
+    holding,
+    joined,
+)
+from pengrade.classroom.intake.tree import File, Folder, Node, Special, from_disk, loose
 from pengrade.classroom.intake.zips import is_zip, read, unzip, unzip_in_memory
+from pengrade.classroom.lms.registry import PLAIN_FOLDER, read_names, sources_for
+from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Named, Reading
 from pengrade.errors import PengradeError, UngradableError
 from pengrade.records import Handin
 
+__all__ = ["Parcel", "open_submissions"]
+
+# An LMS's own list of what a download holds.
+MAX_INDEX_BYTES = 500 * 2**20
+
 _OTTER_EXPORT_MARKER = "__zip_filename__"
-_WORK_SUFFIXES = (".ipynb", ".zip")
 # Among more folders and zips than this, each is a student's and none is opened to check.
 _MOST_DOWNLOADS = 20
 _MOST_WRAPPERS = 4
@@ -28,43 +35,33 @@ _MOST_WRAPPERS = 4
 _MOST_OF_ONE_STUDENT = 5
 
 
-@dataclass(frozen=True)
-class Parcel:
-    """All that one student or group handed in, still unread."""
-
-    handin: Handin
-    nodes: tuple[Node, ...]
-
-    def stamp(self) -> str:
-        """A value that changes whenever the files do. Raises `UngradableError`, as `read` does."""
-        files = [
-            (str(path), node.stamp if isinstance(node, File) else node.cause)
-            for path, node in walk(self.nodes)
-        ]
-        return hashlib.sha256(msgspec.json.encode(files)).hexdigest()[:32]
-
-    def read(self, homework: LazyHomework) -> Contents:
-        return read_contents(self.nodes, homework)
-
-
 @contextmanager
 def open_submissions(
-    path: Path, homework: LazyHomework, leave_out: Collection[Path] = ()
+    path: Path, homework: LazyHomework, leave_out: Collection[Path] = (), kind: str | None = None
 ) -> Iterator[list[Parcel]]:
-    """List what lies at a path, apart from `leave_out`. Each parcel has its own `handin.file`."""
+    """Every attempt at a path, apart from `leave_out`. Each has its own `handin.file`.
+
+    `kind` is the value of `--from`.
+    """
     if not path.exists():
         raise PengradeError(f"{path} does not exist. Name a folder, an LMS zip or one notebook.")
     with ExitStack() as open_zips:
-        parcels = _Sorter(open_zips, homework).sort_root(from_disk(path, leave_out))
+        parcels = _Sorter(open_zips, homework, kind).sort_root(from_disk(path, leave_out))
         if not parcels:
             raise PengradeError(f"{path} holds no submissions.")
-        yield _distinctly_named(_one_per_student(parcels))
+        if kind not in (None, PLAIN_FOLDER) and not any(each.handin.lms for each in parcels):
+            raise PengradeError(
+                f"Nothing in {path} is named as {sources_for(kind)[0].title} names its downloads. "
+                "Give the download as it came, or leave out --from."
+            )
+        yield each_attempt_once(parcels, homework)
 
 
 @dataclass
 class _Sorter:
     open_zips: ExitStack
     homework: LazyHomework
+    kind: str | None
 
     def sort_root(self, root: Node) -> list[Parcel]:
         if isinstance(root, Special):
@@ -76,27 +73,44 @@ class _Sorter:
                     raise PengradeError(unreadable.cause)
             if not (_is_export(level) and len(_work(level)) == 1):
                 return self._sort(level, zipped=False, wrappers=0)
-        else:
+        named = self._read_names([root], [root]).named.get(root.name)
+        if isinstance(root, File):
             level = self._inside(root, zipped=False)
-            if self._is_class(level, 3 if read_name(root.name) else 2, zipped=True, wrappers=0):
+            if self._is_class(level, 3 if named else 2, zipped=True, wrappers=0):
                 return self._sort(level, zipped=True, wrappers=0)
-        return [_parcel(root, read_name(root.name))]
+        return [_parcel(root, named)]
+
+    def _read_names(self, level: list[Node], work: list[Node]) -> Reading:
+        names, work_names = ({node.name: None for node in each} for each in (level, work))
+        listing = Listing(names, work_names, _read_index(level), told=self.kind is not None)
+        return read_names(listing, sources_for(self.kind))
 
     def _sort(self, level: list[Node], *, zipped: bool, wrappers: int) -> list[Parcel]:
-        parcels, rest = _gradescope_parcels(level)
-        work = _work(rest)
-        named = read_names([node.name for node in rest], {node.name for node in work})
+        work = _work(level)
+        reading = self._read_names(level, work)
+        named = reading.named
+        if reading.doubt:
+            raise PengradeError(
+                f"{reading.doubt} Say which: add --from canvas for a download from Canvas, or "
+                "--from folder if each file is one student's."
+            )
         unnamed = [node for node in work if node.name not in named and _is_container(node)]
         may_be_classes = set(map(id, unnamed)) if len(unnamed) <= _MOST_DOWNLOADS else set()
         # One folder or zip on its own may only be the wrapping around a plain class.
-        alone = len(work) == 1 and not named and not parcels
+        alone = len(work) == 1 and not named
         least = (2 if zipped else 3) if alone else None
-        for node in rest:
+        parcels, downloads = [], []
+        for node in level:
             inner = []
             if id(node) in may_be_classes:
                 inner = self._sort_if_class(node, least, zipped=zipped, wrappers=wrappers + 1)
-            parcels += inner or [_parcel(node, named.get(node.name))]
-        return parcels
+            downloads += inner
+            if not inner and node.name not in reading.paperwork:
+                parcels.append(_parcel(node, named.get(node.name)))
+        # Gradescope may list a submission that has no folder.
+        present = {node.name for node in level}
+        parcels += [Parcel(each.handin, ()) for name, each in named.items() if name not in present]
+        return joined(parcels) + downloads
 
     def _sort_if_class(
         self, node: Node, least: int | None, *, zipped: bool, wrappers: int
@@ -118,12 +132,12 @@ class _Sorter:
         """Whether this is an LMS download, or else holds the work of at least `least` students."""
         if wrappers > _MOST_WRAPPERS or _is_export(level):
             return False
+        if {each.index_file for each in sources_for(self.kind)} & {node.name for node in level}:
+            return True
         work = _work(level)
-        names = [node.name for node in level]
-        named = read_names(names, {node.name for node in work})
-        students = {found.student.id for found in named.values()}
+        students = {each.handin.identity for each in self._read_names(level, work).named.values()}
         # Beside other students' folders, one LMS name inside is only a file that was passed on.
-        if METADATA_FILE in names or len(students) > (0 if least else 1):
+        if len(students) > (0 if least else 1):
             return True
         if len(work) == 1 and _is_container(work[0]):
             inner = self._inside(work[0], zipped=zipped)
@@ -133,14 +147,14 @@ class _Sorter:
 
     def _count_students(self, level: list[Node], least: int) -> int:
         """Names cannot tell a small class from one student's few files, so those are read."""
-        names, work = [node.name for node in level], _holding(level, _WORK_SUFFIXES)
+        names, work = [node.name for node in level], holding(level, WORK_SUFFIXES)
         exports_of_neighbours = sum(
             OTTER_EXPORT_TIME.sub("", node.name).removesuffix(".zip") + ".ipynb" in names
             for node in work[:_MOST_DOWNLOADS]
             if OTTER_EXPORT_TIME.search(node.name)
         )
         by_name = len(work) - exports_of_neighbours
-        if by_name > _MOST_OF_ONE_STUDENT or (by_name < least and not _holding(level, (".py",))):
+        if by_name > _MOST_OF_ONE_STUDENT or (by_name < least and not holding(level, (".py",))):
             return by_name
         try:
             copies = worked_copies(level, self.homework)
@@ -175,7 +189,7 @@ def _is_container(node: Node) -> bool:
 
 def _work(level: list[Node]) -> list[Node]:
     """The notebooks and zips, or where there are none the scripts, and folders that hold one."""
-    return _holding(level, _WORK_SUFFIXES) or _holding(level, (".py",))
+    return holding(level, WORK_SUFFIXES) or holding(level, (".py",))
 
 
 def _owner(top: PurePosixPath) -> str:
@@ -183,73 +197,19 @@ def _owner(top: PurePosixPath) -> str:
     return letters(re.sub(r"(?i)\.(ipynb|zip|py)$", "", OTTER_EXPORT_TIME.sub("", top.name)))
 
 
-def _holding(level: Iterable[Node], suffixes: tuple[str, ...]) -> list[Node]:
-    return [node for node in level if _holds(node, suffixes)]
+def _read_index(level: list[Node]) -> Callable[[str], bytes]:
+    files = {node.name: node for node in level if isinstance(node, File)}
+
+    def read_index(name: str) -> bytes:
+        if name in files and files[name].size > MAX_INDEX_BYTES:
+            raise UngradableError(f"{name} is over the limit of {MAX_INDEX_BYTES >> 20} MB.")
+        return read(files[name]) if name in files else b""
+
+    return read_index
 
 
-def _holds(node: Node, suffixes: tuple[str, ...]) -> bool:
-    try:
-        return any(file.name.lower().endswith(suffixes) for _, file in walk([node]))
-    except UngradableError:
-        return True
-
-
-def _gradescope_parcels(level: list[Node]) -> tuple[list[Parcel], list[Node]]:
-    """The parcels that Gradescope's metadata lists, and the nodes that it does not."""
-    metadata = next((node for node in level if node.name == METADATA_FILE), None)
-    if not isinstance(metadata, File):
-        return [], level
-    handins = read_metadata(metadata)
-    nodes = {node.name: loose(node) for node in level}
-    parcels = [Parcel(handin, nodes.get(name, ())) for name, handin in handins.items()]
-    return parcels, [node for node in level if node is not metadata and node.name not in handins]
-
-
-def _parcel(node: Node, named: LmsName | None) -> Parcel:
-    if named is None:
-        return Parcel(Handin(node.name), loose(node))
-    handin = Handin(node.name, named.lms, (named.student,), late=named.late)
-    if not named.original:
-        return Parcel(handin, loose(node))
-    names = [named.original if named.original.strip(".") else node.name]
-    if named.lms == "canvas" and not node.name.lower().endswith(_WORK_SUFFIXES):
-        # Canvas numbers a name that it has seen before, but the notebook still asks for helpers.py.
-        names.append(re.sub(r"(?<=.)-\d+(?=\.\w+$)", "", names[0]))
-    return Parcel(handin, tuple(replace(node, name=name) for name in dict.fromkeys(names)))
-
-
-def _one_per_student(parcels: list[Parcel]) -> list[Parcel]:
-    groups: dict[object, list[Parcel]] = {}
-    for index, parcel in enumerate(parcels):
-        # Two files of one name from unknown students are still two submissions.
-        known = any(student.key for student in parcel.handin.students)
-        groups.setdefault(parcel.handin.identity if known else index, []).append(parcel)
-    return [_merged(group) for group in groups.values()]
-
-
-def _merged(group: list[Parcel]) -> Parcel:
-    if len(group) == 1:
-        return group[0]
-
-    def rank(parcel: Parcel) -> tuple[bool, ...]:
-        is_notebook = parcel.handin.file.lower().endswith(".ipynb")
-        return is_notebook, *(
-            bool(_holding(parcel.nodes, each)) for each in (_WORK_SUFFIXES, (".py",))
-        )
-
-    nodes = tuple(node for parcel in group for node in parcel.nodes)
-    return Parcel(max(group, key=rank).handin, nodes)
-
-
-def _distinctly_named(parcels: list[Parcel]) -> list[Parcel]:
-    taken = {parcel.handin.file for parcel in parcels}
-    seen: Counter[str] = Counter()
-    distinct = []
-    for parcel in parcels:
-        name = file = parcel.handin.file
-        seen[file] += 1
-        if seen[file] > 1:
-            while (name := f"{file} ({seen[file]})") in taken:
-                seen[file] += 1
-        distinct.append(replace(parcel, handin=msgspec.structs.replace(parcel.handin, file=name)))
-    return distinct
+def _parcel(node: Node, named: Named | None) -> Parcel:
+    if named is None or not named.originals:
+        return Parcel(named.handin if named else Handin(node.name), loose(node))
+    names = (name if name.strip(".") else node.name for name in named.originals)
+    return Parcel(named.handin, tuple(replace(node, name=name) for name in names))

@@ -23,6 +23,8 @@ class File:
     # Changes when the content does, and costs no reading.
     stamp: str
     open: Callable[[], IO[bytes]]
+    # In seconds since 1970, as far as the disk or the zip says.
+    modified: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +100,7 @@ def _node(path: str, name: str, skipped: Collection[str]) -> Node:
     if not stat.S_ISREG(status.st_mode):
         return Special(name, f"{name} is a pipe, socket or device, not a file.")
     stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return File(name, status.st_size, stamp, lambda: open(path, "rb"))
+    return File(name, status.st_size, stamp, lambda: open(path, "rb"), status.st_mtime)
 
 
 def _children(folder: str, folder_name: str, skipped: Collection[str]) -> list[Node]:

@@ -4,6 +4,7 @@ import io
 import re
 import stat
 import struct
+import time
 import zipfile
 import zlib
 from collections import defaultdict
@@ -97,7 +98,8 @@ def _member(
         cause = f"{outer.name} uses an unusual compression method. Zip it again with Deflate."
         return Special(name, cause, fatal=True)
     stamp = f"{outer.stamp} {info.header_offset}"
-    return File(name, info.file_size, stamp, partial(archive.open, info))
+    modified = time.mktime((*info.date_time, 0, 0, -1))
+    return File(name, info.file_size, stamp, partial(archive.open, info), modified)
 
 
 def _decoded_name(info: zipfile.ZipInfo) -> str:

@@ -1,1 +1,1 @@
-"""The work of `pengrade export`: grades and feedback in the forms that an LMS takes back."""
+"""What each LMS gives and takes back. Each has one file, and registry.py lists them."""

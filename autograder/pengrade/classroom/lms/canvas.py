@@ -1,117 +1,269 @@
-"""The CSV for Canvas's gradebook import."""
+"""Canvas: "Download Submissions", the gradebook's CSV both ways, and "Re-Upload Submissions"."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
+from pengrade.classroom.lms.assignments import Assignment, find_assignment
+from pengrade.classroom.lms.directory import Directory
+from pengrade.classroom.lms.feedback_notebook import notebook_showing
 from pengrade.classroom.lms.grades import Grade, Upload
-from pengrade.classroom.roster.class_list import Roster
-from pengrade.classroom.roster.spreadsheet import folded, number
-from pengrade.classroom.standing.totals import total_possible
+from pengrade.classroom.lms.people import Columns, Person, Roster
+from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError
 from pengrade.points import points_text
-from pengrade.records import Release
-from pengrade.system.terminal import listing
+from pengrade.records import Handin, Student
+from pengrade.system.sheets import Row, Sheet, folded, number
+from pengrade.system.zips import zip_bytes
+
+_END = r"_(?:(?P<file>[1-9]\d{0,17})_(?P<original>.+)|(?:text|link)\.html)"
+_NAME = re.compile(r"(?s)(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<user>\d+)" + _END)
+_ANONYMOUS = re.compile(r"(?s)(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]{5})" + _END)
+# What would be the two ids, but is a date, or a date and a time.
+_DATE = re.compile(
+    r"(19|20)\d\d_\d\d?_|\d\d?_\d\d?_(20)?\d\d(\D|$)|20\d\d[01]\d[0-3]\d_(\d{4}|\d{6})_"
+)
+# Files that were handed in together have ids about this close.
+_ONE_UPLOAD = 20
 
 # Canvas reads these by position.
 _STUDENT_HEADINGS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 _ASSIGNMENT_HEADING = re.compile(r"(?s)(.*\S)\s*\(\d+\)")
-_EXCUSED = "ex"
+_EXCUSED = "EX"
 
 
-def canvas_upload(
-    grades: list[Grade], release: Release, roster: Roster | None, assignment: str | None
-) -> Upload:
-    """Only students with a score get a row, as Canvas takes an empty cell to clear a grade."""
-    if roster and roster.lms == "canvas":
-        return _from_gradebook(grades, release, roster, assignment)
-    if not any(map(_canvas_ids, grades)):
+@dataclass(frozen=True, slots=True)
+class _File:
+    name: str
+    student: Student
+    late: bool
+    # 0 for a text or a link.
+    id: int
+    original: str
+
+    @property
+    def unnumbered(self) -> str:
+        """Canvas numbers a name that it has seen before, as in hw-1.ipynb."""
+        return re.sub(r"(?<=.)-\d+(?=\.\w+$)", "", self.original)
+
+    @property
+    def is_work(self) -> bool:
+        return self.name.lower().endswith((".ipynb", ".zip"))
+
+    @property
+    def may_be_shifted(self) -> bool:
+        """After a name that ends in a number, such as team_1, the ids come one place later."""
+        return bool(re.match(r"\d+_", self.original))
+
+
+class Canvas(Lms):
+    name = "canvas"
+    title = "Canvas"
+    grades_go_to = "Grades > Import"
+    feedback_goes_to = "Re-Upload Submissions"
+
+    def read_names(self, listing: Listing) -> Reading:
+        by_user = defaultdict(list)
+        for file in filter(None, map(_read_name, listing.names)):
+            by_user[file.student.id].append(file)
+        users = list(by_user.values())
+        if not listing.told:
+            users = _believable(users, listing.work)
+        attempts = chain.from_iterable(map(_attempts, users))
+        named = {file.name: _named(file, files) for files in attempts for file in files}
+        return Reading(named, doubt="" if listing.told else _doubt(users))
+
+    def columns(self, sheet: Sheet, usual: Columns) -> Columns | None:
+        own = sheet.column("id")
+        if None in (own, sheet.column("student", "lastname"), sheet.column("section")):
+            return None
+        return replace(usual, lms_id=own, ids=tuple(each for each in usual.ids if each != own))
+
+    def is_student(self, sheet: Sheet, row: Row) -> bool:
+        return row.text(sheet.column("student")) != "Student, Test"
+
+    def owners(self, handin: Handin, directory: Directory) -> list[Person]:
+        student, file = handin.students[0], _read_name(handin.file)
+        readings = [(student.name, student.id)]
+        if file and file.may_be_shifted:
+            readings.append((f"{student.name}_{student.id}", str(file.id)))
+        index = directory.by_number_in(self.name)
+        found = [(person, name) for name, user in readings for person in index.only(user)]
+        return directory.teams.around(*found[0]) if len(found) == 1 else []
+
+    def upload(
+        self,
+        grades: Sequence[Grade],
+        homework: str,
+        possible: float,
+        roster: Roster | None,
+        assignment: str | None,
+    ) -> Upload:
+        """Only a score or an excusal gets a row, as Canvas takes an empty cell to clear a grade."""
+        upload = Upload()
+        if roster and roster.lms == self.name:
+            found = find_assignment(roster, _assignments(roster), homework, possible, assignment)
+            rows = _gradebook_rows(upload, grades, roster, found)
+        else:
+            found, rows = None, _download_rows(upload, grades)
+        if found:
+            upload.notes.append(f"The column is Canvas's {found.heading}.")
+            upload.scale(possible, found.points)
+        elif not assignment:
+            upload.notes.append(
+                f"The column is headed {homework}. If Canvas has no assignment of that title, it "
+                "will ask which one is meant. To name it here, use --assignment."
+            )
+        upload.rows = [[*_STUDENT_HEADINGS, found.heading if found else assignment or homework]]
+        if (points := found.points if found else possible) is not None:
+            upload.rows.append(["    Points Possible", "", "", "", "", points_text(points)])
+        upload.rows += [
+            [*who, _EXCUSED if each.excused else upload.score(each)] for who, each in rows
+        ]
+        upload.count = len(rows)
+        return upload
+
+    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
+        found = find_assignment(roster, _assignments(roster), homework, possible, None)
+        return found.points if found else None
+
+    def feedback_name(self, grade: Grade) -> str:
+        handin = grade.handin
+        file = _read_name(handin.file) if handin and handin.lms == self.name else None
+        if file and file.id and (file.is_work or file.name.lower().endswith((".html", ".htm"))):
+            return file.name
+        return ""
+
+    def feedback_file(self, name: str, page: str) -> bytes:
+        """Canvas gives an upload the name of the file that it answers, so it must open as one."""
+        if name.lower().endswith(".ipynb"):
+            return notebook_showing(page)
+        data = page.encode()
+        return zip_bytes({"feedback.html": data}) if name.lower().endswith(".zip") else data
+
+
+def _read_name(name: str) -> _File | None:
+    found = _ANONYMOUS.fullmatch(name) or _NAME.fullmatch(name)
+    if not found or _DATE.match(name, found.start("user")):
+        return None
+    export_time = OTTER_EXPORT_TIME.search(name)
+    original = found["original"] or name[-len("text.html") :]
+    if export_time and export_time.start() < len(name) - len(original):
+        return None
+    student = Student(found["user"], found["name"])
+    return _File(name, student, bool(found["late"]), int(found["file"] or 0), original)
+
+
+def _believable(users: list[list[_File]], work: Collection[str]) -> list[list[_File]]:
+    """Students type names of this form too (hw_2_1005_x.ipynb), so the folder must bear it out."""
+    typed = {
+        file.student.name for files in users if not _could_be_one_user(files) for file in files
+    }
+    users = [files for files in users if not typed & {file.student.name for file in files}]
+    most = max(map(_notebook_count, users), default=0)
+    if len(users) == 1:
+        matching = sum(file.name in work for file in users[0])
+        return [] if most > 2 or len(work) - matching > 1 else users
+    # A class whose members all have one name is called after the homework.
+    return [] if most > 1 and len({files[0].student.name for files in users}) == 1 else users
+
+
+def _could_be_one_user(files: list[_File]) -> bool:
+    """Canvas gives a user one name and an id with no zero in front, and each file its own id."""
+    ids = Counter(file.id for file in files if not file.may_be_shifted)
+    names = {file.student.name for file in files}
+    padded = files[0].student.id.startswith("0") and not files[0].may_be_shifted
+    return len(names) == 1 and max(ids.values(), default=1) == 1 and not padded
+
+
+def _notebook_count(files: list[_File]) -> int:
+    """How many students these could be instead. A notebook beside its export is one."""
+    names = {file.unnumbered for file in files if file.is_work}
+    return max(Counter(name[-4:].lower() for name in names).values(), default=0)
+
+
+def _doubt(users: list[list[_File]]) -> str:
+    """Most of the notebooks would be one user's, and nothing else speaks for Canvas."""
+    counts = list(map(_notebook_count, users))
+    most = max(counts, default=0)
+    if most < (2 if len(users) == 1 else 3) or most * 2 <= sum(counts):
+        return ""
+    work = [file for file in users[counts.index(most)] if file.is_work]
+    usual = {file.unnumbered for files in users if work[0] not in files for file in files}
+    if any(file.late or file.unnumbered in usual for file in work):
+        return ""
+    first, second, *_ = sorted(file.name for file in work)
+    return f"{first} and {second} may be the work of one Canvas user, or of two students."
+
+
+def _attempts(files: list[_File]) -> list[list[_File]]:
+    """One download holds one attempt, but a later download may have been unpacked over it."""
+    uploads: list[list[_File]] = []
+    for file in sorted(files, key=lambda file: file.id):
+        last = uploads[-1][-1] if uploads else None
+        if last and last.late == file.late and file.id - last.id <= _ONE_UPLOAD:
+            uploads[-1].append(file)
+        else:
+            uploads.append([file])
+    attempts = uploads[:1]
+    for upload in uploads[1:]:
+        earlier = {file.unnumbered for file in attempts[-1] if file.is_work}
+        if upload[0].late != attempts[-1][0].late or any(f.unnumbered in earlier for f in upload):
+            attempts.append(upload)
+        else:
+            attempts[-1] += upload
+    return attempts
+
+
+def _named(file: _File, attempt: list[_File]) -> Named:
+    handin = Handin(file.name, "canvas", (file.student,), late=file.late, serial=attempt[-1].id)
+    # The notebook still asks for helpers.py, whatever number Canvas gave that.
+    originals = [file.original] if file.is_work else [file.original, file.unnumbered]
+    return Named(handin, tuple(dict.fromkeys(originals)))
+
+
+def _assignments(roster: Roster) -> list[Assignment]:
+    rows = (row for row in roster.sheet.rows if "pointspossible" in map(folded, row.cells[:2]))
+    points = next(rows, None)
+    return [
+        Assignment(column, heading, found[1], number(points.text(column)) if points else None)
+        for column, heading in enumerate(roster.sheet.header)
+        if (found := _ASSIGNMENT_HEADING.fullmatch(heading))
+    ]
+
+
+def _gradebook_rows(
+    upload: Upload, grades: Sequence[Grade], roster: Roster, found: Assignment | None
+) -> list[tuple[list[str], Grade]]:
+    details = [roster.sheet.column(folded(heading)) for heading in _STUDENT_HEADINGS[2:]]
+    by_person = upload.by_recipient(grades, lambda grade: grade.person)
+    rows = []
+    for person in filter(by_person.__contains__, roster.people):
+        grade = by_person[person]
+        if found and person.row.text(found.column).upper() == _EXCUSED and not grade.excused:
+            upload.left_out.append(f"{grade.label}: {person.name} is excused in Canvas.")
+        else:
+            rows.append(([person.name, person.lms_id, *map(person.row.text, details)], grade))
+    return rows
+
+
+def _download_rows(upload: Upload, grades: Sequence[Grade]) -> list[tuple[list[str], Grade]]:
+    if not any(map(_user_id, grades)):
         raise PengradeError(
             "These submissions carry no Canvas ids. Export the gradebook from Canvas and give it "
             "as --roster. After anonymous grading, download again once names are shown."
         )
-    upload = Upload()
-    upload.rows = _top_rows(_new_column(upload, release, assignment), total_possible(release))
-    names = {each.id: each.name for grade in grades for each in grade.handin.students}
-    for user, (_, total) in upload.scores_by_recipient(grades, _canvas_ids).items():
-        upload.rows.append([names[user], user, "", "", "", points_text(total)])
-        upload.count += 1
-    return upload
+    by_user = upload.by_recipient(grades, _user_id)
+    return [([grade.student.name, user, "", "", ""], grade) for user, grade in by_user.items()]
 
 
-def _from_gradebook(
-    grades: list[Grade], release: Release, roster: Roster, assignment: str | None
-) -> Upload:
-    upload, sheet = Upload(), roster.sheet
-    column = _assignment_column(roster, release, assignment)
-    ours = total_possible(release)
-    if column is None:
-        theirs = None
-        upload.rows = _top_rows(_new_column(upload, release, assignment), ours)
-    else:
-        theirs = _points_possible(roster, column)
-        upload.rows = _top_rows(sheet.header[column], theirs)
-        upload.notes.append(f"The column is Canvas's {sheet.header[column]}.")
-    scale = upload.scale(ours, theirs)
-    details = [sheet.column(folded(heading)) for heading in _STUDENT_HEADINGS[2:]]
-    scores = upload.scores_by_recipient(grades, lambda grade: grade.people)
-    for person in filter(scores.__contains__, roster.people):
-        file, total = scores[person]
-        if person.row.text(column).casefold() == _EXCUSED:
-            upload.left_out.append(f"{file}: {person.name} is excused in Canvas.")
-            continue
-        who = [person.name, person.lms_id, *map(person.row.text, details)]
-        upload.rows.append([*who, points_text(total * scale)])
-        upload.count += 1
-    return upload
-
-
-def _canvas_ids(grade: Grade) -> list[str]:
-    students = grade.handin.students if grade.handin.lms == "canvas" else ()
-    return [student.id for student in students if student.id.isdigit()]
-
-
-def _top_rows(heading: str, possible: float | None) -> list[list[str]]:
-    rows = [[*_STUDENT_HEADINGS, heading]]
-    if possible is not None:
-        rows.append(["    Points Possible", "", "", "", "", points_text(possible)])
-    return rows
-
-
-def _new_column(upload: Upload, release: Release, assignment: str | None) -> str:
-    if not assignment:
-        upload.notes.append(
-            f"The column is headed {release.name}. If Canvas has no assignment of that title, it "
-            "will ask which one is meant. To name it here, use --assignment."
-        )
-    return assignment or release.name
-
-
-def _assignment_column(roster: Roster, release: Release, assignment: str | None) -> int | None:
-    header = roster.sheet.header
-    headings = enumerate(map(_ASSIGNMENT_HEADING.fullmatch, header))
-    titles = {place: found[1] for place, found in headings if found}
-    wanted = {folded(assignment)} if assignment else {folded(release.name)}
-    named = [
-        place for place, title in titles.items() if wanted & {folded(title), folded(header[place])}
-    ]
-    if len(named) == 1:
-        return named[0]
-    if titles and (assignment or named):
-        choices = listing("Its assignments", [header[place] for place in named or titles])
-        raise PengradeError(
-            f"{roster.sheet.path} has {'several assignments' if named else 'no assignment'} called "
-            f"{assignment or release.name}. Give one of these as --assignment.\n{choices}"
-        )
-    if len(titles) == 1:
-        [only] = titles
-        # A lone assignment is this one, unless it is worth something else or is already graded.
-        graded = any(number(person.row.text(only)) is not None for person in roster.people)
-        if not graded and _points_possible(roster, only) in (None, total_possible(release)):
-            return only
-    return None
-
-
-def _points_possible(roster: Roster, column: int) -> float | None:
-    for row in roster.sheet.rows:
-        if "pointspossible" in map(folded, row.cells):
-            return number(row.text(column))
-    return None
+def _user_id(grade: Grade) -> str:
+    if not (grade.handin and grade.handin.lms == "canvas"):
+        return ""
+    user = grade.handin.students[0].id
+    # A team's file names one member. The others have an id only if their roster gives Canvas's.
+    if grade.person and grade.person.group:
+        return user if user in grade.person.keys else ""
+    return user if user.isdigit() else ""

@@ -1,71 +1,84 @@
-"""What every export format starts from: each submission's total, and whose it is."""
+"""What every upload starts from: each student's total, and their row on the LMS's sheet."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from pengrade.classroom.roster.class_list import Person
-from pengrade.classroom.standing.totals import Standing
-from pengrade.records import Handin
+from pengrade.classroom.lms.people import Person
+from pengrade.points import points_text
+from pengrade.records import Handin, Student
 
 Recipient = TypeVar("Recipient", bound=Hashable)
 
 
 @dataclass(frozen=True)
 class Grade:
-    standing: Standing
-    # Those on the roster whose work it is.
-    people: tuple[Person, ...] = ()
-    days_late: int = 0
-    penalty: float = 0
+    """One student's. Teammates have one each, and share a hand-in."""
+
+    student: Student
+    # Their row in the roster that is given to the upload.
+    person: Person | None
+    # Their latest through an LMS, or else the one that counts.
+    handin: Handin | None
+    # After the late penalty. None is no score, and is never uploaded.
+    total: float | None
+    excused: bool = False
+    # Why there is no score, or else the decisions and their reasons.
+    note: str = ""
 
     @property
-    def handin(self) -> Handin:
-        return self.standing.entry.handin
-
-    @property
-    def total(self) -> float | None:
-        """After the late penalty. None is no score, and is never uploaded."""
-        return None if self.standing.total is None else round(self.standing.total - self.penalty, 6)
+    def label(self) -> str:
+        return ", ".join(filter(None, [str(self.student), self.handin.file if self.handin else ""]))
 
     @property
     def no_score_line(self) -> str:
-        return f"{self.handin.file}: no score. {self.standing.entry.cause}"
+        return f"{self.label}: no score. {self.note}".strip()
+
+
+def other_scale(ours: float, theirs: float | None) -> float | None:
+    return theirs if theirs and ours and abs(theirs - ours) >= 0.005 else None
 
 
 @dataclass
 class Upload:
     rows: list[list[str]] = field(default_factory=list)
-    # How many scores the rows hold.
+    # How many scores and excusals the rows hold.
     count: int = 0
-    # Each submission whose score is not in the rows, with the reason.
+    # Each student whose score is not in the rows, with the reason.
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The LMS's points, where scores were scaled to them.
+    out_of: float | None = None
+    _factor: float = 1
 
-    def scores_by_recipient(
-        self, grades: Iterable[Grade], recipients: Callable[[Grade], Iterable[Recipient]]
-    ) -> dict[Recipient, tuple[str, float]]:
-        """The file and total of each recipient who has exactly one score. The rest are left out."""
+    def by_recipient(
+        self, grades: Iterable[Grade], recipient: Callable[[Grade], Recipient | None]
+    ) -> dict[Recipient, Grade]:
+        """The grade of each recipient with exactly one score or excusal. The rest are left out."""
         claims = defaultdict(list)
         for grade in grades:
-            file, found = grade.handin.file, list(recipients(grade))
-            if grade.total is None:
+            if grade.total is None and not grade.excused:
                 self.left_out.append(grade.no_score_line)
-                continue
-            if not found:
-                self.left_out.append(f"{file}: it matches nobody.")
-            for recipient in found:
-                claims[recipient].append((file, grade.total))
-        for scores in claims.values():
-            if len(scores) > 1:
-                files = " and ".join(file for file, _ in scores)
-                self.left_out.append(f"{files}: they belong to one student. Keep only one.")
-        return {recipient: scores[0] for recipient, scores in claims.items() if len(scores) == 1}
+            elif found := recipient(grade):
+                claims[found].append(grade)
+            else:
+                self.left_out.append(f"{grade.label}: it matches nobody.")
+        for rivals in claims.values():
+            if len(rivals) > 1:
+                labels = " and ".join(grade.label for grade in rivals)
+                self.left_out.append(f"{labels}: they belong to one student. Keep only one.")
+        return {found: rivals[0] for found, rivals in claims.items() if len(rivals) == 1}
 
-    def scale(self, ours: float, theirs: float | None) -> float:
-        """The factor that takes our points to the LMS's."""
-        if not theirs or not ours or abs(theirs - ours) < 0.005:
-            return 1
-        self.notes.append(f"Scores are scaled from {ours:g} points to the LMS's {theirs:g}.")
-        return theirs / ours
+    def scale(self, ours: float, theirs: float | None) -> None:
+        self.out_of = other_scale(ours, theirs)
+        if self.out_of:
+            self._factor = self.out_of / ours
+            self.notes.append(f"Scores are scaled from {ours:g} points to the LMS's {theirs:g}.")
+
+    def score(self, grade: Grade) -> str:
+        """In the LMS's points."""
+        return "" if grade.total is None else points_text(grade.total * self._factor)
+
+    def leave_excusal(self, grade: Grade, remedy: str) -> None:
+        self.left_out.append(f"{grade.label}: excused, which an upload cannot say. {remedy}")

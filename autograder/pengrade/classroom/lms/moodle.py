@@ -1,37 +1,202 @@
-"""Moodle's offline grading worksheet, with its Grade column filled in."""
+"""Moodle: "Download all submissions", the offline grading worksheet, and feedback files."""
 
+import html
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pengrade.classroom.lms.directory import Directory, name_key, name_words
 from pengrade.classroom.lms.grades import Grade, Upload
-from pengrade.classroom.roster.class_list import Roster
-from pengrade.classroom.roster.spreadsheet import number
-from pengrade.classroom.standing.totals import total_possible
+from pengrade.classroom.lms.people import Columns, Person, Roster
+from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError
-from pengrade.points import points_text
-from pengrade.records import Release
+from pengrade.records import Handin, Student
+from pengrade.system.sheets import Row, Sheet, Verbatim, number
+from pengrade.system.terminal import listing
+
+# The name holds no two numbers between underscores: that would be a file that Canvas named.
+_NAME = re.compile(
+    r"(?s)(?P<name>(?:(?!_\d+_\d+_).)*?)_(?:(?P<user>\d*)_)?assignsubmission_[a-z0-9]+"
+    r"(?:_(?P<original>.*))?"
+)
+# Stands for the team of all who are in no other, whose folder has no id.
+_DEFAULT_GROUP = "0"
+_IDENTIFIER = re.compile(r"(\D+)(\d+)")
+# Moodle skips a row whose grade it has touched since this time, as any upload does.
+_NEVER_STALE = "2037-12-31 23:59"
+_CALLS_A_FUNCTION = re.compile(r"(?s)\s*(?:[=@]|[+-].*[(|!])")
 
 
-def moodle_upload(grades: list[Grade], release: Release, roster: Roster | None) -> Upload:
-    """Every other cell stays as Moodle wrote it, so no grade or comment is lost."""
-    if roster is None or roster.lms != "moodle":
-        raise PengradeError(
-            "Moodle takes grades in its own worksheet. On the assignment's Submissions page, "
-            'choose "Download grading worksheet", and give that file as --roster.'
+class Moodle(Lms):
+    name = "moodle"
+    title = "Moodle"
+    grades_go_to = "Upload grading worksheet"
+    feedback_goes_to = "Upload multiple feedback files in a zip"
+
+    def read_names(self, listing: Listing) -> Reading:
+        named = {}
+        for name in listing.names:
+            if "_assignsubmission_" in name and (found := _NAME.fullmatch(name)):
+                student = Student(found["user"] or _DEFAULT_GROUP, found["name"])
+                originals = (found["original"],) if found["original"] else ()
+                named[name] = Named(Handin(name, "moodle", (student,)), originals)
+        return Reading(named)
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        return len(cells) > 5 and bool(_time_columns(cells))
+
+    def columns(self, sheet: Sheet, usual: Columns) -> Columns | None:
+        times, own = _time_columns(sheet.header), sheet.column("identifier") or 0
+        if None in (sheet.column("identifier"), sheet.column("grade")) and not times:
+            return None
+        if not (rows := _participants(sheet)):
+            return None
+        return replace(
+            usual,
+            lms_id=own,
+            ids=tuple(column for column in usual.ids if column != own),
+            name=usual.name or (own + 1 if _are_names(rows, own + 1) else None),
+            time=times[0] if times else usual.time,
         )
-    upload = Upload(rows=[list(roster.sheet.header)])
-    grade_column, maximum = _grade_column(roster)
-    scale = upload.scale(total_possible(release), maximum)
-    scores = upload.scores_by_recipient(grades, lambda grade: grade.people)
-    for person in roster.people:
-        cells = list(person.row.cells)
-        if person in scores:
-            file, total = scores[person]
-            score = points_text(total * scale)
-            if maximum is not None and float(score) > maximum:
-                upload.left_out.append(f"{file}: Moodle takes no grade above {maximum:g}.")
+
+    def is_student(self, sheet: Sheet, row: Row) -> bool:
+        return bool(_identifier(sheet, row))
+
+    def lms_id(self, cell: str) -> str:
+        return re.sub(r"\D", "", cell)
+
+    def owners(self, handin: Handin, directory: Directory) -> list[Person]:
+        """A team's folder has the group's id, which may be a participant's, so names count."""
+        [student], roster = handin.students, directory.roster
+        if student.name in directory.teams:
+            return directory.teams.members(student.name)
+        people = directory.by_number_in(self.name).only(student.id)
+        if roster.lms != self.name:
+            return [each for each in people if _is_in(each.name, student.name)]
+        if people and name_key(people[0].name) == name_key(student.name):
+            return people
+        # Under a heading in any language, the team's name is somewhere before the grade.
+        for column in range(2, 2 if roster.has_groups else min(len(roster.sheet.header), 12)):
+            if student.name in directory.teams_in(column):
+                return directory.teams_in(column).members(student.name)
+        return [each for each in people if _is_folder_of(each, student.name, roster.sheet)]
+
+    def upload(
+        self,
+        grades: Sequence[Grade],
+        homework: str,
+        possible: float,
+        roster: Roster | None,
+        assignment: str | None,
+    ) -> Upload:
+        """The whole worksheet, so that no grade or comment is lost."""
+        if roster is None or roster.lms != self.name:
+            raise PengradeError(
+                "Moodle takes grades in its own worksheet. On the assignment's Submissions page, "
+                'choose "Download grading worksheet", and give that file as --roster.'
+            )
+        upload = Upload(rows=[list(map(Verbatim, roster.sheet.header))])
+        grade_column, maximum = _grade_column(roster)
+        modified, comments = _feedback_columns(roster.sheet)
+        upload.scale(possible, maximum)
+        by_person = upload.by_recipient(grades, lambda grade: grade.person)
+        commented = []
+        for person in roster.people:
+            cells = [_as_it_was(cell, at == comments) for at, cell in enumerate(person.row.cells)]
+            upload.rows.append(cells)
+            if not (grade := by_person.get(person)):
+                continue
+            if grade.excused:
+                upload.leave_excusal(grade, "In Moodle's gradebook, tick Excluded for them.")
+            elif maximum is not None and float(upload.score(grade)) > maximum:
+                upload.left_out.append(f"{grade.label}: Moodle takes no grade above {maximum:g}.")
+                continue
             else:
-                cells[grade_column] = score
+                cells[grade_column] = upload.score(grade)
                 upload.count += 1
-        upload.rows.append(cells)
-    return upload
+                if modified is not None:
+                    cells[modified] = _NEVER_STALE
+            if grade.note and comments is not None:
+                note = html.escape(grade.note, quote=False)
+                if not person.row.text(comments):
+                    cells[comments] = note
+                elif note not in cells[comments]:
+                    commented.append(f"{grade.label}: {grade.note}")
+        upload.notes.append(
+            "For these students, it replaces any grade or comment that was entered in Moodle "
+            "after the worksheet was downloaded. Moodle lists each change before it saves."
+        )
+        if commented:
+            upload.notes.append(
+                listing("Moodle's comment was kept, so these are not in it", commented)
+            )
+        return upload
+
+    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
+        return _grade_column(roster)[1]
+
+    def feedback_name(self, grade: Grade) -> str:
+        """Moodle splits a name at underscores, and takes the second part as the id."""
+        if grade.handin and grade.handin.lms == self.name:
+            # For a team, that id is the group's.
+            student = grade.handin.students[0]
+        elif grade.person and not grade.person.group:
+            student = grade.person.student
+        else:
+            return ""
+        if student.id == _DEFAULT_GROUP:
+            return ""
+        name = " ".join(re.findall(r"[^\W_]+", student.name[:50])) or "Participant"
+        return f"{name}_{student.id}_assignsubmission_file_feedback.html"
+
+
+def _time_columns(header: Sequence[str]) -> list[int]:
+    """The places of "Last modified (submission)" and "Last modified (grade)", in any language."""
+    found = [re.fullmatch(r"(.+?)\s*[(（]\D+[)）]", heading.strip()) for heading in header]
+    stems = [match[1].casefold() if match else "" for match in found]
+    counts = Counter(stems)
+    return [place for place, stem in enumerate(stems) if stem and counts[stem] == 2][-2:]
+
+
+def _identifier(sheet: Sheet, row: Row) -> re.Match[str] | None:
+    return _IDENTIFIER.fullmatch(row.text(sheet.column("identifier") or 0))
+
+
+def _participants(sheet: Sheet) -> list[Row]:
+    return [row for row in sheet.rows if _identifier(sheet, row)]
+
+
+def _are_names(rows: list[Row], column: int) -> bool:
+    """Names follow the identifier. Under blind marking the status does, which has few values."""
+    texts = [row.text(column) for row in rows if column < len(row.cells)]
+    statuses = any(" - " in text for text in texts)
+    return len(set(texts)) * 2 > len(rows) and not statuses
+
+
+def _is_in(name: str, folder: str) -> bool:
+    return all(word in name_key(folder) for word in name_words(name))
+
+
+def _is_folder_of(person: Person, folder: str, sheet: Sheet) -> bool:
+    """By their name, perhaps beside a group or login, or else by the word for "participant"."""
+    identifier = _identifier(sheet, person.row)
+    blind = bool(identifier and name_key(folder).endswith(name_key(identifier[1])))
+    return blind or (bool(person.name) and _is_in(person.name, folder))
+
+
+def _as_it_was(cell: str, is_read_back: bool) -> str:
+    """Students write some cells, such as online text, and none may run in a spreadsheet."""
+    return Verbatim(cell) if is_read_back or not _CALLS_A_FUNCTION.match(cell) else cell
+
+
+def _feedback_columns(sheet: Sheet) -> tuple[int | None, int | None]:
+    """The places of "Last modified (grade)" and of "Feedback comments", which follows it."""
+    if (modified := sheet.column("lastmodifiedgrade")) or not (
+        times := _time_columns(sheet.header)
+    ):
+        return modified, sheet.column("feedbackcomments")
+    return times[1], times[1] + 1 if times[1] + 1 < len(sheet.header) else None
 
 
 def _grade_column(roster: Roster) -> tuple[int, float | None]:
@@ -40,7 +205,7 @@ def _grade_column(roster: Roster) -> tuple[int, float | None]:
     grade, maximum = sheet.column("grade"), sheet.column("maximumgrade")
     if grade is None:
         # In any language, the maximum is the last column of one number, and follows the grade.
-        places = range(len(sheet.header) - 1, 1, -1)
+        places = range((roster.time_column or len(sheet.header)) - 1, 1, -1)
         maximum = next((place for place in places if _one_number(roster, place)), None)
         grade = maximum and maximum - 1
     if grade is None or sheet.column("scale") is not None:

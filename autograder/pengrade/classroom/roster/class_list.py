@@ -1,127 +1,103 @@
-"""The class list: Canvas's gradebook export, Moodle's grading worksheet, or any table of ids."""
+"""Read the class list: an LMS's own sheet, or any table of ids."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from pengrade.classroom.roster.spreadsheet import Row, Sheet, folded, read_sheet
+from pengrade.classroom.lms.people import Columns, Person, Roster
+from pengrade.classroom.lms.registry import SOURCE_BY_NAME
+from pengrade.classroom.lms.source import Source
 from pengrade.errors import PengradeError
-from pengrade.records import Student
+from pengrade.system.sheets import Row, Sheet, folded, parse_sheet, sheet_bytes
+
+__all__ = ["Person", "Roster", "parse_roster", "read_roster"]
 
 # Headings as `folded` gives them, the likeliest first.
 _IDS = (
-    *("id", "studentid", "sid", "sisuserid", "idnumber", "studentnumber", "studentno", "userid"),
-    *("canvasid", "canvasuserid", "participantid", "identifier", "matrikelnummer"),
-    *("sisloginid", "loginid", "login", "username", "netid"),
+    *("id", "studentid", "sid", "sisuserid", "orgdefinedid", "idnumber", "studentnumber"),
+    *("studentno", "userid", "canvasid", "canvasuserid", "participantid", "identifier"),
+    *("matrikelnummer", "sisloginid", "loginid", "login", "username", "netid"),
+    *("githubusername", "githublogin", "github"),
 )
 _EMAILS = ("email", "emailaddress", "emailadresse", "studentemail", "mail")
 _NAMES = ("name", "fullname", "student", "studentname", "vollständigername", "nomcomplet")
 _FIRST_NAMES = ("firstname", "givenname", "first")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last")
-_GROUPS = ("group", "groupname", "team", "gruppe", "groupe", "grupo")
+_GROUPS = (
+    *("group", "groupname", "team", "teamname", "gruppe", "groupe", "grupo", "groep", "gruppo"),
+    *("grupp", "grupa", "grup", "ryhmä", "skupina", "csoport", "группа", "група", "ομάδα"),
+    *("グループ", "小组", "群組", "그룹", "모둠", "קבוצה", "مجموعة"),
+)
 _FILES = ("file", "filename")
+_TIMES = (
+    *("lastmodifiedsubmission", "submittedat", "submitted", "submissiontime", "submitteddate"),
+    "submissiondate",
+)
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _KEYS = {*_IDS, *_EMAILS, *_FILES}
 _KNOWN = {*_KEYS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_GROUPS}
 
-_MOODLE_IDENTIFIER = re.compile(r"\D+(\d+)")
-
-
-@dataclass(frozen=True, eq=False)
-class Person:
-    row: Row
-    name: str
-    email: str
-    # Canvas's user id or Moodle's participant id, on that LMS's own sheet.
-    lms_id: str
-    # The institution's ids and logins.
-    ids: tuple[str, ...]
-    group: str
-    # The file that the roster gives to this person.
-    file: str
-
-    @property
-    def student(self) -> Student:
-        return Student(self.lms_id or next(iter(self.ids), ""), self.name, self.email)
-
-    @property
-    def keys(self) -> list[str]:
-        """Everything that another list may know this person by."""
-        return [self.lms_id, *self.ids, self.email]
-
-
-@dataclass(frozen=True)
-class Roster:
-    lms: Literal["", "canvas", "moodle"]
-    sheet: Sheet
-    people: tuple[Person, ...]
-
 
 def read_roster(path: Path) -> Roster:
-    sheet = read_sheet(path, _header_score)
+    return parse_roster(path, sheet_bytes(path))
+
+
+def parse_roster(path: Path, data: bytes) -> Roster:
+    """`path` only names the file in messages."""
+    sheet = parse_sheet(path, data, _header_score)
     if sheet is None:
         raise PengradeError(
-            f"{path} has no column of ids. Use Canvas's gradebook export, Moodle's grading "
-            "worksheet, or a CSV with a column headed ID, SID, Login, Email or File."
+            f"{path} has no column of ids. Use the sheet of grades that your LMS exports, or a "
+            "CSV with a column headed ID, SID, Login, Email or File."
         )
-    lms = _whose_sheet(sheet)
-    people = _people(sheet, lms)
+    source, columns = _whose_sheet(sheet)
+    people = _people(sheet, source, columns)
     if not people:
         raise PengradeError(f"{path} lists no students.")
-    return Roster(lms, sheet, people)
-
-
-def moodle_time_columns(header: Sequence[str]) -> list[int]:
-    """The places of "Last modified (submission)" and "Last modified (grade)", in any language."""
-    found = [re.fullmatch(r"(.+?)\s*[(（]\D+[)）]", heading.strip()) for heading in header]
-    stems = [match[1].casefold() if match else "" for match in found]
-    counts = Counter(stems)
-    return [place for place, stem in enumerate(stems) if stem and counts[stem] == 2][-2:]
+    has_groups = any(person.group for person in people)
+    return Roster(source.name if source else "", sheet, people, has_groups, columns.time)
 
 
 def _header_score(cells: Sequence[str]) -> int:
     headings = set(map(folded, cells))
-    usable = headings & _KEYS or (len(cells) > 5 and moodle_time_columns(cells))
+    usable = headings & _KEYS or any(each.is_header(cells) for each in SOURCE_BY_NAME.values())
     return 1 + len(headings & _KNOWN) if usable else 0
 
 
-def _whose_sheet(sheet: Sheet) -> Literal["", "canvas", "moodle"]:
-    headings = set(map(folded, sheet.header))
-    if {"identifier", "grade"} <= headings or moodle_time_columns(sheet.header):
-        column = sheet.column("identifier") or 0
-        if any(_MOODLE_IDENTIFIER.fullmatch(row.text(column)) for row in sheet.rows):
-            return "moodle"
-    named = headings & {"student", "lastname"}
-    return "canvas" if named and {"id", "section"} <= headings else ""
-
-
-def _people(sheet: Sheet, lms: str) -> tuple[Person, ...]:
-    own = {"canvas": sheet.column("id"), "moodle": sheet.column("identifier") or 0}.get(lms)
-    others = [place for name in _IDS if (place := sheet.column(name)) not in (None, own)]
-    name, first, last, email, group, file = (
-        sheet.column(*names)
-        for names in (_NAMES, _FIRST_NAMES, _LAST_NAMES, _EMAILS, _GROUPS, _FILES)
+def _whose_sheet(sheet: Sheet) -> tuple[Source | None, Columns]:
+    email = sheet.column(*_EMAILS)
+    usual = Columns(
+        ids=tuple(place for name in _IDS if (place := sheet.column(name)) is not None),
+        name=sheet.column(*_NAMES),
+        first_name=sheet.column(*_FIRST_NAMES),
+        last_name=sheet.column(*_LAST_NAMES),
+        email=_column_of_emails(sheet) if email is None else email,
+        group=sheet.column(*_GROUPS),
+        file=sheet.column(*_FILES),
+        time=sheet.column(*_TIMES),
     )
+    for source in SOURCE_BY_NAME.values():
+        if columns := source.columns(sheet, usual):
+            return source, columns
+    return None, usual
+
+
+def _column_of_emails(sheet: Sheet) -> int | None:
+    """Under a heading in any language: everyone has an address there, and no two share one."""
+    for column in range(len(sheet.header)):
+        texts = {row.text(column) for row in sheet.rows}
+        if len(texts) == len(sheet.rows) and all(map(_EMAIL.fullmatch, texts)):
+            return column
+    return None
+
+
+def _people(sheet: Sheet, source: Source | None, columns: Columns) -> tuple[Person, ...]:
     people: dict[str, Person] = {}
     for row in sheet.rows:
-        lms_id = _id(sheet, row, own)
-        if lms == "moodle":
-            lms_id = match[1] if (match := _MOODLE_IDENTIFIER.fullmatch(lms_id)) else ""
-        person = Person(
-            row,
-            name=row.text(name) or f"{row.text(first)} {row.text(last)}".strip(),
-            email=row.text(email),
-            lms_id=lms_id,
-            ids=tuple(filter(None, (_id(sheet, row, place) for place in others))),
-            group=row.text(group),
-            file=row.text(file),
-        )
-        if any("\n" in text for text in (person.name, person.email, *person.ids)):
-            raise PengradeError(f"{sheet.path}, line {row.line} has a quote that is never closed.")
-        key = person.student.key or person.file
-        if not key or (lms == "canvas" and person.name == "Student, Test"):
+        if source and not source.is_student(sheet, row):
+            continue
+        person = _person(sheet, row, source, columns)
+        if not (key := person.student.key or person.file):
             continue
         # One person may be listed twice, as in two sections.
         earlier = people.setdefault(key, person)
@@ -133,9 +109,24 @@ def _people(sheet: Sheet, lms: str) -> tuple[Person, ...]:
     return tuple(people.values())
 
 
+def _person(sheet: Sheet, row: Row, source: Source | None, columns: Columns) -> Person:
+    name = row.text(columns.name) or f"{row.text(columns.first_name)} {row.text(columns.last_name)}"
+    return Person(
+        row,
+        name=" ".join(name.split()),
+        email=row.text(columns.email),
+        lms_id=source.lms_id(_id(sheet, row, columns.lms_id)) if source else "",
+        ids=tuple(filter(None, (_id(sheet, row, place) for place in columns.ids))),
+        group=row.text(columns.group),
+        file=row.text(columns.file),
+    )
+
+
 def _id(sheet: Sheet, row: Row, column: int | None) -> str:
-    # People write '007 or ="007" to make a spreadsheet keep the zeros.
-    text = re.sub(r"""^'|^="(.*)"$""", r"\1", row.text(column))
+    # People write '007 or ="007" to make a spreadsheet keep the zeros, and Brightspace #007.
+    text = re.sub(r"""^['#]|^="(.*)"$""", r"\1", row.text(column))
+    if re.search(r"[\r\n]", text):
+        raise PengradeError(f"{sheet.path}, line {row.line}: an id has a line break in it.")
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text):
         raise PengradeError(
             f"{sheet.path}, line {row.line}: a spreadsheet has rounded an id to {text}. "

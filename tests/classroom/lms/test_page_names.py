@@ -1,6 +1,6 @@
 import re
 
-from pengrade.classroom.feedback.names import page_name
+from pengrade.classroom.lms.page_names import page_name
 from pengrade.records import Handin
 from tests.helpers.gradebooks import handin
 
