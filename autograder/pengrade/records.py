@@ -258,6 +258,14 @@ class CaseResult(Record, frozen=True):
     is_hint: bool = False
 
 
+class Excerpt(Record, frozen=True):
+    """Lines of a submission. The cell and the first line count from 1."""
+
+    cell: int
+    line: int
+    code: str
+
+
 class QuestionResult(Record, frozen=True):
     name: str
     score: float
@@ -266,6 +274,11 @@ class QuestionResult(Record, frozen=True):
     answered: bool = True
     # Sentences that say what was changed to reach this score, and why.
     repairs: tuple[str, ...] = ()
+    # Only with a failed case: the answer's cells, and the lines that the cases' messages point to.
+    answer: tuple[Excerpt, ...] = ()
+    raising_lines: tuple[Excerpt, ...] = ()
+    # An error kept the answer from being set, so the cases say no more than that it is missing.
+    interrupted: bool = False
 
 
 class Hold(Record, frozen=True):

@@ -82,7 +82,7 @@ def test_only_fixed_hints_leave_a_repaired_replay(knn, mark):
         def knn_predict(X_train, y_train, X_new, k):
             import inspect
             {knn.name}(X_new, X_train).shape
-            raise AssertionError("SEEN " + inspect.getsource({knn.name}))
+            raise AssertionError("seen ".upper() + inspect.getsource({knn.name}))
         """,
     )
     result = mark(draft)

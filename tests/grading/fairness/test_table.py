@@ -27,7 +27,7 @@ def test_another_style(homework, mark, first_line):
 def test_a_list_for_an_array_even_where_a_supplied_cell_needs_an_array(lab, mark):
     result = mark(lab.solved.write("units", "kilograms = list(masses / 1000)"))
     assert lost(result) == {}
-    assert "instructor's version of units" in named(result.public, "spread").repairs[0]
+    assert "instructor's version of units" in named(result.public, "spread").repairs[-1]
 
 
 @pytest.mark.slow

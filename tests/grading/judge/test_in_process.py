@@ -1,5 +1,6 @@
 """Cases that run beside the student's code, and the failures that are tried again there."""
 
+import re
 from contextlib import closing
 
 import msgspec
@@ -108,7 +109,7 @@ def test_right_and_wrong_answers_are_told_apart(graded):
 def test_nothing_but_a_fixed_string_comes_back(graded, error):
     result = graded(shape=shape(f"raise {error}(f'The area was {{self.area()}} here.')"))
     assert lost(result) == {"shape": 2}
-    assert "area was" not in repr(result)
+    assert not re.search(r"area was [^{]", repr(result))
 
 
 def test_no_later_cell_or_case_sees_what_a_case_left(graded):

@@ -28,12 +28,10 @@ class Summary(Record, frozen=True):
     @classmethod
     def of(cls, result: Result) -> "Summary":
         questions = result.full.questions if result.status == "graded" else ()
-        # After an error in the answer's cell, a hint only says that the answer is missing.
-        broken = {error.question for error in result.full.errors}
         mistakes = (
             (question.name, case.message)
             for question in questions
-            if question.answered and question.name not in broken
+            if question.answered and not question.interrupted
             for case in question.cases
             if case.is_hint and not case.passed
         )

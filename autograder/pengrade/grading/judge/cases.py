@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pengrade.failures import FAILED, HINT_WORDS, RAISED, TEST_FAILED_AT, YOUR_CODE_RAISED
 from pengrade.grading.judge.borrowing import borrowed
 from pengrade.grading.judge.compiling import APPARENT_TYPE, compile_test
 from pengrade.grading.judge.doctests import run_doctest
@@ -30,10 +31,9 @@ from pengrade.release_files import module_sources
 from pengrade.sandbox.wire.messages import Raised
 
 _MAX_MESSAGE = 2000
-# Shorter strings are a test's data, such as an expected label, more often than advice.
-_HINT_WORDS = 3
-_RAISED = "Your code raised an error on this test."
-_FAILED = "Your answer does not pass this test."
+_MAX_ERROR = 1000
+
+_Blame = Callable[[BaseException | None], str]
 
 
 class Secrets(NamedTuple):
@@ -52,17 +52,22 @@ def fixed_hints(release: Release) -> frozenset[str]:
     """The sentences that stand word for word in the tests and their helper modules."""
     sources = list(module_sources(release).values())
     sources += [source for q in release.questions for case in q.cases for source in python_of(case)]
-    return frozenset(text for text in strings_in(*sources) if len(text.split()) >= _HINT_WORDS)
+    return frozenset(text for text in strings_in(*sources) if len(text.split()) >= HINT_WORDS)
 
 
 def run_case(
     case: Case, scope: Scope, link: Link, secrets: Secrets, locate: Callable[[Raised], str]
 ) -> CaseOutcome:
+    def blame(error: BaseException | None) -> str:
+        raised = link.origin_of(error) if error is not None else None
+        place = locate(raised) if raised else ""
+        return f"{YOUR_CODE_RAISED}{_error_text(error, raised)}{place}" if raised and place else ""
+
     try:
         with redirect_stdout(_Discard()):
             try:
                 with borrowed(case, link, secrets.files, scope.question.changed_attributes):
-                    outcome = _run(case, scope)
+                    outcome = _run(case, scope, blame)
             finally:
                 link.flush()
     except WorkerLost:
@@ -70,7 +75,7 @@ def run_case(
         raise
     except BaseException as error:
         TRACES.interrupted |= isinstance(error, MemoryError | RecursionError)
-        outcome = _failure(case, error, link.origin_of(error), secrets.hints, locate)
+        outcome = _failure(case, error, link.origin_of(error), secrets.hints, blame)
     if outcome.passed:
         imitated = link.refused or scope.doubt()
     else:
@@ -94,8 +99,8 @@ def verdict_alone(outcome: CaseOutcome, secrets: Secrets) -> CaseOutcome:
     """A worker that has held a test may tell a student nothing but a fixed string."""
     if outcome.passed:
         return CaseOutcome(True, barred=outcome.barred)
-    hint = outcome.hint if outcome.hint in secrets.hints else _RAISED if outcome.raised else ""
-    return CaseOutcome(False, hint or _FAILED, hint, outcome.barred, raised=outcome.raised)
+    hint = outcome.hint if outcome.hint in secrets.hints else RAISED if outcome.raised else ""
+    return CaseOutcome(False, hint or FAILED, hint, outcome.barred, raised=outcome.raised)
 
 
 def _finished(outcome: CaseOutcome, link: Link) -> CaseOutcome:
@@ -110,12 +115,12 @@ def _finished(outcome: CaseOutcome, link: Link) -> CaseOutcome:
     )
 
 
-def _run(case: Case, scope: Scope) -> CaseOutcome:
+def _run(case: Case, scope: Scope, blame: _Blame) -> CaseOutcome:
     namespace = {APPARENT_TYPE: apparent_type, "__name__": "__main__"}
     if case.kind == "doctest":
         namespace |= scope.as_globals(names_read_by(case))
         return run_doctest(
-            case, lambda source: exec(compile_test(source, case.name, "single"), namespace)
+            case, lambda source: exec(compile_test(source, case.name, "single"), namespace), blame
         )
     exec(compile_test(case.source, case.name, "exec"), namespace)
     given = {
@@ -130,17 +135,26 @@ def _failure(
     error: BaseException,
     raised: Raised | None,
     hints: frozenset[str],
-    locate: Callable[[Raised], str],
+    blame: _Blame,
 ) -> CaseOutcome:
     kind = type(error).__name__
     if raised is not None:
-        text = f"{kind}: {raised.message}" if raised.message else kind
-        return CaseOutcome(False, f"Your code raised {text}{locate(raised)}", _RAISED, raised=True)
+        message = blame(error) or YOUR_CODE_RAISED + _error_text(error, raised)
+        return CaseOutcome(False, message, RAISED, raised=True)
     # Only its first argument is read: `str` on a handle would run the student's code.
     text = error.args[0] if error.args and type(error.args[0]) is str else ""
     if isinstance(error, AssertionError) and text:
-        return CaseOutcome(False, text.strip(), text.strip() if text in hints else "")
+        if text in hints:
+            return CaseOutcome(False, text.strip(), text.strip())
+        # A test that catches the notebook's error may say it again, before its own guess.
+        own = blame(error.__context__)
+        rest = text.removeprefix(own.rpartition(" (cell ")[0])
+        return CaseOutcome(False, f"{own}\n{rest.strip()}".strip())
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == case.name]
     source = case.source.split("\n")[lines[0] - 1].strip() if lines else ""
-    return CaseOutcome(False, f"The test failed at: {source}\n{kind}: {text}".rstrip(": "))
+    return CaseOutcome(False, f"{TEST_FAILED_AT}{source}\n{kind}: {text}".rstrip(": "))
+
+
+def _error_text(error: BaseException | None, raised: Raised) -> str:
+    return ": ".join(filter(None, [type(error).__name__, raised.message[:_MAX_ERROR]]))

@@ -30,13 +30,18 @@ class _Capture(io.StringIO):
         return super().write(text[: _MAX_KEPT - self.tell()])
 
 
-def run_doctest(case: Case, execute: Callable[[str], object]) -> CaseOutcome:
+def run_doctest(
+    case: Case,
+    execute: Callable[[str], object],
+    blame: Callable[[BaseException], str] = lambda _error: "",
+) -> CaseOutcome:
+    """`blame` gives a sentence on an error that the notebook's own line raised."""
     failure = output = ""
     for example in examples_of(case):
         flags = sum(flag for flag, enabled in example.options.items() if enabled)
         if flags & doctest.SKIP:
             continue
-        capture, wanted = _Capture(), example.want
+        capture, wanted, own = _Capture(), example.want, ""
         try:
             with redirect_stdout(capture):
                 execute(example.source)
@@ -46,11 +51,12 @@ def run_doctest(case: Case, execute: Callable[[str], object]) -> CaseOutcome:
             raise
         except BaseException as error:
             seen, wanted = [traceback.format_exception_only(error)[-1]], example.exc_msg or ""
+            own = blame(error)
             output = f"Traceback (most recent call last):\n{seen[0]}"
             if wanted and flags & doctest.IGNORE_EXCEPTION_DETAIL:
                 seen, wanted = [type(error).__name__], wanted.split(":")[0].split(".")[-1].strip()
         if not failure and not any(_matches(wanted, text, flags) for text in seen):
-            failure = _describe(example, seen[0])
+            failure = f"{own}\n{_describe(example, seen[0])}".lstrip()
     raised = bool(failure) and output.startswith("Traceback")
     return CaseOutcome(not failure, failure, output=output, raised=raised)
 

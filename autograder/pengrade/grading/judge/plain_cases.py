@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from pengrade.failures import TEST_FAILED_AT
 from pengrade.grading.judge.compiling import APPARENT_TYPE, compile_test
 from pengrade.grading.judge.doctests import run_doctest
 from pengrade.grading.judge.link import Link
@@ -50,7 +51,7 @@ def run_plainly(
             if isinstance(error, AssertionError) and text:
                 return CaseOutcome(False, text, hint=text)
             line = case.source.split("\n")[link.ask("getattr", test, "failed_line") - 1].strip()
-            message = f"The test failed at: {line}\n{type(error).__name__}: {text}".rstrip(": ")
+            message = f"{TEST_FAILED_AT}{line}\n{type(error).__name__}: {text}".rstrip(": ")
             in_answer = bool(raised and raised.file)
             lacks = isinstance(error, NameError) and not in_answer
             return CaseOutcome(False, message, raised=in_answer, lacks_a_name=lacks)

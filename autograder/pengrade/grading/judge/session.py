@@ -7,6 +7,7 @@ from functools import partial
 
 import msgspec
 
+from pengrade.failures import place_text
 from pengrade.grading.judge.cases import Secrets, fixed_hints, run_case, run_plain_case
 from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell
@@ -223,4 +224,4 @@ class Session:
         step = None if position is None else self._replay.steps[position]
         if not isinstance(step, Run) or step.cell is None:
             return ""
-        return f" (cell {step.cell + 1}, line {raised.line})"
+        return place_text(step.cell + 1, raised.line)

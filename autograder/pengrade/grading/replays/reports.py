@@ -13,6 +13,7 @@ from pengrade.grading.locate.screening import suspicions, why_ungradable
 from pengrade.grading.locate.written_answers import written_answers
 from pengrade.grading.replay import CaseOutcome, Perform, Replay
 from pengrade.grading.replays.accidents import Accidents
+from pengrade.grading.replays.evidence import with_evidence
 from pengrade.grading.replays.explanation import explain
 from pengrade.grading.replays.journal import Journal
 from pengrade.grading.replays.scoring import score_check
@@ -59,16 +60,17 @@ def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> R
     layout = Layout(homework, submission)
     if cause := why_ungradable(layout, submission):
         return Result("ungradable", cause)
-    grading = _Grading(_graded_layout(layout), job, new_budget)
+    graded = _graded_layout(layout)
+    grading = _Grading(graded, job, new_budget)
     if job.only:
-        return Result("graded", full=_report(grading.full_search(job.only)))
+        return Result("graded", full=_report(graded, grading.full_search(job.only)))
     if job.public_first:
         public = grading.public_report(homework.questions)
         search = grading.full_search(homework.questions)
     else:
         search = grading.full_search(homework.questions)
         public = grading.public_report(grading.public_failures, search)
-    full = _report(search)
+    full = _report(graded, search)
     written, unclaimed = written_answers(layout)
     return Result(
         "graded",
@@ -126,10 +128,14 @@ class _Grading:
             return Report(tuple(results.values()))
         # A timeout is not worth a second wait. Any other accident must show itself again.
         self._accidents = self._accidents.only_timeouts()
-        search = Search(self._layout, self._runner(), {n: cases[n] for n in cases if n in names})
+        unproven = {q.name for q in self._questions if len(cases[q.name]) < len(q.cases)}
+        wanted = {name: cases[name] for name in cases if name in names}
+        search = Search(self._layout, self._runner(), wanted, unproven)
         search.run_as_written(find_errors=find_errors, skip_nothing=nothing_skipped in helpful)
         search.repair(without=() if full is None else LONG_SHOTS - helpful)
-        return replace(_report(search), questions=tuple((results | search.results).values()))
+        report = _report(self._layout, search)
+        results |= {result.name: result for result in report.questions}
+        return replace(report, questions=tuple(results.values()))
 
     def _runner(self) -> TrialRunner:
         files, slots = self._job.submission.files, {cell.slot for cell in self._layout.code}
@@ -143,8 +149,7 @@ class _Grading:
         )
 
 
-def _report(search: Search) -> Report:
+def _report(layout: Layout, search: Search) -> Report:
     notes = (_OUT_OF_BUDGET,) if search.out_of_budget else ()
-    return Report(
-        tuple(search.results.values()), search.errors, notes, search.doubts.holds(search.results)
-    )
+    results = (with_evidence(layout, r, search.best.get(r.name)) for r in search.results.values())
+    return Report(tuple(results), search.errors, notes, search.doubts.holds(search.results))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from pengrade.failures import NOT_RUN, PROVES_NOTHING
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.guesses import Guess
@@ -10,11 +11,6 @@ from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.points import question_score
 from pengrade.records import Case, CaseResult, Question, QuestionResult
-
-_NOT_RUN = "This test was not reached within the submission's total time."
-INHERITED = "Your answer did not run, so its variable still holds an earlier value."
-GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
-_PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
 
 
 def score_check(
@@ -33,7 +29,7 @@ def score_check(
     for case in cases:
         outcome = outcomes.get(case.name)
         if outcome is None or (outcome.passed and discounted):
-            message = _NOT_RUN if outcome is None else _PROVES_NOTHING
+            message = NOT_RUN if outcome is None else PROVES_NOTHING
             results.append(CaseResult(case.name, case.hidden, False, message))
         else:
             results.append(_case_result(case, outcome, saw_solutions))
@@ -61,7 +57,7 @@ def sets_what_the_blank_does(
     }
 
 
-def _last_setters(
+def last_setters(
     question: HandoutQuestion, trial: Trial, position: int
 ) -> dict[str, tuple[Run, Statement]]:
     return {
@@ -77,7 +73,7 @@ def rival_in(
     """The guess that this check saw, if it is not the one that counts."""
     if not (rivals := layout.answers[question.name].rivals):
         return None
-    setters = _last_setters(question, trial, position).values()
+    setters = last_setters(question, trial, position).values()
     return min(rivals & {Guess(run.cell or 0, line.text) for run, line in setters}, default=None)
 
 
@@ -87,7 +83,7 @@ def is_inherited(layout: Layout, question: HandoutQuestion, trial: Trial, positi
     if not (question.overwrites and question.answer_names and fresh):
         return False
     own = {cell.index for reading in layout.answers[question.name].readings for cell in reading}
-    setters = _last_setters(question, trial, position)
+    setters = last_setters(question, trial, position)
     return bool(setters) and all(
         run.question != question.name
         and run.cell not in own
@@ -112,7 +108,7 @@ def rank(result: QuestionResult) -> tuple[float, int, int]:
     return (
         result.score,
         sum(case.passed for case in result.cases),
-        sum(case.message != _NOT_RUN for case in result.cases),
+        sum(case.message != NOT_RUN for case in result.cases),
     )
 
 

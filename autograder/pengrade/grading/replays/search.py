@@ -9,16 +9,16 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from pengrade.failures import GUESSED, INHERITED
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.readings import Reading
 from pengrade.grading.replay import Check, Step
+from pengrade.grading.replays.evidence import is_interrupted
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
 from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
 from pengrade.grading.replays.scoring import (
-    GUESSED,
-    INHERITED,
     is_full,
     is_inherited,
     passes_more,
@@ -38,12 +38,16 @@ class Search:
     """Grades the given cases of the given questions. Other questions are taken to be right."""
 
     def __init__(
-        self, layout: Layout, runner: TrialRunner, cases: Mapping[str, Sequence[Case]]
+        self,
+        layout: Layout,
+        runner: TrialRunner,
+        cases: Mapping[str, Sequence[Case]],
+        unproven: Collection[str] = (),
     ) -> None:
         self._layout, self._homework = layout, layout.homework
         self._runner, self._cases = runner, cases
         self._checks = {name: Check(name, (*(c.name for c in cases[name]),)) for name in cases}
-        self._notebook = Notebook(layout, self._checks)
+        self._notebook = Notebook(layout, self._checks, unproven)
         self.results = {name: self._unchecked(name) for name in cases}
         self.errors: tuple[CellError, ...] = ()
         self.doubts = Doubts(layout)
@@ -177,10 +181,15 @@ class Search:
         earlier = self.best.get(result.name)
         if earlier is None or self.results[result.name].repairs:
             return False
-        (said,) = (
-            earlier.checks[p] for p in earlier.checks if earlier.check_at(p).question == result.name
-        )
-        found = trial.checks[position]
+        (place,) = (p for p in earlier.checks if earlier.check_at(p).question == result.name)
+        said, found = earlier.checks[place], trial.checks[position]
+        question = self._homework.questions[result.name]
+        interrupted = is_interrupted(self._layout, question, earlier, place)
+        if interrupted and not is_interrupted(self._layout, question, trial, position):
+            return True
+        if plan.doubts_earlier_answers:
+            hints = [{case.hint for case in each.values()} for each in (found, said)]
+            return any(case.is_hint for case in result.cases) and hints[0] != hints[1]
         if not plan.shows_solutions(position):
             return any(c.raised for c in said.values()) and not any(
                 c.raised for c in found.values()

@@ -4,7 +4,7 @@ Each strategy turns a `Situation` into plans: none if it has nothing to offer th
 runs them in turn, and stops at the first that earns every point.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import takewhile
@@ -22,6 +22,7 @@ from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
+_EARLIER = "With your own earlier answers its tests come out differently, so check those too."
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Plan:
     mends_modules: bool = False
     # Worth running only if the code that seems to bear on the question is new.
     trusts_slice: bool = False
+    doubts_earlier_answers: bool = False
 
     def shows_solutions(self, position: int) -> bool:
         """Whether the student's code could have seen a solution by this step."""
@@ -49,6 +51,8 @@ class Notebook:
 
     layout: Layout
     checks: Mapping[str, Check]
+    # The questions that may be wrong though they pass, as some of their cases are not run.
+    unproven: Collection[str] = ()
     # The sources of the cells that have raised an error, and whether an own module's import has.
     stumbling: set[str] = field(default_factory=set)
     module_failed: bool = False
@@ -230,6 +234,19 @@ def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
         yield now.restored("with none of the other answers", others, alone=True)
 
 
+def unproven_answers_replaced(now: Situation) -> Iterator[Plan]:
+    """An earlier answer that passes its public cases may be wrong, and get this one blamed.
+
+    It is tried whatever the hidden cases found, so that the public report tells nothing of them.
+    """
+    doubted = {*now.notebook.unproven} & {*now.replaceable}
+    used = now.used_in(now.likeliest.steps) if doubted else []
+    if any(run.author == "student" and run.question in doubted for run in used):
+        others = dict.fromkeys(now.replaceable)
+        plan = now.restored("with none of the other answers", others, alone=True)
+        yield replace(plan, note=_EARLIER, doubts_earlier_answers=True)
+
+
 def nothing_skipped(now: Situation) -> Iterator[Plan]:
     """A cell may matter in a way that its text does not show.
 
@@ -292,6 +309,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     copies_replaced,
     with_own_copies,
     without_scratch,
+    unproven_answers_replaced,
     earlier_answers_replaced,
     nothing_skipped,
     alone,

@@ -1,0 +1,28 @@
+"""The grader's own words for a failed case. Feedback takes stored messages apart by them."""
+
+import re
+
+NOT_RUN = "This test was not reached within the submission's total time."
+INHERITED = "Your answer did not run, so its variable still holds an earlier value."
+GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
+PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
+RAISED = "Your code raised an error on this test."
+FAILED = "Your answer does not pass this test."
+# They tell nothing of any test.
+VERDICTS = frozenset({NOT_RUN, INHERITED, GUESSED, PROVES_NOTHING, RAISED, FAILED})
+
+YOUR_CODE_RAISED = "Your code raised "
+TEST_FAILED_AT = "The test failed at: "
+# Shorter strings are a test's data, such as an expected label, more often than advice.
+HINT_WORDS = 3
+
+
+def place_text(cell: int, line: int) -> str:
+    return f" (cell {cell}, line {line})"
+
+
+def own_error(message: str) -> tuple[str, int, int, str] | None:
+    """If the notebook's own line raised: the error, its cell, its line, and the message's rest."""
+    place = r" \(cell (\d{1,9}), line (\d{1,9})\)"
+    found = re.fullmatch(rf"(?s){YOUR_CODE_RAISED}(.*?){place}(?:\n(.*))?", message)
+    return (found[1], int(found[2]), int(found[3]), found[4] or "") if found else None
