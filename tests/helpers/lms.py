@@ -1,7 +1,9 @@
 """One small class as each LMS gives it, and ways to read what is exported."""
 
 import zipfile
+from pathlib import Path
 
+from pengrade.classroom.roster.class_list import parse_roster
 from tests.helpers.downloads import gradescope_metadata, notebook, otter_export
 
 GRADEBOOK = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (54),HW (55),Current Score
@@ -46,3 +48,48 @@ def column(rows, key, value):
 def unzipped(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def blackboard_attempt(number, time, content, user=None):
+    """The file and the receipt of one attempt."""
+    user = user or f"s_{number}"
+    start = f"HW_2_{user}_attempt_{time}"
+    receipt = f"Name: Student {number:03} ({user})\r\nAssignment: HW_2\r\n"
+    return {f"{start}_hw.ipynb": content, f"{start}.txt": receipt.encode()}
+
+
+BLACKBOARD = {
+    **blackboard_attempt(1, "2027-01-15-23-10-00", notebook("2")),
+    **blackboard_attempt(1, "2027-01-14-09-00-00", notebook("0")),
+    **blackboard_attempt(2, "2027-01-17-01-00-00", notebook("0.5")),
+}
+GRADE_CENTER = """Last Name,First Name,Username,Student ID,Last Access,Availability,\
+Total [Total Pts: up to 12 Score] |53,Quiz [Total Pts: 5 Score] |54,HW [Total Pts: 7 Score] |55
+001,Student,s_1,00001,2027-01-15 23:10:00,Yes,1,1,Needs Grading
+002,Student,s_2,00002,2027-01-17 01:00:00,Yes,2,2,Needs Grading
+003,Student,s_3,00003,,Yes,3,3,
+"""
+BRIGHTSPACE = {
+    "71-9 - Student 001 - Jan 15, 2027 1110 PM/hw.ipynb": notebook("2"),
+    "71-9 - Student 001 - Jan 9, 2027 900 AM/hw.ipynb": notebook("0"),
+    "72-9 - Student 002 - Jan 17, 2027 1205 AM - hw.ipynb": notebook("0.5"),
+    "index.html": b"<html>",
+}
+BRIGHTSPACE_GRADES = """OrgDefinedId,Username,Last Name,First Name,\
+Quiz Points Grade <Numeric MaxPoints:5>,HW Points Grade <Numeric MaxPoints:7 Weight:10>,\
+End-of-Line Indicator
+#00001,#s1,001,Student,1,,#
+#00002,#s2,002,Student,2,,#
+#00003,#s3,003,Student,3,,#
+"""
+GRADESCOPE_GRADES = """First Name,Last Name,SID,Email,Sections,Total Score,Max Points,Status,\
+Submission ID,Submission Time,Lateness (H:M:S)
+Student,001,00001,student001@example.invalid,A,,7.0,Ungraded,7,2027-01-15 23:10:00 -0800,00:00:00
+Student,002,00002,student002@example.invalid,A,,7.0,Ungraded,7,2027-01-15 23:10:00 -0800,00:00:00
+Student,003,00003,student003@example.invalid,A,,7.0,Ungraded,8,2027-01-17 01:00:00 -0800,25:01:00
+Student,004,00004,student004@example.invalid,A,,7.0,Missing,,,
+"""
+
+
+def roster_of(content):
+    return parse_roster(Path("roster.csv"), content.encode() if type(content) is str else content)

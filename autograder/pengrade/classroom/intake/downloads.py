@@ -66,15 +66,16 @@ class _Sorter:
     def sort_root(self, root: Node) -> list[Parcel]:
         if isinstance(root, Special):
             raise PengradeError(root.cause)
-        if isinstance(root, Folder):
+        named = self._read_names([root], [root]).named.get(root.name)
+        # One student's folder, taken out of a download, is still theirs.
+        if isinstance(root, Folder) and (named is None or named.originals):
             level = root.children()
             match level:
                 case [Special(name=root.name, fatal=True) as unreadable]:
                     raise PengradeError(unreadable.cause)
             if not (_is_export(level) and len(_work(level)) == 1):
                 return self._sort(level, zipped=False, wrappers=0)
-        named = self._read_names([root], [root]).named.get(root.name)
-        if isinstance(root, File):
+        elif isinstance(root, File):
             level = self._inside(root, zipped=False)
             if self._is_class(level, 3 if named else 2, zipped=True, wrappers=0):
                 return self._sort(level, zipped=True, wrappers=0)

@@ -1,6 +1,5 @@
 """Blackboard Learn: "Assignment File Download", and the Grade Center's offline sheet both ways."""
 
-import html
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -105,8 +104,8 @@ class Blackboard(Lms):
                 upload.leave_excusal(grade, "In the Grade Center, choose Exempt Grade for them.")
                 continue
             said: list[str] = [Verbatim(cells[each]) for each in comments]
-            if grade.note and said and not said[0].strip():
-                said[:2] = html.escape(grade.note, quote=False), "HTML"
+            if said and (notes := upload.comment(grade, said[0])) != said[0]:
+                said[:2] = notes, "HTML"
             upload.rows.append([*(cells[each] for each in who), upload.score(grade), *said])
             upload.count += 1
         return upload

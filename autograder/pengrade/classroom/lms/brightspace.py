@@ -17,10 +17,10 @@ from pengrade.system.sheets import Sheet, Verbatim, number
 
 # As in `4711-88 - Student 007 - Sep 20, 2024 1035 PM`, with ` - hw.ipynb` after it for a file.
 _NAME = re.compile(
-    r"(?si)(?P<attempt>(?P<user>\d+)-\d+ - (?P<who>.+?) ?- "
-    r"(?P<date>(?:(?! - ).){0,24}?20\d\d(?:-\d\d-\d\d)?),?\s+"
+    r"(?si)(?P<attempt>(?P<user>\d+)-\d+ - (?P<who>.+?)(?: ?- |_)"
+    r"(?P<date>(?:(?! - )[^_]){0,24}?20\d\d(?:-\d\d-\d\d)?),?\s+"
     r"(?P<hour>\d\d?)\s?[h:_.]?\s?(?P<minute>\d\d)(?:\s*(?P<half>[ap])\.?\s?m\.?)?)"
-    r"(?: - (?P<original>.+))?"
+    r"(?:(?: - |_)(?P<original>.+))?"
 )
 # How their names begin in English, Dutch, French, German, Portuguese and Spanish.
 _MONTHS = (
@@ -47,7 +47,7 @@ class Brightspace(Lms):
         for name, match in found.items():
             user, who = match.group("user", "who")
             # Two users of one name must not both be taken for the one whom a roster lists.
-            student = Student(user, f"{who} (user {user})" if namesakes[name_key(who)] > 1 else who)
+            student = Student(user, who + _tag(user) if namesakes[name_key(who)] > 1 else who)
             handin = Handin(name, "brightspace", (student,), submitted_at=_time(match))
             named[name] = Named(handin, (match["original"],) if match["original"] else ())
         return Reading(named, {_INDEX_FILE}.intersection(listing.names if named else ()))
@@ -70,7 +70,7 @@ class Brightspace(Lms):
         words = name_words(student.name)
         if called := directory.called(words):
             return list(called) if len(called) == 1 else []
-        return _by_id_and_name(student.name, directory)
+        return _by_id_and_name(student.name.removesuffix(_tag(student.id)), directory)
 
     def upload(
         self,
@@ -124,6 +124,10 @@ class Brightspace(Lms):
         return f"{match['attempt']}/feedback.html" if match else ""
 
 
+def _tag(user: str) -> str:
+    return f" (user {user})"
+
+
 def _time(match: re.Match[str]) -> str:
     """Empty for a date in an unknown language, or one of numbers alone in an unknown order."""
     date = unicodedata.normalize("NFKD", match["date"]).encode("ascii", "ignore").decode().lower()
@@ -141,17 +145,16 @@ def _time(match: re.Match[str]) -> str:
 
 def _by_id_and_name(who: str, directory: Directory) -> list[Person]:
     """For a name that has a username or a student number before or after it."""
-    parts = [part for part in re.split(r"[\s,()]+", who) if part.strip("-")]
-    keys = {part for part in parts if directory.by_id.everyone(part)}
-    keys |= {who.partition("_")[0], who.rpartition("_")[2]}
+    parts = re.findall(r"[^\s,()]+", who) or [""]
     people = set()
-    for key in keys:
-        rest = name_words(who.replace(key, " ", 1))
-        for person in directory.by_id.only(key):
-            # A first name may be somebody else's username, so a word needs the name to agree.
-            is_code = not key.isalpha() and any(map(str.isdigit, key)) and len(key) > 3
-            if is_code or not rest or set(rest) & set(name_words(person.name)) - {name_key(key)}:
-                people.add(person)
+    for key in {parts[0], parts[-1], who.partition("_")[0], who.rpartition("_")[2]}:
+        rest = name_words(who.removeprefix(key) if who.startswith(key) else who.rpartition(key)[0])
+        # A first name may be somebody else's username, so a mere word needs the name to agree.
+        is_code = len(key) > 4 and any(map(str.isdigit, key))
+        named = directory.called(rest)
+        people |= {
+            each for each in directory.by_id.only(key) if is_code or not rest or each in named
+        }
     return list(people) if len(people) == 1 else []
 
 

@@ -25,6 +25,10 @@ _ANONYMOUS = re.compile(r"(?s)(?P<name>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9
 _DATE = re.compile(
     r"(19|20)\d\d_\d\d?_|\d\d?_\d\d?_(20)?\d\d(\D|$)|20\d\d[01]\d[0-3]\d_(\d{4}|\d{6})_"
 )
+# How students begin a name, as in hw_2_1005_x.ipynb. No Canvas user is called this.
+_NUMBERED_HOMEWORK = re.compile(
+    r"(?i)(?:.*[\W_])?(?:hw|homework|assignment|lab|project|p?set|ps|ex|exercise|sheet|week)_\d\d?_"
+)
 # Files that were handed in together have ids about this close.
 _ONE_UPLOAD = 20
 
@@ -174,8 +178,12 @@ def _could_be_one_user(files: list[_File]) -> bool:
     """Canvas gives a user one name and an id with no zero in front, and each file its own id."""
     ids = Counter(file.id for file in files if not file.may_be_shifted)
     names = {file.student.name for file in files}
-    padded = files[0].student.id.startswith("0") and not files[0].may_be_shifted
-    return len(names) == 1 and max(ids.values(), default=1) == 1 and not padded
+    first = files[0]
+    start = f"{first.student.name}_{first.student.id}_"
+    counts_homeworks = first.student.id.startswith("0") or _NUMBERED_HOMEWORK.fullmatch(start)
+    if counts_homeworks and not first.may_be_shifted:
+        return False
+    return len(names) == 1 and max(ids.values(), default=1) == 1
 
 
 def _notebook_count(files: list[_File]) -> int:

@@ -1,5 +1,6 @@
 """What every upload starts from: each student's total, and their row on the LMS's sheet."""
 
+import html
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -79,6 +80,15 @@ class Upload:
     def score(self, grade: Grade) -> str:
         """In the LMS's points."""
         return "" if grade.total is None else points_text(grade.total * self._factor)
+
+    def comment(self, grade: Grade, existing: str) -> str:
+        """The note as HTML, unless that would replace what somebody has written in the LMS."""
+        note = html.escape(grade.note, quote=False)
+        if note and not existing.strip():
+            return note
+        if note not in existing:
+            self.notes.append(f"{grade.label}: the LMS's comment is kept, and lacks: {grade.note}")
+        return existing
 
     def leave_excusal(self, grade: Grade, remedy: str) -> None:
         self.left_out.append(f"{grade.label}: excused, which an upload cannot say. {remedy}")

@@ -1,6 +1,5 @@
 """Moodle: "Download all submissions", the offline grading worksheet, and feedback files."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,12 +12,9 @@ from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
 from pengrade.system.sheets import Row, Sheet, Verbatim, number
-from pengrade.system.terminal import listing
 
-# The name holds no two numbers between underscores: that would be a file that Canvas named.
 _NAME = re.compile(
-    r"(?s)(?P<name>(?:(?!_\d+_\d+_).)*?)_(?:(?P<user>\d*)_)?assignsubmission_[a-z0-9]+"
-    r"(?:_(?P<original>.*))?"
+    r"(?s)(?P<name>.*?)_(?:(?P<user>\d*)_)?assignsubmission_[a-z0-9]+(?:_(?P<original>.*))?"
 )
 # Stands for the team of all who are in no other, whose folder has no id.
 _DEFAULT_GROUP = "0"
@@ -37,7 +33,9 @@ class Moodle(Lms):
     def read_names(self, listing: Listing) -> Reading:
         named = {}
         for name in listing.names:
-            if "_assignsubmission_" in name and (found := _NAME.fullmatch(name)):
+            found = _NAME.fullmatch(name)
+            # After two ids of Canvas's, the rest is only what a student called their file.
+            if found and not re.search(r"_\d+_\d+_", found["name"] + "_"):
                 student = Student(found["user"] or _DEFAULT_GROUP, found["name"])
                 originals = (found["original"],) if found["original"] else ()
                 named[name] = Named(Handin(name, "moodle", (student,)), originals)
@@ -101,7 +99,6 @@ class Moodle(Lms):
         modified, comments = _feedback_columns(roster.sheet)
         upload.scale(possible, maximum)
         by_person = upload.by_recipient(grades, lambda grade: grade.person)
-        commented = []
         for person in roster.people:
             cells = [_as_it_was(cell, at == comments) for at, cell in enumerate(person.row.cells)]
             upload.rows.append(cells)
@@ -117,20 +114,12 @@ class Moodle(Lms):
                 upload.count += 1
                 if modified is not None:
                     cells[modified] = _NEVER_STALE
-            if grade.note and comments is not None:
-                note = html.escape(grade.note, quote=False)
-                if not person.row.text(comments):
-                    cells[comments] = note
-                elif note not in cells[comments]:
-                    commented.append(f"{grade.label}: {grade.note}")
+            if comments is not None:
+                cells[comments] = upload.comment(grade, cells[comments])
         upload.notes.append(
             "For these students, it replaces any grade or comment that was entered in Moodle "
             "after the worksheet was downloaded. Moodle lists each change before it saves."
         )
-        if commented:
-            upload.notes.append(
-                listing("Moodle's comment was kept, so these are not in it", commented)
-            )
         return upload
 
     def points(self, roster: Roster, homework: str, possible: float) -> float | None:
@@ -182,7 +171,8 @@ def _is_folder_of(person: Person, folder: str, sheet: Sheet) -> bool:
     """By their name, perhaps beside a group or login, or else by the word for "participant"."""
     identifier = _identifier(sheet, person.row)
     blind = bool(identifier and name_key(folder).endswith(name_key(identifier[1])))
-    return blind or (bool(person.name) and _is_in(person.name, folder))
+    named = blind or (bool(person.name) and _is_in(person.name, folder))
+    return named and name_key(folder).startswith(name_key(person.group))
 
 
 def _as_it_was(cell: str, is_read_back: bool) -> str:
