@@ -25,7 +25,7 @@ import plotly.express as px
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.standing.totals import written_standings
+from pengrade.classroom.standing.written import written_standings
 from pengrade.records import CaseResult, QuestionResult, Report, Result, WrittenAnswer
 from pengrade.release_files import load_release
 from tests.helpers.commands import PENGRADE, served

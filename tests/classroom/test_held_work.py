@@ -79,10 +79,14 @@ def test_export_waits_for_a_hold_as_for_an_unmarked_answer(run, grades, tmp_path
         assert not (tmp_path / "out.csv").exists()
         said, rows = export(allow_unmarked=True)
         assert "1 submission, written with provisional scores" in said
-        assert rows == [("7", "Completed"), ("6", "Held: needs tqdm"), ("7", "Completed")]
+        assert rows == [
+            ("7", "Hold awarded (needs tqdm)"),
+            ("6", "Held: needs tqdm"),
+            ("7", "Completed"),
+        ]
         settle(book, 2, "accept")
     said, rows = export()
-    assert "Held" not in said and rows[1] == ("6", "Completed")
+    assert "Held" not in said and rows[1] == ("6", "Hold accepted (needs tqdm)")
 
 
 def test_before_publishing_a_student_sees_public_holds_alone():
@@ -99,7 +103,9 @@ def test_before_publishing_a_student_sees_public_holds_alone():
 )
 def test_the_published_page_says_how_a_hold_stands(grades, decision, total, words):
     with Gradebook.for_grading(grades, RELEASE) as book:
-        settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), decision)
+        entry = hand_in(book, 1, vote=0, holds=(TQDM,))
+        if decision:
+            settle(book, entry, decision)
         page = PublishedPages(book).page(standings(book)[0])
     assert f">{total} / 7<" in page and "needs tqdm" in page and words in page
     assert ("provisional" in page) == (decision is None)

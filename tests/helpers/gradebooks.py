@@ -4,7 +4,7 @@ import json
 
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.gradebook.settlements import save_settlement
+from pengrade.classroom.standing.deciding import Ruling, decide
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import (
     Case,
@@ -41,7 +41,9 @@ PROSE = Hold("unclaimed prose", "has text that no question claims", "Mark it.", 
 
 def handin(number, attempt=1):
     student = Student(f"{number:03}", f"Student {number:03}")
-    return Handin(f"student{number:03}_{number}_{attempt}_hw.ipynb", "canvas", (student,))
+    return Handin(
+        f"student{number:03}_{number}_{attempt}_hw.ipynb", "canvas", (student,), serial=attempt
+    )
 
 
 def result(answer="Mass dominates.", vote=2.0, state="answered", holds=(), **changes):
@@ -70,10 +72,9 @@ def notebook(answer="Mass dominates.", outputs=(), **answer_cell):
 
 
 def hand_in(book, number, answer="Mass dominates.", attempt=1, **changes):
-    """Store a graded submission, and return its entry's id."""
+    """Store a graded attempt, and return its id. The same answer again is a regrade."""
     who = handin(number, attempt)
-    book.store(who, f"digest of {answer}", result(answer, **changes), notebook(answer))
-    return book.find(who).id
+    return book.store(who, f"digest of {answer}", result(answer, **changes), notebook(answer))
 
 
 def mark(book, entry_id, *positions, who="ta1", **details):
@@ -84,9 +85,24 @@ def mark(book, entry_id, *positions, who="ta1", **details):
     save_mark(book.database, "why", seen, answer.digest, who=who, items=items, **details)
 
 
-def settle(book, entry_id, decision, who="ta1"):
-    """Decide on a submission's first hold."""
-    [row] = standings(book, entry_id)
+def rule(book, student, kind, who="ta1", **details):
+    decide(book, {student: None}, Ruling(kind, **details), who)
+
+
+def owner(book, entry_id):
+    """The id of the first student for whom this attempt counts."""
+    return book.members(entry=entry_id)[0].id
+
+
+def override(book, entry_id, points, reason="Why", **details):
+    rule(book, owner(book, entry_id), "override", points=points, reason=reason, **details)
+
+
+def settle(book, entry_id, kind, who="ta1"):
+    """Accept or award an attempt's first hold, or with None take that back."""
+    row = standings(book, entry_id)[0]
     first = row.holds[0]
-    seen = first.settlement and first.settlement.id
-    save_settlement(book.database, row.entry, first.digest, decision, seen=seen, who=who)
+    if kind is None:
+        rule(book, row.member.id, "undo", who, subject=first.subject)
+    else:
+        rule(book, row.member.id, kind, who, concern="held", hold=first.hold.reason)

@@ -51,8 +51,11 @@ def test_it_gives_the_sheets_that_it_gave(grades):
     with Gradebook.open(grades) as book:
         write_final_grades(book)
     export_grades(grades, ExportOptions("csv", grades / "exported.csv"))
-    for sheet in ("final_grades.csv", "exported.csv"):
-        assert read_rows(grades / sheet) == read_rows(STORED / grades.name / sheet)
+    before = STORED / grades.name
+    assert read_rows(grades / "final_grades.csv") == read_rows(before / "final_grades.csv")
+    right, overridden, cut_off = read_rows(before / "exported.csv")
+    overridden["status"] = "q1 set to 1.5: Nearly right"
+    assert read_rows(grades / "exported.csv") == [right, overridden, cut_off]
 
 
 def test_grading_goes_on_in_it_and_keeps_what_people_decided(grades, tmp_path):

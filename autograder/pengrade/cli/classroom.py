@@ -20,9 +20,7 @@ def grade(
     release: Annotated[
         Path, typer.Argument(help="A folder from `pengrade release`, or an Otter autograder zip.")
     ],
-    submissions: Annotated[
-        Path, typer.Argument(help="A folder, a Canvas, Moodle or Gradescope zip, or one file.")
-    ],
+    submissions: Annotated[Path, typer.Argument(help="A folder, an LMS's download, or one file.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="GRADES", help="The folder for the grades.")
     ],
@@ -35,13 +33,18 @@ def grade(
     ] = None,
     roster: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A class list, to show who is missing or unknown."),
+        typer.Option(metavar="FILE", help="A class list. It is remembered."),
+    ] = None,
+    kind: Annotated[
+        Literal["canvas", "moodle", "gradescope", "blackboard", "brightspace", "folder"] | None,
+        typer.Option("--from", case_sensitive=False, help="Where the submissions are from."),
     ] = None,
 ) -> None:
     """Grade a class. Run it again to go on, or to regrade what has changed."""
     from pengrade.backends.choose import make_grader, usable_cores
     from pengrade.classroom.batch.run import run_batch
     from pengrade.classroom.batch.summary import summary_text
+    from pengrade.classroom.gradebook.entries import GradedWith
     from pengrade.release_files import load_release
 
     if container and scheduler:
@@ -56,7 +59,8 @@ def grade(
                 loaded, min(cores, most), container=container, scheduler=scheduler
             ),
             roster=roster,
-            inputs=(release,),
+            kind=kind,
+            graded_with=GradedWith(str(release.resolve()), container),
         )
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished work is saved: run the same command to go on.", err=True)
@@ -80,7 +84,7 @@ def review(
 def export(
     grades: Grades,
     to: Annotated[
-        Literal["canvas", "moodle", "csv"],
+        Literal["canvas", "moodle", "blackboard", "brightspace", "csv"],
         typer.Option(case_sensitive=False, help="The format to write."),
     ],
     output: Annotated[
@@ -89,11 +93,11 @@ def export(
     roster: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Canvas's gradebook export, Moodle's worksheet, or a class list."
+            metavar="FILE", help="The LMS's grade sheet, or a class list. It is remembered."
         ),
     ] = None,
     assignment: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
+        str | None, typer.Option(metavar="TITLE", help="The assignment's title in the LMS.")
     ] = None,
     late: Annotated[
         Path | None,
@@ -111,13 +115,17 @@ def export(
     ] = None,
     show_hidden: Annotated[
         bool,
-        typer.Option("--show-hidden", help="Publish hidden tests, marks and totals in feedback."),
+        typer.Option("--show-hidden", help="Publish hidden results, marks and totals in feedback."),
+    ] = False,
+    show_tests: Annotated[
+        bool,
+        typer.Option("--show-tests", help="Also print failed hidden tests, with their answers."),
     ] = False,
 ) -> None:
     """Write grades and feedback to upload."""
     from pengrade.classroom.export.run import ExportOptions, export_grades
 
     options = ExportOptions(
-        to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden
+        to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden, show_tests
     )
     print(export_grades(grades, options))

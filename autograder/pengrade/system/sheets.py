@@ -36,6 +36,11 @@ class Row:
     def text(self, column: int | None) -> str:
         return "" if column is None else self.cells[column].replace("\xa0", " ").strip()
 
+    def first_filled(self, *columns: int | None) -> str:
+        """A dash is an LMS's word for nothing."""
+        cells = (self.text(column).strip("'").removesuffix("-") for column in columns)
+        return next(filter(None, cells), "")
+
 
 @dataclass(frozen=True)
 class Sheet:

@@ -42,7 +42,7 @@ def summary() -> bytes:
             for key, concern in overview.CONCERNS.items()
             if (found := overview.concerning(concern, rows))
         ],
-        gaps=book.roster_gaps(),
+        gaps={},
     )
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pengrade.classroom.gradebook.answers import answer_texts
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.standing.totals import WrittenStanding, written_standings
+from pengrade.classroom.standing.written import WrittenStanding, written_standings
 from pengrade.records import Question
 from pengrade.web.similarity import similar_together
 

@@ -2,11 +2,10 @@
 
 from flask import Blueprint, abort, request
 
-from pengrade.classroom.gradebook.entries import Decision
-from pengrade.classroom.gradebook.settlements import save_settlement
 from pengrade.classroom.standing.causes import by_cause
 from pengrade.classroom.standing.final_grades import write_final_grades
-from pengrade.classroom.standing.totals import HoldStanding, Standing, standings
+from pengrade.classroom.standing.holds import HoldStanding
+from pengrade.classroom.standing.totals import Standing, standings
 from pengrade.records import Record
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.visit import Id, gradebook, marker, page, sent
@@ -23,7 +22,7 @@ class _Seen(Record, frozen=True):
 
 
 class _SentDecision(Record, frozen=True):
-    decision: Decision | None
+    decision: str | None
     # The holds that the page showed, so that one which arrived since is not settled unseen.
     holds: list[_Seen]
 

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, current_app, request
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import add_item, edit_item, rubric
 from pengrade.classroom.standing.final_grades import refresh_if_held
-from pengrade.classroom.standing.totals import written_standings
+from pengrade.classroom.standing.written import written_standings
 from pengrade.points import points_text
 from pengrade.records import Question, Record, WrittenAnswer
 from pengrade.web.groups import Group, answer_groups

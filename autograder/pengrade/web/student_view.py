@@ -4,8 +4,6 @@ from flask import Blueprint, Response, request
 
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.marks import ConflictError, mark_history
-from pengrade.classroom.gradebook.overrides import override_history, save_override
-from pengrade.classroom.gradebook.settlements import settlement_history
 from pengrade.classroom.standing.final_grades import refresh_if_held
 from pengrade.classroom.standing.totals import standings, total_possible
 from pengrade.errors import PengradeError

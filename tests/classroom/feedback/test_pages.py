@@ -5,10 +5,9 @@ from msgspec.structs import replace
 
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.overrides import save_override
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import CaseResult, CellError, Handin, QuestionResult, Report, Result, Student
-from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, result
+from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, override, result
 
 MARKUP = '</pre><script>alert(1)</script><img src="x" onerror="alert(1)">'
 
@@ -58,7 +57,7 @@ def test_a_failed_question_points_to_its_own_error_and_says_a_hint_once():
 def test_a_published_page_has_hidden_results_marks_overrides_and_the_penalty(book):
     entry = hand_in(book, 1, vote=1, suspicions=("Looks for the tests",))
     mark(book, entry, 0, comment="Which units?")
-    save_override(book.database, entry, 1.5, reason="Unclear prompt", who="ta1", question="vote")
+    override(book, entry, 1.5, reason="Unclear prompt", who="ta1", question="vote")
     page = published(book, late_note="One day late: 10% off.", final=4.95)
     for expected in (
         "4.95 / 7",
@@ -97,7 +96,7 @@ def test_work_with_no_score_says_why(book, outcome, said, unsaid):
 
 def test_ungradable_work_shows_the_total_that_staff_gave_it(book):
     book.store(handin(1), "digest", Result("ungradable", "It is a PDF."))
-    save_override(book.database, 1, 5, reason="Read the PDF", who="ta1")
+    override(book, 1, 5, reason="Read the PDF", who="ta1")
     assert "5 / 7" in published(book)
 
 
@@ -106,7 +105,7 @@ def test_users_text_stays_text(book):
     outcome = replace(result(MARKUP), full=report_saying(MARKUP), public=report_saying(MARKUP))
     book.store(who, "digest", outcome)
     mark(book, 1, comment=MARKUP)
-    save_override(book.database, 1, 1, reason=MARKUP, who=MARKUP)
+    override(book, 1, 1, reason=MARKUP, who=MARKUP)
     tags = set()
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
-from pengrade.records import Handin, Question, Result, Student
+from pengrade.records import Handin, Question
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, notebook, result
 
 ENDLESS_RUN = """
@@ -26,41 +26,29 @@ with Gradebook.for_grading(pathlib.Path(sys.argv[1]), RELEASE) as book:
 
 def test_what_is_stored_comes_back(book, tmp_path):
     book.store(handin(1), "digest", result(), notebook())
-    book.set_roster_gaps([Student("002")], ["stray.ipynb"])
     with Gradebook.open(tmp_path) as reopened:
         [entry] = reopened.entries()
         assert entry.handin == handin(1)
         assert (reopened.result(entry.id), reopened.notebook(entry.id)) == (result(), notebook())
         assert reopened.release == replace(RELEASE, files={})
-        assert reopened.roster_gaps().missing == (Student("002"),)
 
 
-def test_a_resubmission_under_another_name_replaces_the_first_and_tells_its_scores(book):
-    hand_in(book, 1, vote=1)
-    before = book.find(handin(1)).summary
+def test_a_resubmission_counts_and_the_first_attempt_stays_whole(book):
+    first = hand_in(book, 1, vote=1)
     book.store(handin(1, attempt=2), "new", result())
-    assert before.scores == {"vote": 1, "distance": 2}
+    [member] = book.members()
     assert [entry.handin for entry in book.entries()] == [handin(1, attempt=2)]
+    assert [each.summary.scores["vote"] for each in book.attempts(member.id)] == [1, 2]
+    assert book.notebook(first) == notebook()
 
 
-def test_files_with_no_student_are_known_by_name_even_once_a_roster_names_them(book):
+def test_files_with_no_student_are_known_by_name(book):
     for file in ("a.ipynb", "b.ipynb", "a.ipynb"):
         book.store(Handin(file), "digest", result())
-    named = Handin("a.ipynb", students=(Student("007"),))
-    assert book.keep(named, "digest")
-    assert [entry.handin for entry in book.entries()] == [named, Handin("b.ipynb")]
-
-
-def test_a_result_is_kept_unless_the_work_or_release_changed_or_we_failed(tmp_path):
-    with Gradebook.for_grading(tmp_path, RELEASE) as book:
-        book.store(handin(1), "digest", result())
-        book.store(handin(2), "digest", Result("fault", "A worker died."))
-        assert book.keep(handin(1), "digest")
-        assert not book.keep(handin(1), "other")
-        assert not book.keep(handin(2), "digest")
-        assert not book.keep(handin(3), "digest")
-    with Gradebook.for_grading(tmp_path, replace(RELEASE, files={"a.csv": b"2"})) as book:
-        assert not book.keep(handin(1), "digest")
+    assert [(each.name, each.attempts) for each in book.members()] == [
+        ("a.ipynb", 1),
+        ("b.ipynb", 1),
+    ]
 
 
 def test_withdrawn_work_comes_back_with_its_marks(book):

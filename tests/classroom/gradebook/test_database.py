@@ -26,32 +26,32 @@ def version_1(tmp_path):
 def test_version_1_opens_whole(version_1):
     with Gradebook.open(version_1) as book:
         assert [question.name for question in book.release.questions] == ["vote", "distance", "why"]
-        pdf, first, second = standings(book)
+        pdf, first, second, missing = standings(book)
         assert (pdf.total, pdf.override.reason, pdf.override.who) == (5, "Read the PDF", "ta2")
         assert (first.total, first.stale, first.written[0].mark.comment) == (6.25, [], "Units?")
         assert (second.scores, second.stale) == ({"vote": 1.5, "distance": 2}, ["why"])
         assert [mark.who for _, mark in mark_history(book.database, 1)] == ["ta1", "ta2"]
         assert [item.points for item in rubric(book.database, "why")] == [2.5, 1, -0.25]
         assert (book.result(1), book.notebook(1)) == (result(), notebook())
-        assert book.roster_gaps().missing == (Student("003", "Student 003"),)
-        assert book.roster_gaps().unmatched == ("essay.pdf",)
+        assert (missing.member.student, missing.entry) == (Student("003", "Student 003"), None)
+        assert [row.member.listed for row in standings(book)] == [False, True, True, True]
     with Gradebook.for_grading(version_1, RELEASE) as book:
         hand_in(book, 1, attempt=2)
-        assert [row.total for row in standings(book)] == [5, 6.25, 4.5]
+        assert [row.total for row in standings(book)] == [5, 6.25, 4.5, None]
 
 
 def test_version_1_is_upgraded_to_keep_decisions_on_held_work(version_1):
     with Gradebook.open(version_1) as book:
         assert book.database.run("PRAGMA user_version") == [(database.SCHEMA_VERSION,)]
-        assert [row.holds for row in standings(book)] == [(), (), ()]
+        assert [row.holds for row in standings(book)] == [()] * 4
     with Gradebook.for_grading(version_1, RELEASE) as book:
         settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), "award")
-        assert [row.total for row in standings(book)] == [5, 6.25, 4.5]
+        assert [row.total for row in standings(book)] == [5, 6.25, 4.5, None]
 
 
 def test_an_older_gradebook_takes_the_steps_that_it_lacks(version_1, monkeypatch):
     step = "ALTER TABLE marks ADD COLUMN mood TEXT"
-    monkeypatch.setattr(database, "_MIGRATIONS", (*database._MIGRATIONS, step))
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, step))
     monkeypatch.setattr(database, "SCHEMA_VERSION", database.SCHEMA_VERSION + 1)
     for _ in range(2):
         with Gradebook.open(version_1) as book:

@@ -1,3 +1,4 @@
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -17,16 +18,16 @@ def test_a_mark_outlives_regrades_and_is_flagged_while_its_answer_differs(book):
     entry = hand_in(book, 1, "Mass dominates.")
     mark(book, entry, 0, comment="Units?")
     book.store(handin(1), "pdf", Result("ungradable", "A PDF."))
+    attempts = itertools.count(2)
     for text, stale in [("Mass  dominates.\n", False), ("No.", True), ("Mass dominates.", False)]:
-        hand_in(book, 1, text)
-        now = answer(book, entry)
+        now = answer(book, hand_in(book, 1, text, attempt=next(attempts)))
         assert (now.points, now.mark.comment, now.stale) == (2, "Units?", stale)
 
 
 def test_marking_a_changed_answer_clears_the_flag_and_keeps_the_history(book):
     entry = hand_in(book, 1, "First")
     mark(book, entry, 0)
-    hand_in(book, 1, "Second")
+    entry = hand_in(book, 1, "Second")
     mark(book, entry, 1, who="ta2")
     assert not answer(book, entry).stale
     assert [each.who for _, each in mark_history(book.database, entry)] == ["ta1", "ta2"]

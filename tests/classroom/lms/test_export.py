@@ -5,11 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.overrides import save_override
+from pengrade.classroom.gradebook.decisions import file_decision
 from pengrade.errors import PengradeError
 from tests.helpers.batches import EchoGrader, grade, read_rows
 from tests.helpers.downloads import notebook, otter_export, written
-from tests.helpers.gradebooks import RELEASE, mark
+from tests.helpers.gradebooks import RELEASE, mark, override
 from tests.helpers.lms import GRADEBOOK, GRADESCOPE, MOODLE, WORKSHEET, column, unzipped
 
 HIDDEN_HINT = "Ties go to the nearest neighbour."
@@ -147,14 +147,18 @@ def test_a_plain_csv_has_every_part_and_no_silent_zero(course):
 def test_an_override_scores_ungradable_work_but_moodle_takes_nothing_above_its_maximum(course):
     first, _, third = (row.entry.id for row in course.grade(MOODLE).standings)
     with Gradebook.open(course.grades) as book:
-        save_override(book.database, first, 8, reason="Extra credit", who="ta")
-        save_override(book.database, third, 5, reason="Read the PDF", who="ta")
+        file_decision(
+            book.database, "total", "override", entry=book.entry(first), value=8, who="ta"
+        )
+        override(book, third, 5, reason="Read the PDF", who="ta")
     assert [row["Grade"] for row in course.export("moodle", WORKSHEET)] == ["", "2.5", "5", ""]
     assert "no grade above 7" in course.said
 
 
 def test_two_submissions_from_one_student_upload_neither(course):
-    course.grade({name: notebook("2") for name in ["s1.ipynb", "00001.ipynb", "s2.ipynb"]})
+    course.grade(
+        {"s1.ipynb": notebook("1"), "00001.ipynb": notebook("2"), "s2.ipynb": notebook("2")}
+    )
     assert column(course.export("canvas", GRADEBOOK), "ID", "HW (55)") == {"102": "4"}
     assert "s1.ipynb: they belong to one student" in course.said
 
@@ -198,6 +202,6 @@ def test_a_half_regraded_class_is_not_exported(course):
         grade(other, course.grades, fixed, EchoGrader(interrupt))
     with pytest.raises(PengradeError, match="was stopped"):
         course.export("csv")
-    grade(other, course.grades, fixed)
-    with pytest.raises(PengradeError, match="earlier release"):
-        course.export("csv")
+    # The other download's work is graded again from the gradebook.
+    assert grade(other, course.grades, fixed).stored == 3
+    assert [row["total"] for row in course.export("csv")] == ["4", "2.5", "", "4"]

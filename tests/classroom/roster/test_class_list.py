@@ -1,7 +1,7 @@
 import pytest
 
 from pengrade.classroom.roster.class_list import read_roster
-from pengrade.classroom.roster.matching import match
+from pengrade.classroom.roster.matching import Finder
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
 
@@ -116,11 +116,5 @@ def gradescope(*students):
     ids=range(21),
 )
 def test_only_a_certain_identity_matches(roster, content, handin, ids):
-    owners = match([handin], roster(content)).owners[handin.file]
+    owners = Finder(roster(content)).owners(handin)
     assert [person.student.id for person in owners] == ids
-
-
-def test_who_is_missing_and_what_matches_nobody(roster):
-    matching = match([canvas("a", "101"), canvas("b", "555")], roster(CANVAS))
-    assert [person.student for person in matching.missing] == [Student("102", "002, Student")]
-    assert matching.unmatched == ["b"]

@@ -1,4 +1,4 @@
-"""Feed a grader the submissions that need it, and store each result as it comes back."""
+"""Feed a grader the attempts that need it, and store each result as it comes back."""
 
 import hashlib
 import threading
@@ -8,13 +8,15 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from pengrade.classroom.batch.ledger import Ledger
-from pengrade.classroom.batch.pages import remove_page, write_page
-from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.batch.pages import write_page
+from pengrade.classroom.gradebook.book import NEW, Gradebook
+from pengrade.classroom.gradebook.counting import gap
 from pengrade.classroom.gradebook.entries import Entry
-from pengrade.classroom.intake.contents import Contents
+from pengrade.classroom.gradebook.packing import Code
+from pengrade.classroom.gradebook.runs import Sighting
 from pengrade.classroom.intake.copies import LazyHomework
-from pengrade.classroom.intake.downloads import Parcel
+from pengrade.classroom.intake.parcels import Parcel
+from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import UngradableError
 from pengrade.grading.replays.journal import groundwork
@@ -23,105 +25,175 @@ from pengrade.records import Handin, Job, Result
 from pengrade.release_files import release_digest
 
 
+@dataclass(frozen=True)
+class Work:
+    """One attempt on its way to a result."""
+
+    handin: Handin
+    digest: str
+    # What to grade, or else why there is nothing.
+    content: Code | Result
+    # None where it comes from the gradebook, which keeps the one that it has.
+    notebook: bytes | None
+    known: Entry | None = None
+    # Its file's name and stamp in this run's source.
+    seen_as: tuple[str, str] | None = None
+
+
+def read_work(parcel: Parcel, homework: LazyHomework) -> tuple[str, Code | Result, bytes]:
+    """Its digest, its content and its notebook."""
+    try:
+        contents = parcel.read(homework)
+    except UngradableError as error:
+        refusal = Result("ungradable", str(error))
+    except Exception as error:
+        refusal = Result("fault", f"pengrade failed to read it: {error!r}")
+    else:
+        return contents.digest(), Code(contents.submission, contents.notes), contents.notebook
+    return hashlib.sha256(refusal.cause.encode()).hexdigest(), refusal, b""
+
+
 @dataclass
 class Feed:
     book: Gradebook
-    ledger: Ledger
+    source: str
     homework: LazyHomework
     stored: int = 0
     unchanged: int = 0
     retried: int = 0
+    # Parcels and stored attempts that need nothing more.
+    done: int = 0
+    # The attempts that this run has dealt with.
+    met: set[int] = field(default_factory=set)
     # Handed to the grader and not yet back, by job key.
-    in_flight: dict[str, tuple[Handin, str, Contents]] = field(default_factory=dict)
+    _in_flight: dict[str, tuple[Work, Code]] = field(default_factory=dict)
     # A grader may pull jobs on a thread of its own, and the gradebook takes one at a time.
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
 
-    @property
-    def done(self) -> int:
-        return self.stored + self.unchanged + self.retried
-
-    def jobs(self, parcels: Iterable[Parcel]) -> Iterator[Job]:
-        """Read each parcel when its turn comes. One that needs no grader is settled on the spot."""
-        for position, parcel in enumerate(parcels):
-            if pending := self._read_if_changed(parcel):
-                digest, contents = pending
-                job = Job(str(position), contents.submission, journal=self._journal(parcel.handin))
-                self.in_flight[job.key] = parcel.handin, digest, contents
+    def jobs(self, sources: Iterable[Parcel | Entry]) -> Iterator[Job]:
+        """Read each when its turn comes. One that needs no grader is settled on the spot."""
+        for position, each in enumerate(sources):
+            work = self._from_parcel(each) if isinstance(each, Parcel) else self._from_book(each)
+            if work is None:
+                with self._lock:
+                    self.done += 1
+            elif isinstance(work.content, Result):
+                self._store(work, work.content)
+            else:
+                job = Job(str(position), work.content.submission, journal=self._journal(work))
+                self._in_flight[job.key] = work, work.content
                 if job.journal and (result := recall(self.homework.indexed, job)):
                     self.finish(job.key, result)
                 else:
                     yield job
 
     def finish(self, key: str, result: Result) -> None:
-        handin, digest, contents = self.in_flight.pop(key)
+        work, code = self._in_flight.pop(key)
         full, public = (
-            replace(report, notes=contents.notes + report.notes)
+            replace(report, notes=code.notes + report.notes)
             for report in (result.full, result.public)
         )
-        self._store(handin, digest, replace(result, full=full, public=public), contents.notebook)
+        self._store(work, replace(result, full=full, public=public))
+
+    def needs_grading(self, entry: Entry) -> bool:
+        return entry.outdated or entry.summary.status == "fault" or self._may_be_mended(entry)
 
     @cached_property
     def _groundwork(self) -> str:
         return release_digest(groundwork(self.homework.release))
 
-    def _journal(self, handin: Handin) -> bytes:
+    def _journal(self, work: Work) -> bytes:
         """Only after a change of release. Work that is tried again must really run again."""
+        entry = work.known
         with self._lock:
-            entry = self.book.find(handin)
             if entry is None or not entry.outdated or self._may_be_mended(entry):
                 return b""
             return self.book.journal(entry.id, self._groundwork)
 
-    def _read_if_changed(self, parcel: Parcel) -> tuple[str, Contents] | None:
+    def _from_book(self, entry: Entry) -> Work | None:
+        with self._lock:
+            code = None if entry.id in self.met else self.book.code(entry.id)
+            self.met.add(entry.id)
+        return Work(entry.handin, entry.digest, code, None, entry) if code else None
+
+    def _from_parcel(self, parcel: Parcel) -> Work | None:
         handin = parcel.handin
-        known_stamp, digest = self.ledger.digests.get(handin.identity, ("", ""))
         try:
             stamp = parcel.stamp()
         except UngradableError:
             stamp = ""
-        if stamp and stamp == known_stamp and self._keep(handin, digest):
-            return None
-        try:
-            contents = parcel.read(self.homework)
-        except UngradableError as error:
-            self._refuse(handin, Result("ungradable", str(error)))
-            return None
-        except Exception as error:
-            self._refuse(handin, Result("fault", f"pengrade failed to read it: {error!r}"))
-            return None
-        digest = contents.digest()
-        self.ledger.digests[handin.identity] = stamp, digest
-        return None if self._keep(handin, digest) else (digest, contents)
-
-    def _refuse(self, handin: Handin, result: Result) -> None:
-        digest = hashlib.sha256(result.cause.encode()).hexdigest()
-        if not self._keep(handin, digest):
-            self._store(handin, digest, result, b"")
-
-    def _keep(self, handin: Handin, digest: str) -> bool:
         with self._lock:
-            entry = self.book.find(handin)
-            if entry and entry.handin != handin:
-                # The page names the file. A missing one is written again when the run ends.
-                remove_page(self.book, entry.handin)
-            kept = self.book.keep(handin, digest) and not (entry and self._may_be_mended(entry))
-            self.unchanged += kept
-        return kept
+            sighting = self.book.runs.sighting(self.source, handin.file)
+            last = self.book.entry(sighting.entry_id) if sighting else None
+            untouched = bool(sighting and stamp and sighting.stamp == stamp)
+            if (
+                last
+                and untouched
+                and last.summary.status == "graded"
+                and self._stands(last, handin)
+            ):
+                return None
+        digest, content, notebook = read_work(parcel, self.homework)
+        with self._lock:
+            known = last if untouched else self._recognised(handin, digest, last)
+            if known and known.digest == digest and self._stands(known, handin, is_new=not last):
+                self.book.runs.sight(self.source, handin.file, Sighting(known.id, stamp))
+                return None
+            if known:
+                self.met.add(known.id)
+        latest = _latest_word(known, handin, is_new=not last) if known else handin
+        return Work(latest, digest, content, notebook, known, (handin.file, stamp))
+
+    def _recognised(self, handin: Handin, digest: str, last: Entry | None) -> Entry | None:
+        """The attempt that this work already is. `last` is what its file held the last time."""
+        if last and last.digest == digest and not gap(last.handin, handin):
+            return last
+        # With no time to go by, work that takes another's place is a new attempt, even if it was
+        # here before. From anywhere else, it is only an old download.
+        dated = handin.submitted_at or handin.serial
+        return self.book.find(handin, digest) if dated or not last else None
+
+    def _stands(self, entry: Entry, handin: Handin, *, is_new: bool = False) -> bool:
+        if self.needs_grading(entry):
+            return False
+        latest = _latest_word(entry, handin, is_new=is_new)
+        if latest != entry.handin or entry.withdrawn:
+            self.book.restate(entry.id, latest)
+        self.met.add(entry.id)
+        self.unchanged += 1
+        return True
 
     def _may_be_mended(self, entry: Entry) -> bool:
         """Whether it is held for something that this machine lacked, and may have by now."""
-        rows = standings(self.book, entry.id) if entry.summary.holds else []
+        rows = standings(self.book, entry.id, LateClock(None)) if entry.summary.holds else []
         return any(hold.kind == "environment" for row in rows for hold in row.held)
 
-    def _store(self, handin: Handin, digest: str, result: Result, notebook: bytes) -> None:
+    def _store(self, work: Work, result: Result) -> None:
+        book, known = self.book, work.known
+        code = work.content if isinstance(work.content, Code) else None
         with self._lock:
-            # The page goes first: after a kill between the two, the next run writes both again.
-            write_page(self.book, handin, result)
-            before = self.book.find(handin)
-            with self.book.database.transaction():
-                self.book.store(handin, digest, replace(result, journal=b""), notebook)
-                self.book.store_journal(handin, self._groundwork, result.journal)
-            if before and before.digest == digest and not before.outdated:
+            with book.database.transaction():
+                entry_id = book.store(
+                    *(work.handin, work.digest, replace(result, journal=b""), work.notebook),
+                    code=code,
+                    into=known.id if known else NEW,
+                )
+                book.store_journal(entry_id, self._groundwork, result.journal)
+                if work.seen_as:
+                    file, stamp = work.seen_as
+                    book.runs.sight(self.source, file, Sighting(entry_id, stamp))
+            for entry in book.entries(entry_id):
+                write_page(book, entry, result)
+            self.met.add(entry_id)
+            self.done += 1
+            if known and known.digest == work.digest and not known.outdated:
                 self.retried += 1
             else:
                 self.stored += 1
+
+
+def _latest_word(entry: Entry, handin: Handin, *, is_new: bool) -> Handin:
+    """An old download must not bring back a name or a late flag that the LMS has changed."""
+    if is_new or handin.file == entry.handin.file:
+        return replace(handin, roster_name=entry.handin.roster_name)
+    return entry.handin

@@ -1,17 +1,16 @@
 """Whose scores moved in a regrade."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
+from pengrade.classroom.gradebook.runs import Scores
 from pengrade.system.files import replacing
 from pengrade.system.sheets import write_csv
 
 FILE_NAME = "score_changes.csv"
-
-# By question. None is a submission with no score.
-Scores = dict[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -28,20 +27,27 @@ class Move:
         return [(name, old, new) for name, old, new in pairs if old != new]
 
 
-def scores_of(entries: Iterable[Entry]) -> dict[int, Scores]:
-    return {
-        entry.id: entry.summary.scores if entry.summary.status == "graded" else None
-        for entry in entries
+def scores_by_student(book: Gradebook) -> dict[int, Scores]:
+    return {student: _scores(entry) for student, entry in _counted(book).items()}
+
+
+def moves_since(before: Mapping[int, Scores], book: Gradebook) -> list[Move]:
+    """A team's is told once."""
+    moves = {
+        entry.id: Move(entry.handin.file, before[student], _scores(entry))
+        for student, entry in _counted(book).items()
+        if student in before and before[student] != _scores(entry)
     }
+    return list(moves.values())
 
 
-def moves_since(before: Mapping[int, Scores], entries: list[Entry]) -> list[Move]:
-    after = scores_of(entries)
-    return [
-        Move(entry.handin.file, before[entry.id], after[entry.id])
-        for entry in entries
-        if entry.id in before and before[entry.id] != after[entry.id]
-    ]
+def _counted(book: Gradebook) -> dict[int, Entry]:
+    entries = {entry.id: entry for entry in book.entries()}
+    return {member.id: entries[member.counted] for member in book.members() if member.counted}
+
+
+def _scores(entry: Entry) -> Scores:
+    return entry.summary.scores if entry.summary.status == "graded" else None
 
 
 def write_moves(moves: list[Move], grades: Path) -> None:

@@ -1,24 +1,25 @@
 """Grade a class: from SUBMISSIONS to the gradebook, final_grades.csv and the feedback pages."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from pengrade.classroom.batch import pages
 from pengrade.classroom.batch.feed import Feed
-from pengrade.classroom.batch.ledger import Ledger
-from pengrade.classroom.batch.moves import Move, moves_since, scores_of, write_moves
+from pengrade.classroom.batch.moves import Move, moves_since, scores_by_student, write_moves
+from pengrade.classroom.batch.namesakes import told_apart
 from pengrade.classroom.batch.progress import showing_progress
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.entries import Entry, RosterGaps
+from pengrade.classroom.gradebook.entries import Entry, GradedWith
 from pengrade.classroom.intake.copies import LazyHomework
-from pengrade.classroom.intake.downloads import Parcel, open_submissions
-from pengrade.classroom.roster.class_list import Roster, read_roster
-from pengrade.classroom.roster.matching import match
+from pengrade.classroom.intake.downloads import open_submissions
+from pengrade.classroom.intake.parcels import Parcel
+from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.final_grades import write_final_grades
+from pengrade.classroom.standing.scale import note_scale
 from pengrade.classroom.standing.totals import Standing, standings
 from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
@@ -33,18 +34,20 @@ OpenGrader = Callable[[int], AbstractContextManager[Grader]]
 class BatchReport:
     release: Release
     grades: Path
-    # The whole gradebook, not this run's part alone.
+    # The whole class, not this run's part alone.
     standings: list[Standing]
-    # How many of this run's submissions were new or changed, and how many kept their results.
+    has_roster: bool
+    # How many of this run's attempts were new or changed, and how many kept their results.
     stored: int
     unchanged: int
     # Unchanged, but graded again in case the cause of a fault or a hold has been mended.
     retried: int
+    # Attempts that count, and that this run had no part in.
+    elsewhere: int
     moves: list[Move]
-    # File names that have left SUBMISSIONS since it was last graded.
+    # File names: those that have left SUBMISSIONS, and those there that do not count.
     withdrawn: list[str]
-    # None without a roster.
-    roster_gaps: RosterGaps | None
+    superseded: list[str]
     seconds: float
 
 
@@ -55,52 +58,67 @@ def run_batch(
     open_grader: OpenGrader,
     *,
     roster: Path | None = None,
-    inputs: tuple[Path, ...] = (),
+    kind: str | None = None,
+    graded_with: GradedWith | None = None,
 ) -> BatchReport:
-    """Grade what has changed. The roster, `inputs` and GRADES may lie among the submissions."""
+    """Grade what has changed. The release, the roster and GRADES may lie among the submissions.
+
+    `kind` is where the submissions are from, if the user said.
+    """
     started = time.monotonic()
     _check_folders(submissions, grades)
     class_list = read_roster(roster) if roster else None
-    not_submissions = [grades, *inputs, *([roster] if roster else [])]
-    homework = LazyHomework(release)
+    ours = [grades, *filter(None, [roster, Path(graded_with.release) if graded_with else None])]
+    homework, source = LazyHomework(release), submissions.resolve().as_uri()
     with (
-        open_submissions(submissions, homework, not_submissions) as found,
+        open_submissions(submissions, homework, ours, kind) as found,
         Gradebook.for_grading(grades, release) as book,
     ):
-        parcels = _named(found, class_list) if class_list else found
-        source = submissions.resolve().as_uri()
-        ledger = Ledger.load(grades)
-        if [parcel.handin.file for parcel in parcels] == [submissions.name]:
-            _refuse_broken_download(
-                submissions, _no_longer_handed_in(book, ledger, parcels, source)
-            )
-        _begin(book, ledger, parcels, source)
-        feed = Feed(book, ledger, homework)
-        _grade(feed, parcels, open_grader)
+        parcels = [
+            told_apart(each, book, submissions, homework, alone=not found[1:]) for each in found
+        ]
+        leaving = _no_longer_handed_in(book, submissions, parcels)
+        if class_list:
+            book.register.remember(class_list)
+            note_scale(book, class_list)
+        book.database.set_fact("graded_with", graded_with or book.graded_with)
+        for folder in (book.folder, book.folder / pages.FOLDER_NAME):
+            remove_partial_files(folder)
+        book.runs.begin(source, scores_by_student(book))
+        feed = Feed(book, source, homework)
+        _grade(feed, [*parcels, *_stored_work_to_grade(feed, parcels, leaving)], open_grader)
 
-        gone = _no_longer_handed_in(book, ledger, parcels, source)
+        gone = [entry for entry in leaving if entry.id not in feed.met]
         book.withdraw(entry.id for entry in gone)
-        moves = moves_since(ledger.scores_before or {}, book.entries())
-        changed = bool(feed.stored or moves or gone)
-        if changed:
+        book.register.note_arrivals(just_given=bool(class_list))
+        moves = moves_since(book.runs.scores_before or {}, book)
+        if feed.stored or moves or gone:
             write_moves(moves, grades)
-        gaps = _note_roster_gaps(book, class_list, changed=changed)
-        write_final_grades(book)
-        pages.tidy_pages(book)
-        ledger.scores_before = None
-        ledger.save(grades)
+        refresh_outputs(book)
+        book.runs.finish()
+        rows = standings(book)
+        counting = {row.entry.id for row in rows if row.entry}
         return BatchReport(
             release,
             grades,
-            standings(book),
-            feed.stored,
-            feed.unchanged,
-            feed.retried,
-            moves,
-            [entry.handin.file for entry in gone],
-            gaps,
-            time.monotonic() - started,
+            rows,
+            book.has_roster,
+            stored=feed.stored,
+            unchanged=feed.unchanged,
+            retried=feed.retried,
+            elsewhere=len(counting - feed.met),
+            moves=moves,
+            withdrawn=list(dict.fromkeys(entry.handin.file for entry in gone)),
+            superseded=[e.handin.file for e in map(book.entry, sorted(feed.met - counting)) if e],
+            seconds=time.monotonic() - started,
         )
+
+
+def refresh_outputs(book: Gradebook) -> None:
+    """Make the files in GRADES agree with the gradebook."""
+    with book.database.transaction():
+        write_final_grades(book)
+        pages.tidy_pages(book)
 
 
 def _check_folders(submissions: Path, grades: Path) -> None:
@@ -112,66 +130,44 @@ def _check_folders(submissions: Path, grades: Path) -> None:
         raise PengradeError(f"{grades} is a file. -o names a folder, for the grades and feedback.")
 
 
-def _named(parcels: list[Parcel], roster: Roster) -> list[Parcel]:
-    matching = match((parcel.handin for parcel in parcels), roster)
-    return [replace(parcel, handin=matching.named(parcel.handin)) for parcel in parcels]
-
-
-def _refuse_broken_download(submissions: Path, gone: list[Entry]) -> None:
-    """A cut-off class zip looks like one student's, and would push the whole class out."""
-    if len(gone) > 1:
+def _no_longer_handed_in(book: Gradebook, path: Path, parcels: list[Parcel]) -> list[Entry]:
+    """Work that came from another path stays, so that one late file can be graded on its own."""
+    handins = [parcel.handin for parcel in parcels]
+    ids = book.runs.gone_from(path.resolve().as_uri(), handins)
+    gone = [entry for entry in map(book.entry, ids) if entry]
+    # A cut-off class zip looks like one student's.
+    if [each.file for each in handins] == [path.name] and len(
+        {e.handin.identity for e in gone}
+    ) > 1:
         raise PengradeError(
-            f"{submissions} held a class when it was last graded, and now does not. "
+            f"{path} held a class when it was last graded, and now does not. "
             "It may be cut off: download it again. No grade was changed."
         )
+    # An LMS gives another section's download the same name, so its zip takes nobody away.
+    return [entry for entry in gone if path.is_dir() or not entry.handin.lms]
 
 
-def _begin(book: Gradebook, ledger: Ledger, parcels: list[Parcel], source: str) -> None:
-    """Clear up after any run that was killed, and record that this one has begun."""
-    for folder in (book.folder, book.folder / pages.FOLDER_NAME):
-        remove_partial_files(folder)
-    if not ledger.unfinished:
-        ledger.scores_before = scores_of(book.entries())
-    ledger.sources |= {parcel.handin.identity: source for parcel in parcels}
-    ledger.save(book.folder)
+def _stored_work_to_grade(feed: Feed, parcels: list[Parcel], leaving: list[Entry]) -> list[Entry]:
+    """What counts, is not in this download and needs grading again. The gradebook has its code."""
+    sightings = (feed.book.runs.sighting(feed.source, each.handin.file) for each in parcels)
+    here = {each.entry_id for each in sightings if each} | {entry.id for entry in leaving}
+    return [
+        each for each in feed.book.entries() if each.id not in here and feed.needs_grading(each)
+    ]
 
 
-def _grade(feed: Feed, parcels: list[Parcel], open_grader: OpenGrader) -> None:
-    jobs = feed.jobs(parcels)
+def _grade(feed: Feed, sources: Sequence[Parcel | Entry], open_grader: OpenGrader) -> None:
+    jobs = feed.jobs(sources)
     first = next(jobs, None)
     if first is None:
         return
-    with open_grader(len(parcels) - feed.done) as grader, showing_progress(len(parcels)) as show:
+    with open_grader(len(sources) - feed.done) as grader, showing_progress(len(sources)) as show:
         show(feed.done)
         for key, result in grader.grade(chain([first], jobs)):
             feed.finish(key, result)
             show(feed.done)
-    if feed.done < len(parcels):
+    if feed.done < len(sources):
         raise PengradeError(
-            f"The grader stopped after {feed.done} of {len(parcels)} submissions. Those are "
+            f"The grader stopped after {feed.done} of {len(sources)} submissions. Those are "
             "saved: run the same command again to go on."
         )
-
-
-def _no_longer_handed_in(
-    book: Gradebook, ledger: Ledger, parcels: list[Parcel], source: str
-) -> list[Entry]:
-    """Rows that came from another path stay, so that one late file can be graded on its own."""
-    present = {parcel.handin.identity for parcel in parcels}
-    return [
-        entry
-        for entry in book.entries()
-        if (key := entry.handin.identity) not in present and ledger.sources.get(key) == source
-    ]
-
-
-def _note_roster_gaps(
-    book: Gradebook, roster: Roster | None, *, changed: bool
-) -> RosterGaps | None:
-    if roster is None:
-        if changed:
-            book.set_roster_gaps((), ())
-        return None
-    matching = match((entry.handin for entry in book.entries()), roster)
-    book.set_roster_gaps((person.student for person in matching.missing), matching.unmatched)
-    return book.roster_gaps()

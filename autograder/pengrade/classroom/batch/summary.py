@@ -1,14 +1,15 @@
 """The closing words of `pengrade grade`: what happened, what needs a person, and where to look."""
 
 import shlex
-from collections.abc import Sequence
 from statistics import mean, median
 
 from pengrade.classroom.batch import moves, pages
 from pengrade.classroom.batch.run import BatchReport
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
-from pengrade.classroom.standing.totals import Standing, stale_lines
+from pengrade.classroom.standing.concerns import to_do
+from pengrade.classroom.standing.sentences import stale_lines
+from pengrade.classroom.standing.totals import one_for_each_attempt
 from pengrade.points import autograded_possible, points_text
 from pengrade.system.terminal import counted, listing
 
@@ -16,22 +17,21 @@ from pengrade.system.terminal import counted, listing
 def summary_text(outcome: BatchReport) -> str:
     sections = [
         _headline(outcome),
-        *_needs_a_person(outcome.standings),
+        *_needs_a_person(outcome),
         _moves(outcome),
         listing("No longer among the submissions, so left out (marks are kept)", outcome.withdrawn),
-        *_roster_gaps(outcome),
+        listing("Kept, but another attempt of the same student counts", outcome.superseded),
         _where_to_look(outcome),
     ]
     return "\n\n".join(filter(None, sections))
 
 
 def _headline(outcome: BatchReport) -> str:
-    rows = outcome.standings
+    rows = [row for _, row in one_for_each_attempt(outcome.standings)]
     scores = [row.autograded for row in rows if row.autograded is not None]
-    earlier = len(rows) - outcome.stored - outcome.unchanged - outcome.retried
     parts = {"new or changed": outcome.stored, "unchanged": outcome.unchanged}
     parts["tried again"] = outcome.retried
-    parts["kept from other downloads"] = earlier
+    parts["kept from other downloads"] = outcome.elsewhere
     detail = ", ".join(f"{count} {what}" for what, count in parts.items() if count)
     lines = [
         f"{outcome.release.name}: graded {len(scores)} of {counted(len(rows), 'submission')} "
@@ -50,31 +50,32 @@ def _headline(outcome: BatchReport) -> str:
     return "\n".join(lines)
 
 
-def _needs_a_person(rows: Sequence[Standing]) -> list[str]:
-    ungradable: list[str] = []
-    faults: list[str] = []
-    blank = [row.entry.handin.file for row in rows if row.entry.summary.blank]
-    suspicious, outdated = [], []
-    for row in rows:
-        file, summary = row.entry.handin.file, row.entry.summary
-        if summary.status != "graded":
-            listed = faults if summary.status == "fault" else ungradable
-            listed.append(f"{file}: {row.entry.cause}")
-        if summary.suspicions:
-            suspicious.append(f"{file}: {summary.suspicions[0]}")
-        if row.entry.outdated:
-            outdated.append(file)
+def _needs_a_person(outcome: BatchReport) -> list[str]:
+    waiting = to_do(outcome.standings, has_roster=outcome.has_roster)
+
+    def listed(key: str, heading: str, *, why: bool = True, in_full: bool = False) -> str:
+        lines = (f"{row.label}: {text}" if why else row.label for row, text in waiting.get(key, ()))
+        return listing(heading, list(dict.fromkeys(lines)), in_full=in_full)
+
+    complete = outcome.has_roster and all(
+        row.entry and row.member.listed for row in outcome.standings
+    )
     return [
-        listing("Could not be graded, so no score", ungradable),
-        listing("pengrade itself failed, so no score; the next run tries again", faults),
-        held_listing(rows, "whose lost points may be our doing"),
-        listing("Nothing answered; perhaps the wrong copy", blank),
-        listing("Signs of tampering", suspicious),
-        listing("Changed since it was marked", stale_lines(rows)),
-        listing(
+        listed("ungradable", "Could not be graded, so no score"),
+        listed("fault", "pengrade itself failed, so no score; the next run tries again"),
+        held_listing(outcome.standings, "whose lost points may be our doing"),
+        listed("attempts", "Which attempt counts is for a person to say"),
+        listed("blank", "Nothing answered; perhaps the wrong copy", why=False),
+        listed("suspicious", "Signs of tampering"),
+        listing("Changed since it was marked", stale_lines(outcome.standings)),
+        listed(
+            "outdated",
             "Graded with an earlier release or pengrade, from another download; grade that again",
-            outdated,
+            why=False,
         ),
+        listed("missing", "On the roster, with nothing handed in", why=False, in_full=True),
+        listed("unmatched", "Match nobody on the roster", why=False, in_full=True),
+        "Everyone on the roster handed in, and every file matches someone." if complete else "",
     ]
 
 
@@ -92,26 +93,11 @@ def _moves(outcome: BatchReport) -> str:
     return listing("Scores that moved", lines)
 
 
-def _roster_gaps(outcome: BatchReport) -> list[str]:
-    gaps = outcome.roster_gaps
-    if gaps is None:
-        return []
-    if not gaps.missing and not gaps.unmatched:
-        return ["Everyone on the roster handed in, and every file matches someone."]
-    return [
-        listing(
-            "On the roster, with nothing handed in",
-            list(map(str, gaps.missing)),
-            in_full=True,
-        ),
-        listing("Match nobody on the roster", gaps.unmatched, in_full=True),
-    ]
-
-
 def _where_to_look(outcome: BatchReport) -> str:
     grades = outcome.grades
-    unmarked = sum(len(row.unmarked) for row in outcome.standings)
-    held = sum(bool(row.held) for row in outcome.standings)
+    rows = [row for _, row in one_for_each_attempt(outcome.standings)]
+    unmarked = sum(len(row.unmarked) for row in rows)
+    held = sum(bool(row.held) for row in rows)
     tasks = {
         f"to settle {counted(held, 'held submission')}": held,
         f"to mark {counted(unmarked, 'written answer')}": unmarked,

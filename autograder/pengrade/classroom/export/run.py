@@ -1,27 +1,27 @@
-"""Export a gradebook: check that it is ready, apply the late policy, and write the files."""
+"""Export a gradebook: check that it is ready, write the files, and say what was left out."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pengrade.classroom.batch.ledger import Ledger
-from pengrade.classroom.export.lateness import apply_policy, late_note
-from pengrade.classroom.export.plain import Grade, plain_upload
+from pengrade.classroom.batch.run import refresh_outputs
+from pengrade.classroom.export.plain import plain_upload
+from pengrade.classroom.export.readiness import check_ready, unmarked_lines
+from pengrade.classroom.export.recipients import grades_for, with_feedback
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.lms import feedback_zip
-from pengrade.classroom.lms import grades as lms
-from pengrade.classroom.lms.grades import Upload
+from pengrade.classroom.lms.feedback_zip import write_feedback_zip
+from pengrade.classroom.lms.grades import Grade, Upload
 from pengrade.classroom.lms.registry import LMS_BY_NAME
-from pengrade.classroom.roster.class_list import Person, read_roster
-from pengrade.classroom.roster.matching import Matching, match
+from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
-from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME, read_policy
-from pengrade.classroom.standing.totals import Standing, stale_lines, standings, total_possible
+from pengrade.classroom.standing.concerns import open_reason
+from pengrade.classroom.standing.lateness import LateClock, named_policy, policy_for
+from pengrade.classroom.standing.scale import set_scale
+from pengrade.classroom.standing.sentences import decisions_text, stale_lines
+from pengrade.classroom.standing.totals import Standing, standings, total_possible
 from pengrade.errors import PengradeError
-from pengrade.records import Student
 from pengrade.system.files import replacing
 from pengrade.system.sheets import write_csv
 from pengrade.system.terminal import counted, listing
@@ -29,7 +29,7 @@ from pengrade.system.terminal import counted, listing
 
 @dataclass(frozen=True)
 class ExportOptions:
-    # "canvas", "moodle" or "csv".
+    # An LMS's name, or "csv".
     to: str
     output: Path
     roster: Path | None = None
@@ -38,61 +38,57 @@ class ExportOptions:
     allow_unmarked: bool = False
     feedback: Path | None = None
     show_hidden: bool = False
+    show_tests: bool = False
 
 
 def export_grades(folder: Path, options: ExportOptions) -> str:
-    """All of `pengrade export`. Returns its closing words. A refusal writes nothing."""
+    """All of `pengrade export`. Returns its closing words. A refusal writes no file."""
     roster = read_roster(options.roster) if options.roster else None
-    # One moment's state, even while TAs are marking.
-    with Gradebook.open(folder) as book, book.database.transaction(write=False):
-        release, rows = book.release, standings(book)
-        policy_path = options.late or book.folder / DEFAULT_FILE_NAME
-        policy = read_policy(policy_path) if options.late or policy_path.exists() else None
-        own_sheet = book.folder / final_grades.FILE_NAME
-        inputs = [options.roster, policy_path, book.database.path, own_sheet]
-        if policy and policy.rules.times:
-            inputs.append(policy_path.parent / policy.rules.times)
-        _check_outputs(options, inputs)
-        _check_ready(book, rows, options)
-
-        handins = (row.entry.handin for row in rows)
-        matching = match(handins, roster) if roster else Matching({}, [])
-        grades = [Grade(row, tuple(matching.owners.get(row.entry.handin.file, ()))) for row in rows]
-        if policy:
-            grades = apply_policy(grades, policy, roster, total_possible(release))
-        if options.to != "csv":
-            each = [one for grade in grades for one in _by_student(grade)]
-            upload = LMS_BY_NAME[options.to].upload(
-                each, release.name, total_possible(release), roster, options.assignment
-            )
-        else:
-            upload = plain_upload(grades, release, matching.missing, has_roster=bool(roster))
-        if not upload.count and options.to != "csv":
-            raise PengradeError(
-                f"There is no score to upload.\n{listing('Left out', upload.left_out)}"
-            )
-        undelivered = _write(book, grades, upload, options)
+    with Gradebook.open(folder) as book:
+        clock = LateClock(policy_for(book, options.late))
+        _check_outputs(book, clock, options)
+        if roster:
+            book.register.remember(roster)
+            book.register.note_arrivals(just_given=True)
+            if not book.runs.unfinished:
+                refresh_outputs(book)
+        # One moment's state, even while TAs are marking.
+        with book.database.transaction(write=False):
+            rows = standings(book, clock=clock)
+            check_ready(book, rows, clock, allow_unmarked=options.allow_unmarked)
+            upload, grades = _upload(book, rows, options)
+        dropped = None if options.late else named_policy(book)
+        with book.database.transaction():
+            book.database.set_fact("late_policy", options.late and str(options.late.resolve()))
+            if options.to != "csv":
+                book.database.set_fact("last_upload", (options.to, options.assignment))
+                set_scale(book, options.to, upload.out_of)
+        with replacing(options.output) as sheet:
+            if options.to == "csv":
+                write_csv(sheet, upload.rows)
+            else:
+                LMS_BY_NAME[options.to].write(upload, sheet)
+            delivered, undelivered = _write_feedback(book, rows, grades, options)
 
     sections = [
-        _headline(grades, upload, options, undelivered),
-        _late_summary(grades, policy_path if policy else None),
+        _headline(upload, options, delivered),
+        f"The last export had --late {dropped}, and this one does not." if dropped else "",
+        _late_summary(rows, clock),
         listing("No score written for", upload.left_out, in_full=True),
-        listing(
-            "Nothing handed in, so no score written",
-            [str(person.student) for person in matching.missing],
-            in_full=True,
-        ),
-        held_listing(rows, "written with provisional scores"),
-        listing("Unmarked answers counted as 0", _unmarked(rows)),
-        listing("Changed since it was marked; the earlier mark was used", stale_lines(rows)),
+        *_worth_a_look(rows),
         listing("The LMS could not deliver feedback to these, so the zip has none", undelivered),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _check_outputs(options: ExportOptions, inputs: list[Path | None]) -> None:
-    if options.show_hidden and not options.feedback:
-        raise PengradeError("--show-hidden changes the feedback pages. Add --feedback ZIP.")
+def _check_outputs(book: Gradebook, clock: LateClock, options: ExportOptions) -> None:
+    if (options.show_hidden or options.show_tests) and not options.feedback:
+        flag = "--show-hidden" if options.show_hidden else "--show-tests"
+        raise PengradeError(f"{flag} changes the feedback pages. Add --feedback ZIP.")
+    if options.show_tests and not options.show_hidden:
+        raise PengradeError("--show-tests adds to the pages of --show-hidden. Give both.")
+    inputs = [options.roster, book.database.path, book.folder / final_grades.FILE_NAME]
+    inputs += [each.path for each in (clock.policy, clock.times) if each]
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, (options.output, options.feedback)):
         if path.resolve() in taken:
@@ -102,99 +98,87 @@ def _check_outputs(options: ExportOptions, inputs: list[Path | None]) -> None:
         taken.add(path.resolve())
 
 
-def _check_ready(book: Gradebook, rows: list[Standing], options: ExportOptions) -> None:
-    if Ledger.load(book.folder).unfinished:
-        raise PengradeError(
-            f"`pengrade grade` is still running on {book.folder}, or was stopped. "
-            "Let it finish, or run it again, and then export."
-        )
-    outdated = [row.entry.handin.file for row in rows if row.entry.outdated and not row.override]
-    if outdated:
-        raise PengradeError(
-            f"{listing('Graded with an earlier release or pengrade than the rest', outdated)}\n"
-            "Run `pengrade grade` on them again, or override their totals."
-        )
-    if any(row.held for row in rows) and not options.allow_unmarked:
-        raise PengradeError(
-            f"{held_listing(rows, 'waiting for a person')}\n"
-            f"Settle them with `pengrade review {book.folder}`, or keep their provisional scores "
-            "with --allow-unmarked."
-        )
-    unmarked = _unmarked(rows)
-    if unmarked and not options.allow_unmarked:
-        raise PengradeError(
-            f"{listing('Questions with unmarked written answers', unmarked)}\n"
-            f"Mark them with `pengrade review {book.folder}`, or count them as 0 with "
-            "--allow-unmarked."
-        )
-    if stale_lines(rows) and not options.allow_unmarked:
-        raise PengradeError(
-            f"{listing('Changed since it was marked or overridden', stale_lines(rows))}\n"
-            f"Look again with `pengrade review {book.folder}`, or keep the earlier marks with "
-            "--allow-unmarked."
-        )
+def _upload(
+    book: Gradebook, rows: list[Standing], options: ExportOptions
+) -> tuple[Upload, list[Grade]]:
+    release = book.release
+    grades, roster = grades_for(book, rows, options.to)
+    if options.to == "csv":
+        return plain_upload(rows, release, has_roster=book.has_roster), grades
+    # Those with neither work nor a decision have a list of their own.
+    known = [grade for row, grade in zip(rows, grades, strict=True) if row.entry or row.override]
+    lms, possible = LMS_BY_NAME[options.to], total_possible(release)
+    upload = lms.upload(known, release.name, possible, roster, options.assignment)
+    if not upload.count:
+        raise PengradeError(f"There is no score to upload.\n{listing('Left out', upload.left_out)}")
+    return upload, grades
 
 
-def _unmarked(rows: list[Standing]) -> list[str]:
-    counts = Counter(name for row in rows for name in row.unmarked)
-    return [f"{name}: {counted(count, 'answer')}" for name, count in counts.items()]
+def _write_feedback(
+    book: Gradebook, rows: list[Standing], grades: list[Grade], options: ExportOptions
+) -> tuple[int, list[str]]:
+    """How many students get a page, and those who cannot."""
+    if not options.feedback:
+        return 0, []
+    readers = [pair for pair in with_feedback(rows, grades) if pair[0].entry or options.show_hidden]
+
+    def pages() -> Iterator[tuple[Grade, str]]:
+        published = PublishedPages(book, show_tests=options.show_tests)
+        for row, grade in readers:
+            if options.show_hidden:
+                yield grade, published.page(row)
+            elif row.entry:
+                result = book.result(row.entry.id)
+                yield grade, unpublished_page(book.release, row.entry.handin, result)
+
+    with replacing(options.feedback) as archive:
+        undelivered = write_feedback_zip(archive, options.to, pages())
+    return len(readers) - len(undelivered), undelivered
 
 
-def _write(
-    book: Gradebook, grades: list[Grade], upload: Upload, options: ExportOptions
-) -> list[str]:
-    """Write both files or neither, and return the submissions that get no feedback."""
-    with replacing(options.output) as sheet:
-        write_csv(sheet, upload.rows)
-        if not options.feedback:
-            return []
-        with replacing(options.feedback) as archive:
-            page = _page_writer(book, show_hidden=options.show_hidden)
-            pages = ((one, page(grade)) for grade in grades for one in _by_student(grade))
-            return feedback_zip.write_feedback_zip(archive, options.to, pages)
+def _headline(upload: Upload, options: ExportOptions, pages: int) -> str:
+    lms = LMS_BY_NAME.get(options.to)
 
-
-def _by_student(grade: Grade) -> list[lms.Grade]:
-    cause = grade.standing.entry.cause if grade.total is None else ""
-    who: list[tuple[Student, Person | None]] = [(each.student, each) for each in grade.people] or [
-        (next(iter(grade.handin.students), Student("")), None)
-    ]
-    return [lms.Grade(*each, grade.handin, grade.total, note=cause) for each in who]
-
-
-def _page_writer(book: Gradebook, *, show_hidden: bool) -> Callable[[Grade], str]:
-    if show_hidden:
-        published = PublishedPages(book)
-        return lambda grade: published.page(grade.standing, late_note(grade), grade.total)
-    return lambda grade: unpublished_page(
-        book.release, grade.handin, book.result(grade.standing.entry.id)
-    )
-
-
-def _headline(
-    grades: list[Grade], upload: Upload, options: ExportOptions, undelivered: list[str]
-) -> str:
     def where(place: str) -> str:
-        to = LMS_BY_NAME.get(options.to)
-        return f' In {to.title}: "{getattr(to, place)}".' if to else ""
+        return f' In {lms.title}: "{place}".' if lms and place else ""
 
-    lines = [f"Wrote {counted(upload.count, 'score')} to {options.output}.{where('grades_go_to')}"]
+    scores = counted(upload.count, "score")
+    lines = [f"Wrote {scores} to {options.output}.{where(lms.grades_go_to if lms else '')}"]
     lines += upload.notes
     if options.feedback:
-        pages = counted(len(grades) - len(undelivered), "feedback page")
-        lines.append(f"Wrote {pages} to {options.feedback}.{where('feedback_goes_to')}")
+        place = where(lms.feedback_goes_to if lms else "")
+        lines.append(f"Wrote {counted(pages, 'feedback page')} to {options.feedback}.{place}")
         if not options.show_hidden:
             lines.append("They leave out hidden tests, marks and totals until --show-hidden.")
     return "\n".join(lines)
 
 
-def _late_summary(grades: list[Grade], policy: Path | None) -> str:
-    if policy is None:
-        flagged = [grade.handin.file for grade in grades if grade.handin.late]
-        return listing("Flagged as late, but not penalised, as there is no --late policy", flagged)
-    lines = [
-        f"{grade.handin.file}: {counted(grade.days_late, 'day')}, -{grade.penalty:g}"
-        for grade in grades
-        if grade.days_late
+def _late_summary(rows: Sequence[Standing], clock: LateClock) -> str:
+    if clock.policy is None:
+        flagged = dict.fromkeys(row.label for row in rows if row.entry and row.entry.handin.late)
+        return listing(
+            "Flagged as late, but not penalised, as there is no --late policy", [*flagged]
+        )
+    lines = dict.fromkeys(
+        f"{row.label}: {counted(row.late.charged_days, 'day')}, -{row.late.penalty:g}"
+        for row in rows
+        if row.late.charged_days
+    )
+    path = clock.policy.path
+    return listing(f"Late, under {path}", [*lines]) or f"Nobody is penalised under {path}."
+
+
+def _worth_a_look(rows: Sequence[Standing]) -> list[str]:
+    missing = [row.label for row in rows if not row.entry and not row.override]
+    doubts = [(row, open_reason(row, "attempts")) for row in rows if row.total is not None]
+    decided = [(row, decisions_text(row, for_student=True)) for row in rows]
+    return [
+        listing("Nothing handed in, so no score written", missing, in_full=True),
+        listing("Decided by a person", [f"{row.label}: {text}" for row, text in decided if text]),
+        listing(
+            "Check which attempt counts", [f"{row.label}: {why}" for row, why in doubts if why]
+        ),
+        held_listing(rows, "written with provisional scores"),
+        listing("Unmarked answers counted as 0", unmarked_lines(rows)),
+        listing("Changed since it was marked; the earlier mark was used", stale_lines(rows)),
     ]
-    return listing(f"Late, under {policy}", lines) or f"Nobody is late under {policy}."

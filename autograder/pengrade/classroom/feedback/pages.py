@@ -35,7 +35,7 @@ def unpublished_page(release: Release, handin: Handin, result: Result) -> str:
 class PublishedPages:
     """The pages of --show-hidden: every test, the scores, marks, comments and overrides."""
 
-    def __init__(self, book: Gradebook) -> None:
+    def __init__(self, book: Gradebook, *, show_tests: bool = False) -> None:
         self._book = book
         self._questions = {question.name: question for question in book.release.written}
         self._rubrics = {name: rubric(book.database, name) for name in self._questions}

@@ -23,9 +23,36 @@ def store_answers(
             _share_mark(database, entry_id, question.name, digest)
 
 
+def carry_marks(database: Database, entry_id: int) -> None:
+    """Give an attempt that counts the marks that any attempt of its students was given.
+
+    The newest mark of the same answer wins, or else the newest of any, which is then stale.
+    """
+    given: dict[str, dict[str, int]] = {}
+    for question, digest, mark in database.run(
+        "SELECT question, answer_digest, id FROM marks WHERE submission IN ("
+        " SELECT theirs.submission FROM owners JOIN owners theirs USING (student)"
+        " WHERE owners.submission = ?) ORDER BY id",
+        entry_id,
+    ):
+        given[question] = given.get(question, {}) | {digest: mark} if digest else {}
+    query = "SELECT question, digest, mark FROM answers WHERE submission = ?"
+    for question, digest, current in database.run(query, entry_id):
+        marks = given.get(question, {})
+        mark = marks.get(digest) or max(marks.values(), default=None)
+        if mark != current:
+            database.run(
+                "UPDATE answers SET mark = ? WHERE submission = ? AND question = ?",
+                *(mark, entry_id, question),
+            )
+
+
 def answer_texts(database: Database, question: str) -> dict[str, str]:
     """One question's distinct answers, by digest."""
-    query = "SELECT digest, text FROM answers WHERE question = ? GROUP BY digest ORDER BY digest"
+    query = (
+        "SELECT digest, text FROM students CROSS JOIN answers ON submission = counted"
+        " WHERE question = ? GROUP BY digest ORDER BY digest"
+    )
     return dict(database.run(query, question))
 
 

@@ -1,4 +1,4 @@
-"""Opening a gradebook, and keeping submissions and their results in it."""
+"""Opening a gradebook, and keeping attempts and their results in it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -10,15 +10,28 @@ import zstandard
 from msgspec.structs import replace
 
 from pengrade.classroom.gradebook.answers import store_answers
-from pengrade.classroom.gradebook.database import FILE_NAME, Database, now
-from pengrade.classroom.gradebook.entries import Entry, RosterGaps, Summary
-from pengrade.classroom.gradebook.packing import pack_notebook, unpack_notebook
+from pengrade.classroom.gradebook.counting import arrivals, decode_handin, gap
+from pengrade.classroom.gradebook.database import FILE_NAME, Database, as_json, now
+from pengrade.classroom.gradebook.enrolment import decode_particulars
+from pengrade.classroom.gradebook.entries import Entry, GradedWith, LmsScale, Member, Summary
+from pengrade.classroom.gradebook.packing import (
+    Code,
+    pack_code,
+    pack_notebook,
+    unpack_code,
+    unpack_notebook,
+)
+from pengrade.classroom.gradebook.register import Register
 from pengrade.classroom.gradebook.rubric import follow_master
+from pengrade.classroom.gradebook.runs import Runs
+from pengrade.classroom.gradebook.upgrade import find_students
 from pengrade.errors import PengradeError
-from pengrade.records import Handin, Release, Result, Student
+from pengrade.records import Handin, Release, Result, Submission
 from pengrade.release_files import decode_release, release_digest
 
-_decode_handin = msgspec.json.Decoder(Handin).decode
+# No attempt has this id.
+NEW = 0
+
 _decode_summary = msgspec.json.Decoder(Summary).decode
 
 
@@ -28,10 +41,13 @@ class Gradebook:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.folder = database.path.parent
+        self.register = Register(database)
+        self.runs = Runs(database)
+        find_students(database)
         with database.transaction(write=False):
             # Without its support files.
-            self.release = decode_release(_fact(database, "release"), msgspec.json.decode)
-            self.release_digest = _fact(database, "release_digest")
+            self.release = decode_release(database.fact_text("release"), msgspec.json.decode)
+            self.release_digest = database.fact_text("release_digest")
 
     @classmethod
     @contextmanager
@@ -49,6 +65,7 @@ class Gradebook:
                 "Wait for it to finish, or stop it, then run this one again."
             ) from error
         with lock, closing(Database(folder / FILE_NAME)) as database:
+            find_students(database)
             _adopt(database, release)
             # No wait for the disk per result: a power cut then costs the last few a regrade.
             database.run("PRAGMA synchronous = NORMAL")
@@ -61,49 +78,95 @@ class Gradebook:
         path = folder if folder.name == FILE_NAME else folder / FILE_NAME
         if path.is_file():
             with closing(Database(path)) as database:
-                if _fact(database, "release"):
+                if database.fact_text("release_digest"):
                     yield cls(database)
                     return
         raise PengradeError(
             f"{folder} holds no gradebook. Name the folder that `pengrade grade` wrote to (its -o)."
         )
 
-    def keep(self, handin: Handin, digest: str) -> bool:
-        """Whether the stored result still stands, so that this hand-in needs no grading.
+    @property
+    def graded_with(self) -> GradedWith | None:
+        return self.database.fact("graded_with", GradedWith)
 
-        It stands if the content and the release are the same, and it was no fault of ours. Its
-        hand-in (file name, time, late flag) is then brought up to date. `digest` should cover all
-        that was handed in, saved outputs too, as the review page shows those.
+    @property
+    def lms_scale(self) -> LmsScale | None:
+        return self.database.fact("lms_scale", LmsScale)
+
+    @property
+    def has_roster(self) -> bool:
+        return bool(self.database.run("SELECT 1 FROM students WHERE listed LIMIT 1"))
+
+    def find(self, handin: Handin, digest: str | None = None) -> Entry | None:
+        """The attempt that this hand-in is, if it has been here before, withdrawn or not.
+
+        `digest` covers all that was handed in, saved outputs too, as the review page shows those.
         """
-        entry = self.find(handin)
-        if not entry or entry.digest != digest or entry.outdated or entry.summary.status == "fault":
-            return False
-        self.database.run(
-            "UPDATE submissions SET identity = ?1, file = ?2, handin = ?3, withdrawn = 0"
-            " WHERE id = ?4 AND (handin != ?3 OR withdrawn)",
-            *(handin.identity, handin.file, _json(handin), entry.id),
+        # By name as well, since Gradescope keeps a submission's folder when a partner joins it.
+        found = self._entries(
+            "(identity = ?1 OR file = ?2) AND (?3 IS NULL OR digest = ?3)",
+            *(handin.identity, handin.file, digest),
         )
-        return True
+        same = (entry for entry in found if not gap(entry.handin, handin))
+        return max(same, key=lambda entry: entry.id, default=None)
 
-    def store(self, handin: Handin, digest: str, result: Result, notebook: bytes = b"") -> None:
-        """Save a result, in place of any earlier one.
+    def store(
+        self,
+        handin: Handin,
+        digest: str,
+        result: Result,
+        notebook: bytes | None = b"",
+        *,
+        code: Code | None = None,
+        into: int | None = None,
+    ) -> int:
+        """Save an attempt with its result, or a known attempt's new result. Return its id.
 
-        `notebook` is the .ipynb file's bytes, or empty if there is none. Marks and overrides stay.
+        `notebook` is the .ipynb file's bytes: empty if there is none, and None to keep the stored
+        one. `into` is the attempt's id, or NEW, where the caller knows better than `find`.
         """
-        packed = pack_notebook(notebook)
+        run = self.database.run
+        packed = None if notebook is None else pack_notebook(notebook)
         with self.database.transaction():
-            before = self.find(handin)
-            [(entry_id,)] = self.database.run(
-                "SELECT coalesce(?, max(id) + 1, 1) FROM submissions", before and before.id
+            if into is None:
+                into = known.id if (known := self.find(handin, digest)) else NEW
+            entry_id = into or self._add_attempt()
+            run(
+                "UPDATE submissions SET digest = ?, release_digest = ?, summary = ?, graded = ?,"
+                " graded_at = ?, page = '' WHERE id = ?",
+                *(digest, self.release_digest, as_json(Summary.of(result))),
+                *(result.status == "graded", now(), entry_id),
             )
-            self.database.run(
-                "REPLACE INTO submissions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-                *(entry_id, handin.identity, handin.file, _json(handin), digest),
-                *(self.release_digest, _json(Summary.of(result)), result.status == "graded", now()),
+            run(
+                "INSERT INTO work VALUES (?1, ?2, coalesce(?3, '')) ON CONFLICT (submission)"
+                " DO UPDATE SET result = ?2, notebook = coalesce(?3, notebook)",
+                *(entry_id, as_json(result), packed),
             )
-            self.database.run("REPLACE INTO work VALUES (?, ?, ?)", entry_id, _json(result), packed)
+            if code:
+                run("REPLACE INTO code VALUES (?, ?)", entry_id, pack_code(code))
             if result.status == "graded":
                 store_answers(self.database, entry_id, self.release, result, digest)
+            self.restate(entry_id, handin)
+        return entry_id
+
+    def restate(self, entry_id: int, handin: Handin) -> None:
+        """Bring an attempt's file name, students, time and late flag up to date."""
+        with self.database.transaction():
+            self.database.run(
+                "UPDATE submissions SET identity = ?, file = ?, handin = ?, withdrawn = 0,"
+                " page = '' WHERE id = ?",
+                *(handin.identity, handin.file, as_json(handin), entry_id),
+            )
+            self.register.assign([entry_id])
+
+    def withdraw(self, entry_ids: Iterable[int]) -> None:
+        """These no longer count. Handed in again, one comes back with its marks."""
+        entry_ids = list(entry_ids)
+        with self.database.transaction():
+            for entry_id in entry_ids:
+                self.database.run("UPDATE submissions SET withdrawn = 1 WHERE id = ?", entry_id)
+                self.database.run("DELETE FROM sightings WHERE submission = ?", entry_id)
+            self.register.assign(entry_ids)
 
     def journal(self, entry_id: int, groundwork: str) -> bytes:
         """What its replays showed, if they had this groundwork. A journal only saves time."""
@@ -111,31 +174,44 @@ class Gradebook:
         rows = self.database.run(query, entry_id, groundwork)
         return zstandard.decompress(rows[0][0]) if rows else b""
 
-    def store_journal(self, handin: Handin, groundwork: str, journal: bytes) -> None:
-        self.database.run(
-            "REPLACE INTO journals SELECT id, ?, ? FROM submissions WHERE identity = ?",
-            *(groundwork, zstandard.compress(journal, level=1), handin.identity),
-        )
+    def store_journal(self, entry_id: int, groundwork: str, journal: bytes) -> None:
+        packed = zstandard.compress(journal, level=1)
+        self.database.run("REPLACE INTO journals VALUES (?, ?, ?)", entry_id, groundwork, packed)
 
-    def withdraw(self, entry_ids: Iterable[int]) -> None:
-        """Leave these out of every list. Handed in again, one comes back with its marks."""
-        with self.database.transaction():
-            for entry_id in entry_ids:
-                self.database.run("UPDATE submissions SET withdrawn = 1 WHERE id = ?", entry_id)
+    def members(self, *, student: int | None = None, entry: int | None = None) -> list[Member]:
+        """The class in order of file name, or one student, or those for whom one attempt counts.
 
-    def find(self, handin: Handin) -> Entry | None:
-        """The entry that this hand-in would replace, withdrawn or not."""
-        # By name as well, since Gradescope keeps a submission's folder when a partner joins it.
-        found = self._entries("identity = ?", handin.identity) or self._entries(
-            "file = ?", handin.file
+        Students with no work come last.
+        """
+        only = "students.id = ?1" if student else "counted = ?1" if entry else "?1 IS NULL"
+        rows = self.database.run(
+            "SELECT students.id, particulars, listed, counted, timed, attempts, doubt, file"
+            " FROM students LEFT JOIN submissions ON submissions.id = counted"
+            f" WHERE (listed OR counted) AND {only} ORDER BY counted IS NULL, file, students.id",
+            student or entry,
         )
-        return found[0] if found else None
+        members = []
+        for number, text, listed, counted, timed, attempts, doubt, file in rows:
+            who = decode_particulars(text)
+            name = who.student.display_name or file or next(iter(who.aliases), "")
+            members.append(Member(number, who, bool(listed), counted, timed, attempts, doubt, name))
+        return members
 
     def entries(self, only: int | None = None) -> list[Entry]:
-        """Every submission in order of file name, or just the one with this id."""
+        """The attempts that count, in order of file name, or just the one with this id."""
         if only is None:
-            return self._entries("NOT withdrawn")
-        return self._entries("NOT withdrawn AND id = ?", only)
+            return self._entries("id IN (SELECT counted FROM students)")
+        return self._entries("id = (SELECT counted FROM students WHERE counted = ?)", only)
+
+    def entry(self, entry_id: int) -> Entry | None:
+        """Any attempt, whether it counts or not."""
+        return next(iter(self._entries("id = ?", entry_id)), None)
+
+    def attempts(self, student: int) -> list[Entry]:
+        """All of a student's, oldest first, withdrawn ones too."""
+        mine = self._entries("id IN (SELECT submission FROM owners WHERE student = ?)", student)
+        by_id = {entry.id: entry for entry in mine}
+        return [by_id[each.id] for each in arrivals(self.database, student)]
 
     def result(self, entry_id: int) -> Result:
         [(text,)] = self.database.run("SELECT result FROM work WHERE submission = ?", entry_id)
@@ -145,29 +221,43 @@ class Gradebook:
         [(packed,)] = self.database.run("SELECT notebook FROM work WHERE submission = ?", entry_id)
         return unpack_notebook(packed)
 
-    def roster_gaps(self) -> RosterGaps:
-        return msgspec.json.decode(_fact(self.database, "roster_gaps") or "{}", type=RosterGaps)
+    def code(self, entry_id: int) -> Code | None:
+        """None if it could not be read, or was last graded before schema 4."""
+        rows = self.database.run("SELECT code FROM code WHERE submission = ?", entry_id)
+        return unpack_code(rows[0][0]) if rows else None
 
-    def set_roster_gaps(self, missing: Iterable[Student], unmatched: Iterable[str]) -> None:
-        _set_fact(self.database, "roster_gaps", _json(RosterGaps(tuple(missing), tuple(unmatched))))
+    def submission(self, entry_id: int) -> Submission | None:
+        return code.submission if (code := self.code(entry_id)) else None
+
+    def _add_attempt(self) -> int:
+        blank = ("identity", "file", "handin", "digest", "release_digest", "summary", "graded_at")
+        run, source = self.runs.current()
+        return self.database.insert(
+            "submissions",
+            **dict.fromkeys(blank, ""),
+            graded=0,
+            first_seen=now(),
+            run=run,
+            source=source,
+        )
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         rows = self.database.run(
-            "SELECT id, handin, digest, summary, graded_at, release_digest FROM submissions"
-            f" WHERE {condition} ORDER BY file",
+            "SELECT id, handin, digest, summary, graded_at, release_digest, first_seen,"
+            f" listed_arrival, withdrawn FROM submissions WHERE {condition} ORDER BY file, id",
             *values,
         )
         current = self.release_digest
         return [
-            Entry(number, _decode_handin(who), digest, _decode_summary(what), at, by != current)
-            for number, who, digest, what, at, by in rows
+            Entry(key, decode_handin(who), digest, _decode_summary(what), at, by != current, *rest)
+            for key, who, digest, what, at, by, *rest in rows
         ]
 
 
 def _adopt(database: Database, release: Release) -> None:
     digest = release_digest(release)
     with database.transaction():
-        if _fact(database, "release_digest") == digest:
+        if database.fact_text("release_digest") == digest:
             return
         if database.run("SELECT 1 FROM submissions LIMIT 1"):
             held = Gradebook(database).release
@@ -176,8 +266,8 @@ def _adopt(database: Database, release: Release) -> None:
                     f"{database.path.parent} holds the grades of {held.name}, and this release "
                     f"({release.name}) is another homework. Give each its own folder with -o."
                 )
-        _set_fact(database, "release", _json(replace(release, files={}, secret_files={})))
-        _set_fact(database, "release_digest", digest)
+        database.set_fact("release", replace(release, files={}, secret_files={}))
+        database.set_fact_text("release_digest", digest)
         for question in release.written:
             follow_master(database, question)
 
@@ -188,16 +278,3 @@ def _same_homework(old: Release, new: Release) -> bool:
     if old.assignment_name and new.assignment_name:
         return old.assignment_name == new.assignment_name
     return old.name == new.name
-
-
-def _fact(database: Database, name: str) -> str:
-    rows = database.run("SELECT value FROM facts WHERE name = ?", name)
-    return str(rows[0][0]) if rows else ""
-
-
-def _set_fact(database: Database, name: str, value: str) -> None:
-    database.run("REPLACE INTO facts VALUES (?, ?)", name, value)
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

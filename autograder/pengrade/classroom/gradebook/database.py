@@ -1,112 +1,22 @@
-"""The SQLite file: its schema, its version, and what its failures mean to a user."""
+"""The SQLite file: its version, its facts, and what its failures mean to a user."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
+
+from pengrade.classroom.gradebook.schema import MIGRATIONS
 from pengrade.errors import PengradeError
 
 FILE_NAME = "gradebook.sqlite"
 BUSY_SECONDS = 30
+SCHEMA_VERSION = len(MIGRATIONS)
 
-# Step n takes a gradebook from version n to n + 1. Add steps; never edit one that was released.
-_MIGRATIONS = (
-    """
-    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE submissions (
-        id INTEGER PRIMARY KEY,
-        identity TEXT NOT NULL UNIQUE,
-        file TEXT NOT NULL,
-        handin TEXT NOT NULL,
-        digest TEXT NOT NULL,
-        release_digest TEXT NOT NULL,
-        summary TEXT NOT NULL,
-        graded INTEGER NOT NULL,
-        graded_at TEXT NOT NULL,
-        withdrawn INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE INDEX submissions_by_file ON submissions (file);
-    CREATE TABLE work (
-        submission INTEGER PRIMARY KEY REFERENCES submissions,
-        result TEXT NOT NULL,
-        notebook BLOB NOT NULL
-    );
-    CREATE TABLE answers (
-        submission INTEGER NOT NULL REFERENCES submissions,
-        question TEXT NOT NULL,
-        state TEXT NOT NULL,
-        digest TEXT NOT NULL,
-        mark INTEGER REFERENCES marks,
-        text TEXT NOT NULL,
-        PRIMARY KEY (submission, question)
-    );
-    CREATE INDEX answers_by_digest ON answers (question, digest, mark);
-    CREATE TABLE marks (
-        id INTEGER PRIMARY KEY,
-        submission INTEGER NOT NULL REFERENCES submissions,
-        question TEXT NOT NULL,
-        answer_digest TEXT NOT NULL,
-        items TEXT NOT NULL,
-        adjustment REAL NOT NULL,
-        comment TEXT NOT NULL,
-        who TEXT NOT NULL,
-        at TEXT NOT NULL
-    );
-    CREATE INDEX marks_by_submission ON marks (submission);
-    CREATE TABLE rubric_items (
-        id INTEGER PRIMARY KEY,
-        question TEXT NOT NULL,
-        position INTEGER NOT NULL,
-        master_text TEXT,
-        master_points REAL,
-        edited_text TEXT,
-        edited_points REAL,
-        retired INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE TABLE rubric_edits (
-        id INTEGER PRIMARY KEY,
-        item INTEGER NOT NULL REFERENCES rubric_items,
-        text TEXT NOT NULL,
-        points REAL NOT NULL,
-        who TEXT NOT NULL,
-        at TEXT NOT NULL
-    );
-    CREATE TABLE overrides (
-        id INTEGER PRIMARY KEY,
-        submission INTEGER NOT NULL REFERENCES submissions,
-        question TEXT NOT NULL,
-        points REAL,
-        reason TEXT NOT NULL,
-        submission_digest TEXT NOT NULL,
-        who TEXT NOT NULL,
-        at TEXT NOT NULL
-    );
-    CREATE INDEX overrides_by_submission ON overrides (submission);
-    """,
-    """
-    CREATE TABLE settlements (
-        id INTEGER PRIMARY KEY,
-        submission INTEGER NOT NULL REFERENCES submissions,
-        hold_digest TEXT NOT NULL,
-        reason TEXT NOT NULL,
-        decision TEXT,
-        who TEXT NOT NULL,
-        at TEXT NOT NULL
-    );
-    CREATE INDEX settlements_by_submission ON settlements (submission);
-    """,
-    """
-    CREATE TABLE journals (
-        submission INTEGER PRIMARY KEY REFERENCES submissions,
-        groundwork TEXT NOT NULL,
-        journal BLOB NOT NULL
-    );
-    """,
-)
-SCHEMA_VERSION = len(_MIGRATIONS)
+Fact = TypeVar("Fact")
 
 
 class Database:
@@ -138,6 +48,22 @@ class Database:
         self.run(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places})", *columns.values())
         return int(self.run("SELECT last_insert_rowid()")[0][0])
 
+    def fact(self, name: str, shape: type[Fact]) -> Fact | None:
+        text = self.fact_text(name)
+        return msgspec.json.decode(text, type=shape) if text else None
+
+    def fact_text(self, name: str) -> str:
+        rows = self.run("SELECT value FROM facts WHERE name = ?", name)
+        return str(rows[0][0]) if rows else ""
+
+    def set_fact(self, name: str, value: object) -> None:
+        """None forgets it."""
+        self.set_fact_text(name, "" if value is None else as_json(value))
+
+    def set_fact_text(self, name: str, text: str) -> None:
+        if text != self.fact_text(name):
+            self.run("REPLACE INTO facts VALUES (?, ?)", name, text)
+
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """Make changes all or none, or read one moment's state. An inner one joins the outer."""
@@ -158,7 +84,7 @@ class Database:
         # With a write-ahead log, the review page reads while `grade` writes.
         self.run("PRAGMA journal_mode = WAL")
         with self.transaction():
-            for step in _MIGRATIONS[self._version() :]:
+            for step in MIGRATIONS[self._version() :]:
                 for statement in step.split(";"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
@@ -171,6 +97,10 @@ class Database:
                 f"reads up to {SCHEMA_VERSION}). Upgrade pengrade to open it."
             )
         return version
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def now() -> str:

@@ -6,8 +6,9 @@ from msgspec import field
 
 from pengrade.records import Handin, Hold, Record, Result, Student
 
-# Keep a hold's provisional scores, or give its questions their full points.
-Decision = Literal["accept", "award"]
+# Why a person should say which of a student's attempts counts: two came together, their order is
+# a guess, or one has come since a person picked another.
+Doubt = Literal["", "tie", "order", "newer"]
 
 
 class Summary(Record, frozen=True):
@@ -50,7 +51,7 @@ class Summary(Record, frozen=True):
 
 
 class Entry(Record, frozen=True):
-    """One submission. Its id stays the same through regrades and resubmissions."""
+    """One attempt. Its id and its work stay the same through regrades."""
 
     id: int
     handin: Handin
@@ -59,6 +60,11 @@ class Entry(Record, frozen=True):
     graded_at: str
     # It was graded with another release, or another pengrade, than the gradebook's latest.
     outdated: bool
+    first_seen: str = ""
+    # What a roster gave as its time, or its days late.
+    listed_arrival: str = ""
+    # It has left the folder that it came from.
+    withdrawn: bool = False
 
     @property
     def cause(self) -> str:
@@ -66,11 +72,50 @@ class Entry(Record, frozen=True):
         return self.summary.cause.removeprefix(f"{self.handin.file}: ")
 
 
-class RosterGaps(Record, frozen=True):
-    # On the roster, with nothing handed in.
-    missing: tuple[Student, ...] = ()
-    # The names of files that match nobody on the roster.
-    unmatched: tuple[str, ...] = ()
+class Particulars(Record, frozen=True):
+    student: Student
+    # The institution's ids and logins, the email address, and a file that a roster names.
+    aliases: tuple[str, ...] = ()
+    group: str = ""
+
+
+class Member(Record, frozen=True, gc=False):
+    """A student of the class: someone on the roster, or whoever handed in unmatched work."""
+
+    id: int
+    particulars: Particulars
+    # The newest roster has them.
+    listed: bool
+    # The attempt that counts, and the one that tells when it came in.
+    counted: int | None
+    timed: int | None
+    attempts: int
+    doubt: Doubt
+    # Their own name, or else an id or the name of their file.
+    name: str
+
+    @property
+    def student(self) -> Student:
+        return self.particulars.student
+
+    @property
+    def keys(self) -> list[str]:
+        """Everything that another list may know them by."""
+        return [key for key in (self.student.id, *self.particulars.aliases) if key]
+
+
+class GradedWith(Record, frozen=True):
+    """Where the release was when `grade` last ran."""
+
+    release: str
+    container: bool = False
+
+
+class LmsScale(Record, frozen=True):
+    """The LMS's assignment is out of another number of points than the homework."""
+
+    lms: str
+    out_of: float
 
 
 class Item(Record, frozen=True):
@@ -93,27 +138,3 @@ class Mark(Record, frozen=True):
     at: str
     # Only in the history: this row left the answer unmarked.
     taken_back: bool = False
-
-
-class Override(Record, frozen=True):
-    id: int
-    # An autograded question's name, or "" for the total.
-    question: str
-    # None takes an earlier override back.
-    points: float | None
-    reason: str
-    who: str
-    at: str
-    # The student has handed in other work since.
-    stale: bool
-
-
-class Settlement(Record, frozen=True):
-    id: int
-    hold_digest: str
-    # The hold's, for the history, which outlasts the hold.
-    reason: str
-    # None takes an earlier decision back.
-    decision: Decision | None
-    who: str
-    at: str

@@ -40,7 +40,8 @@ def save_mark(
         for entry_id, mark_id in seen.items():
             rows = database.run(
                 "SELECT digest, mark, who FROM answers LEFT JOIN marks ON marks.id = mark"
-                " WHERE answers.submission = ? AND answers.question = ?",
+                " WHERE answers.submission = ?1 AND answers.question = ?2"
+                " AND EXISTS (SELECT 1 FROM students WHERE counted = ?1)",
                 *(entry_id, question),
             )
             if not rows or rows[0][0] != answer_digest:
@@ -52,10 +53,11 @@ def save_mark(
 
 
 def mark_history(database: Database, entry_id: int) -> list[tuple[str, Mark]]:
-    """Every mark that a submission has had, with its question, oldest first."""
+    """Every mark on any attempt of this one's students, with its question, oldest first."""
     rows = database.run(
         "SELECT question, id, items, adjustment, comment, who, at, answer_digest = '' FROM marks"
-        " WHERE submission = ? ORDER BY id",
+        " WHERE submission IN (SELECT theirs.submission FROM owners"
+        " JOIN owners theirs USING (student) WHERE owners.submission = ?) ORDER BY id",
         entry_id,
     )
     return [(name, Mark(key, decode_items(items), *rest)) for name, key, items, *rest in rows]

@@ -1,11 +1,29 @@
-"""Notebooks as the gradebook stores them: compressed, and without their copies of plotly.js."""
+"""Work as the gradebook stores it: compressed, and without notebooks' copies of plotly.js."""
 
 import msgspec
 import zstandard
 
+from pengrade.records import Record, Submission
+
 # Some of plotly's renderers save the whole library, 5 MB, which the review page never runs.
 _LIBRARY_BANNER = b"* plotly.js v"
 _LIBRARY_LEAST_BYTES = 2**20
+
+
+class Code(Record, frozen=True):
+    """All that it takes to grade an attempt again."""
+
+    submission: Submission
+    # What the student and the TA are told about files that were left out.
+    notes: tuple[str, ...] = ()
+
+
+def pack_code(code: Code) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(code), level=1)
+
+
+def unpack_code(packed: bytes) -> Code:
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=Code)
 
 
 def pack_notebook(notebook: bytes) -> bytes:

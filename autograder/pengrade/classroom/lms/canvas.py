@@ -148,6 +148,10 @@ class Canvas(Lms):
         return zip_bytes({"feedback.html": data}) if name.lower().endswith(".zip") else data
 
 
+def serial_of(name: str) -> int:
+    return file.id if (file := _read_name(name)) else 0
+
+
 def _read_name(name: str) -> _File | None:
     found = _ANONYMOUS.fullmatch(name) or _NAME.fullmatch(name)
     if not found or _DATE.match(name, found.start("user")):

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.standing.totals import Standing, standings
+from pengrade.classroom.standing.lateness import LateClock
+from pengrade.classroom.standing.totals import Standing, one_for_each_attempt, standings
 from pengrade.points import add_points
 from pengrade.system.files import replacing
 from pengrade.system.sheets import Cells, write_csv
@@ -37,8 +38,8 @@ def _rows(book: Gradebook) -> Iterator[Cells]:
     possible = add_points(worth.values())
     yield ["file", *names, "total_points_earned", "percent_correct", "grading_status"]
     yield ["points-per-question", *(worth[name] for name in names), possible, 1.0, "--"]
-    for row in standings(book):
-        summary, file, awarded = row.entry.summary, row.entry.handin.file, row.awarded
+    for entry, row in one_for_each_attempt(standings(book, clock=LateClock(None))):
+        summary, file, awarded = entry.summary, entry.handin.file, row.awarded
         if summary.status != "graded":
             yield [file, *[""] * (len(names) + 2), summary.cause or "Not graded"]
             continue

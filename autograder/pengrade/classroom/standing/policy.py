@@ -44,6 +44,11 @@ class LatePolicy:
     # More days, or a new deadline, by a student's id, login, email or file name.
     extensions: dict[str, int | datetime]
 
+    def deadline(self, text: str) -> datetime:
+        """A date and time in ISO form. A date alone means 23:59."""
+        day = len(text) == len("2027-01-15")
+        return _deadline((date if day else datetime).fromisoformat(text), self.zone, self.rules)
+
 
 def read_policy(path: Path) -> LatePolicy:
     if not path.is_file():

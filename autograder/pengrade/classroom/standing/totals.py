@@ -1,69 +1,58 @@
-"""Where each submission stands: its results and what people decided, for review and export."""
+"""A student's standing: the one number that every page and export shows, and its parts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Literal
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.entries import Decision, Entry, Item, Mark, Override, Settlement
-from pengrade.classroom.gradebook.marks import decode_items
-from pengrade.classroom.gradebook.overrides import override_history
-from pengrade.classroom.gradebook.rubric import rubric
-from pengrade.classroom.gradebook.settlements import (
-    holds_by_digest,
-    latest_settlements,
-    settlement_history,
+from pengrade.classroom.gradebook.decisions import (
+    SCORE,
+    TOTAL,
+    Decision,
+    histories,
+    in_force,
+    is_accepted,
 )
+from pengrade.classroom.gradebook.entries import Entry, Member
+from pengrade.classroom.standing.holds import HoldStanding, awarded, hold_standings
+from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness, Team
+from pengrade.classroom.standing.written import Rulings, WrittenStanding, written_standings
 from pengrade.points import add_points, autograded_possible, scaled_points
-from pengrade.records import Hold, Question, Record, Release
-
-
-class WrittenStanding(Record, frozen=True, gc=False):
-    question: str
-    state: Literal["answered", "untouched", "unlocated"]
-    # Identical answers share it.
-    digest: str
-    # None until it is marked. An untouched answer needs no mark, nor one whose hold is settled.
-    points: float | None
-    mark: Mark | None = None
-    # The rubric items that the mark gives.
-    items: tuple[Item, ...] = ()
-    # The answer has changed since it was marked. The mark still counts.
-    stale: bool = False
-
-    @property
-    def waiting(self) -> bool:
-        """A person has yet to read this answer as it now stands."""
-        return self.points is None or self.stale
-
-
-class HoldStanding(Record, frozen=True, gc=False):
-    hold: Hold
-    digest: str
-    # The last decision on this very hold and work, even one that took another back.
-    settlement: Settlement | None
-    # Empty while it waits for a person.
-    settled_by: Decision | Literal["override", "marks", ""]
-
-    @property
-    def decision(self) -> Decision | None:
-        return self.settlement.decision if self.settlement else None
+from pengrade.records import Hold, Record, Release
 
 
 class Standing(Record, frozen=True, gc=False):
-    entry: Entry
-    # By autograded question, after awards and overrides. Empty unless graded.
-    scores: dict[str, float]
-    # Their total, after `points_possible` and `score_threshold`. None unless graded.
-    autograded: float | None
-    # One for each written question, in the release's order. Empty unless graded.
-    written: tuple[WrittenStanding, ...]
-    # Those in force, by question. The one under "" replaces the total.
-    overrides: dict[str, Override]
+    member: Member
+    # The attempt that counts. Teammates share it.
+    entry: Entry | None
+    # Those in force, by subject.
+    decisions: dict[str, Decision]
+    # Changes with the work, its result or any decision, so that nobody decides on an old page.
+    version: str
     # Before any late penalty, with unmarked answers as 0. None means no score: never upload a 0.
-    total: float | None
+    earned: float | None
+    late: Lateness = ON_TIME
+    # By autograded question, after awards and overrides. Empty unless graded.
+    scores: dict[str, float] = {}
+    # Their total, after `points_possible` and `score_threshold`. None unless graded.
+    autograded: float | None = None
+    # One for each written question, in the release's order. Empty unless graded.
+    written: tuple[WrittenStanding, ...] = ()
     holds: tuple[HoldStanding, ...] = ()
+
+    @property
+    def total(self) -> float | None:
+        """What the student gets."""
+        if self.earned is None or not self.late.penalty:
+            return self.earned
+        return round(self.earned - self.late.penalty, 6)
+
+    @property
+    def label(self) -> str:
+        """What a message calls them: their file, by which a TA finds the work."""
+        return (
+            self.entry.handin.file if self.entry else str(self.member.student) or self.member.name
+        )
 
     @property
     def held(self) -> list[Hold]:
@@ -77,12 +66,21 @@ class Standing(Record, frozen=True, gc=False):
 
     @property
     def awarded(self) -> set[str]:
-        """The autograded questions that a person gave full points in settling a hold."""
-        return _awarded(self.holds)
+        return awarded(self.holds)
 
     @property
-    def override(self) -> Override | None:
-        return self.overrides.get("")
+    def override(self) -> Decision | None:
+        """An override of the total, a zero or an excusal."""
+        return self.decisions.get(TOTAL)
+
+    @property
+    def overrides(self) -> dict[str, Decision]:
+        """By autograded question."""
+        return _overrides(self.decisions, self.scores)
+
+    @property
+    def excused(self) -> bool:
+        return bool(self.override and self.override.kind == "excuse")
 
     @property
     def written_points(self) -> float:
@@ -97,14 +95,20 @@ class Standing(Record, frozen=True, gc=False):
 
     @property
     def stale(self) -> list[str]:
-        """The questions ("total" too) whose mark or override was given to earlier work."""
-        marks = [] if self.override else [each.question for each in self.written if each.stale]
-        return marks + [name or "total" for name, each in self.overrides.items() if each.stale]
+        """The questions ("total" too) whose mark or decision was given to other work."""
+        if is_accepted(self.decisions, "changed"):
+            return []
+        if self.override:
+            return ["total"] if self.override.stale else []
+        marks = [each.question for each in self.written if each.stale]
+        return marks + [name for name, each in self.overrides.items() if each.stale]
 
-
-def stale_lines(rows: Iterable[Standing]) -> list[str]:
-    """Each file that has changed since it was marked or overridden, with the questions."""
-    return [f"{row.entry.handin.file}: {', '.join(row.stale)}" for row in rows if row.stale]
+    @property
+    def outdated(self) -> bool:
+        """Its total rests on another release, or another pengrade, than the class's."""
+        if not (self.entry and self.entry.outdated and self.scores) or self.override:
+            return False
+        return not is_accepted(self.decisions, "outdated")
 
 
 def total_possible(release: Release) -> float:
@@ -112,122 +116,110 @@ def total_possible(release: Release) -> float:
     return add_points([autograded_possible(release), *written])
 
 
-def standings(book: Gradebook, only: int | None = None) -> list[Standing]:
-    """Every submission's standing in order of file name, or just that of one entry id."""
-    written: dict[int, list[WrittenStanding]] = defaultdict(list)
-    questions = book.release.written
+def standings(
+    book: Gradebook, only: int | None = None, clock: LateClock | None = None
+) -> list[Standing]:
+    """Everyone's, in the order of `members`, or those of the students for whom `only` counts."""
     with book.database.transaction(write=False):
-        entries = book.entries(only)
-        history = override_history(book.database, only)
-        settlements = settlement_history(book.database, only)
-        for question in questions:
-            found = dict(written_standings(book, question, only))
-            # Work graded before a release added this question has no answer to it yet.
-            absent = WrittenStanding(question.name, "unlocated", "", None)
-            for entry in entries:
-                if entry.summary.status == "graded":
-                    written[entry.id].append(found.get(entry.id, absent))
+        return _standings(book, book.members(entry=only), only, clock or LateClock.of(book))
 
-    @cache
-    def scaled(earned: float) -> float:
-        return scaled_points(book.release, earned)
 
-    worth = {question.name: float(question.points) for question in book.release.autograded}
+def standing_of(book: Gradebook, student: int) -> Standing | None:
+    with book.database.transaction(write=False):
+        for member in book.members(student=student):
+            if member.counted is None:
+                return _standings(book, [member], 0, LateClock(None))[0]
+            return next(row for row in standings(book, member.counted) if row.member.id == student)
+    return None
+
+
+def one_for_each_attempt(rows: Iterable[Standing]) -> Iterator[tuple[Entry, Standing]]:
+    """The attempts that count, a team's once."""
+    seen = set()
+    for row in rows:
+        if row.entry and row.entry.id not in seen:
+            seen.add(row.entry.id)
+            yield row.entry, row
+
+
+def _standings(
+    book: Gradebook, members: list[Member], only: int | None, clock: LateClock
+) -> list[Standing]:
+    history = histories(book.database, None if only is None else [each.id for each in members])
+    entries = {entry.id: entry for entry in book.entries(only)}
+    decided = {member.id: in_force(history.get(member.id, ())) for member in members}
+    teams: dict[int | None, list[tuple[Member, dict[str, Decision]]]] = defaultdict(list)
+    rulings = {}
+    for member in members:
+        teams[member.counted].append((member, decided[member.id]))
+        if member.counted and decided[member.id]:
+            rulings[member.counted] = Rulings.of(entries[member.counted], decided[member.id])
+    scorer = _Scorer(book, clock, only, rulings)
     rows = []
-    for entry in entries:
-        latest = {each.question: each for each in history.get(entry.id, ())}
-        points = {name: each.points for name, each in latest.items() if each.points is not None}
-        scores = entry.summary.scores
-        answers = tuple(written[entry.id])
-        holds: tuple[HoldStanding, ...] = ()
-        if entry.summary.holds:
-            overridden = {name for name in points if not latest[name].stale}
-            holds = tuple(_hold_standings(entry, settlements[entry.id], overridden, answers))
-        if points or holds or entry.outdated:
-            given = {name: worth[name] for name in _awarded(holds) & worth.keys()} | points
-            scores = {name: given.get(name, scores[name]) for name in scores if name in worth}
-        autograded = total = None
-        if entry.summary.status == "graded":
-            autograded = scaled(add_points(scores.values()))
-            total = add_points([autograded, *(answer.points or 0 for answer in answers)])
-        overrides = {name: latest[name] for name in points if not name or name in scores}
-        total = points.get("", total)
-        rows.append(Standing(entry, scores, autograded, answers, overrides, total, holds))
+    for member in members:
+        entry, mine = entries.get(member.counted or 0), decided[member.id]
+        last = history[member.id][-1].id if member.id in history else 0
+        if entry is None:
+            earned = mine[TOTAL].points if TOTAL in mine else None
+            rows.append(Standing(member, None, mine, f"{last}", earned))
+        else:
+            version = f"{last} {entry.id} {entry.graded_at} {member.attempts}"
+            rows.append(scorer.standing(member, entry, mine, version, teams[entry.id]))
     return rows
 
 
-def _hold_standings(
-    entry: Entry,
-    history: list[Settlement],
-    overridden: set[str],
-    answers: Iterable[WrittenStanding],
-) -> Iterator[HoldStanding]:
-    latest = latest_settlements(history)
-    marked = {answer.question for answer in answers if not answer.waiting}
-    for digest, hold in holds_by_digest(entry).items():
-        settlement, questions = latest.get(digest), set(hold.questions)
-        if settlement and settlement.decision:
-            yield HoldStanding(hold, digest, settlement, settlement.decision)
-        elif "" in overridden or (questions and questions <= overridden and not hold.is_prose):
-            yield HoldStanding(hold, digest, settlement, "override")
-        elif questions and questions <= marked and hold.is_prose:
-            yield HoldStanding(hold, digest, settlement, "marks")
-        else:
-            yield HoldStanding(hold, digest, settlement, "")
+class _Scorer:
+    def __init__(
+        self, book: Gradebook, clock: LateClock, only: int | None, rulings: dict[int, Rulings]
+    ) -> None:
+        release = book.release
+        self._book, self._clock, self._possible = book, clock, total_possible(release)
+        self._worth = {question.name: float(question.points) for question in release.autograded}
+        self._scaled = cache(lambda earned: scaled_points(release, earned))
+        self._answers = [
+            # Work graded before a release added this question has no answer to it yet.
+            (
+                dict(written_standings(book, question, only, rulings)),
+                WrittenStanding(question.name, "unlocated", "", None),
+            )
+            for question in release.written
+        ]
 
-
-def _awarded(holds: Iterable[HoldStanding]) -> set[str]:
-    awards = (each.hold for each in holds if each.settled_by == "award")
-    return {name for hold in awards if not hold.is_prose for name in hold.questions}
-
-
-def _settled_prose(book: Gradebook, question: Question, only: int | None) -> dict[int, float]:
-    """By entry id, what a decision on unclaimed prose gives an answer that nobody has marked."""
-    worth = {"accept": 0.0, "award": float(question.manual_points)}
-    points = {}
-    for entry_id, history in settlement_history(book.database, only).items():
-        holds = {
-            d: h for entry in book.entries(entry_id) for d, h in holds_by_digest(entry).items()
-        }
-        for digest, settlement in latest_settlements(history).items():
-            hold = holds.get(digest)
-            if settlement.decision and hold and hold.is_prose and question.name in hold.questions:
-                points[entry_id] = worth[settlement.decision]
-    return points
-
-
-def written_standings(
-    book: Gradebook, question: Question, only: int | None = None
-) -> Iterator[tuple[int, WrittenStanding]]:
-    """Each graded submission's entry id, with its standing on one written question."""
-    with book.database.transaction(write=False):
-        items = rubric(book.database, question.name)
-        settled = _settled_prose(book, question, only)
-        rows = book.database.run(
-            "SELECT answers.submission, state, answers.digest, answer_digest,"
-            " mark, items, adjustment, comment, who, at FROM answers"
-            " JOIN submissions ON submissions.id = answers.submission"
-            " LEFT JOIN marks ON marks.id = mark"
-            " WHERE answers.question = ?1 AND graded AND NOT withdrawn"
-            f" AND {'?2 IS NULL' if only is None else 'answers.submission = ?2'}",
-            *(question.name, only),
+    def standing(
+        self, member: Member, entry: Entry, decided: dict[str, Decision], version: str, team: Team
+    ) -> Standing:
+        scores, worth = entry.summary.scores, self._worth
+        answers: tuple[WrittenStanding, ...] = ()
+        holds: tuple[HoldStanding, ...] = ()
+        autograded = earned = None
+        if entry.summary.status == "graded":
+            answers = tuple([found.get(entry.id, absent) for found, absent in self._answers])
+            if entry.summary.holds:
+                marked = {answer.question for answer in answers if not answer.waiting}
+                holds = tuple(hold_standings(entry, decided, marked))
+            if decided or entry.outdated:
+                given = {name: worth[name] for name in awarded(holds) & worth.keys()}
+                given |= {name: each.value for name, each in _overrides(decided, scores).items()}
+                scores = {name: given.get(name, scores[name]) for name in scores if name in worth}
+            autograded = self._scaled(add_points(scores.values()))
+            earned = add_points([autograded, *[answer.points or 0 for answer in answers]])
+        if TOTAL in decided:
+            earned = decided[TOTAL].points
+        elif member.doubt == "tie":
+            earned = None
+        late = ON_TIME
+        if earned is not None and (earned or TOTAL not in decided):
+            timed = entry if member.timed == entry.id else self._book.entry(member.timed or 0)
+            late = self._clock.charged(
+                self._clock.days(timed or entry, team), earned, self._possible
+            )
+        return Standing(
+            member, entry, decided, version, earned, late, scores, autograded, answers, holds
         )
 
-    @cache
-    def worth(encoded: str, adjustment: float) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
-        ids = decode_items(encoded)
-        given = tuple(item for item in items if item.id in ids)
-        earned = add_points([adjustment, *(item.points for item in given)])
-        return ids, given, min(max(earned, 0.0), question.manual_points)
 
-    name = question.name
-    for entry_id, state, digest, marked_digest, key, encoded, adjustment, comment, who, at in rows:
-        if key is None:
-            free = state == "untouched" or not question.manual_points
-            unread = 0.0 if free else settled.get(entry_id)
-            yield entry_id, WrittenStanding(name, state, digest, unread)
-        else:
-            ids, given, points = worth(encoded, adjustment)
-            mark = Mark(key, ids, adjustment, comment, who, at)
-            stale = marked_digest != digest
-            yield entry_id, WrittenStanding(name, state, digest, points, mark, given, stale)
+def _overrides(decided: dict[str, Decision], scores: dict[str, float]) -> dict[str, Decision]:
+    named = (
+        (key.removeprefix(SCORE), each) for key, each in decided.items() if key.startswith(SCORE)
+    )
+    return {name: each for name, each in named if name in scores}

@@ -1,14 +1,23 @@
 import pytest
 from msgspec.structs import replace
 
+from pengrade.classroom.gradebook.decisions import histories
 from pengrade.classroom.gradebook.marks import ConflictError
-from pengrade.classroom.gradebook.overrides import save_override
-from pengrade.classroom.gradebook.settlements import save_settlement, settlement_history
 from pengrade.classroom.standing.causes import counted_reason
+from pengrade.classroom.standing.deciding import Ruling, decide
 from pengrade.classroom.standing.final_grades import write_final_grades
 from pengrade.classroom.standing.totals import standings
 from tests.helpers.batches import read_rows
-from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, mark, settle
+from tests.helpers.gradebooks import (
+    PROSE,
+    SEVERAL,
+    TQDM,
+    hand_in,
+    mark,
+    override,
+    owner,
+    settle,
+)
 
 
 def state(book):
@@ -26,8 +35,8 @@ def test_a_decision_settles_a_hold_and_can_be_taken_back(book):
     assert state(book) == (2.5, "0.5", "Completed")
     settle(book, entry, None)
     assert state(book) == (2.5, "0.5", "Held: needs tqdm")
-    history = [(each.decision, each.who) for each in settlement_history(book.database)[entry]]
-    assert history == [("award", "ta1"), ("accept", "ta2"), (None, "ta1")]
+    history = [(each.kind, each.who) for each in histories(book.database)[owner(book, entry)]]
+    assert history == [("award", "ta1"), ("accept", "ta2"), ("undo", "ta1")]
 
 
 def test_each_hold_of_a_submission_needs_its_own_decision(book):
@@ -66,7 +75,7 @@ def test_overriding_the_total_or_every_held_question_settles_it(book, questions)
     entry = hand_in(book, 1, vote=0.5, holds=(hold,))
     for question in questions:
         assert standings(book)[0].held == [hold]
-        save_override(book.database, entry, 1, reason="Ran it", who="ta1", question=question)
+        override(book, entry, 1, reason="Ran it", who="ta1", question=question)
     assert state(book)[1:] == ("0.5", "Overridden in review")
     hand_in(book, 1, "Other work.", vote=0.5, holds=(hold,))
     assert standings(book)[0].held == [hold]
@@ -74,7 +83,7 @@ def test_overriding_the_total_or_every_held_question_settles_it(book, questions)
 
 def test_an_override_outranks_an_award(book):
     entry = hand_in(book, 1, vote=0, holds=(TQDM,))
-    save_override(book.database, entry, 1, reason="Half right", who="ta1", question="vote")
+    override(book, entry, 1, reason="Half right", who="ta1", question="vote")
     settle(book, entry, "award")
     assert standings(book)[0].scores["vote"] == 1
 
@@ -101,13 +110,15 @@ def test_a_decision_on_unclaimed_prose_stands_in_for_marks_alone(book, decision,
 
 def test_a_decision_on_what_has_changed_meanwhile_is_refused(book):
     entry = hand_in(book, 1, vote=0, holds=(TQDM,))
-    digest = standings(book)[0].holds[0].digest
+    award = Ruling("award", concern="held")
+    [before] = standings(book)
     settle(book, entry, "accept", who="ta2")
     with pytest.raises(ConflictError, match="ta2 decided on Student 001"):
-        save_settlement(book.database, book.entries()[0], digest, "award", seen=None, who="ta1")
+        decide(book, {before.member.id: before.version}, award, "ta1")
+    [before] = standings(book)
     hand_in(book, 1, "Other work.", vote=0, holds=(TQDM,))
     with pytest.raises(ConflictError, match="graded again"):
-        save_settlement(book.database, book.entries()[0], digest, "award", seen=1, who="ta1")
+        decide(book, {before.member.id: before.version}, award, "ta1")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 import pytest
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
+from pengrade.classroom.gradebook.book import Gradebook
 from tests.helpers.batches import grade, read_rows
 from tests.helpers.downloads import written, zipped
+from tests.helpers.gradebooks import RELEASE
 
 
 class Course:
@@ -34,3 +36,9 @@ class Course:
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path)
+
+
+@pytest.fixture
+def book(tmp_path):
+    with Gradebook.for_grading(tmp_path, RELEASE) as book:
+        yield book

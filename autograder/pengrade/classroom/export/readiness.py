@@ -1,0 +1,84 @@
+"""What an export waits for, and what it refuses to guess."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.lms.directory import id_key
+from pengrade.classroom.standing.causes import held_listing
+from pengrade.classroom.standing.lateness import NO_TIME, LateClock
+from pengrade.classroom.standing.sentences import stale_lines
+from pengrade.classroom.standing.times_file import keys_of
+from pengrade.classroom.standing.totals import Standing, one_for_each_attempt
+from pengrade.errors import PengradeError
+from pengrade.system.terminal import counted, listing
+
+
+def check_ready(
+    book: Gradebook, rows: Sequence[Standing], clock: LateClock, *, allow_unmarked: bool
+) -> None:
+    if book.runs.unfinished:
+        raise PengradeError(
+            f"`pengrade grade` is still running on {book.folder}, or was stopped. "
+            "Let it finish, or run it again, and then export."
+        )
+    if outdated := list(dict.fromkeys(row.label for row in rows if row.outdated)):
+        raise PengradeError(
+            f"{listing('Graded with an earlier release or pengrade than the rest', outdated)}\n"
+            "Run `pengrade grade` on them again, or override their totals."
+        )
+    if not allow_unmarked:
+        _check_marked(rows, f"`pengrade review {book.folder}`")
+    _check_lateness(rows, clock)
+
+
+def unmarked_lines(rows: Sequence[Standing]) -> list[str]:
+    waiting = (row for row in rows if row.unmarked)
+    counts = Counter(name for _, row in one_for_each_attempt(waiting) for name in row.unmarked)
+    return [f"{name}: {counted(count, 'answer')}" for name, count in counts.items()]
+
+
+def _check_marked(rows: Sequence[Standing], review: str) -> None:
+    if any(row.held for row in rows):
+        raise PengradeError(
+            f"{held_listing(rows, 'waiting for a person')}\n"
+            f"Settle them with {review}, or keep their provisional scores with --allow-unmarked."
+        )
+    if unmarked := unmarked_lines(rows):
+        raise PengradeError(
+            f"{listing('Questions with unmarked written answers', unmarked)}\n"
+            f"Mark them with {review}, or count them as 0 with --allow-unmarked."
+        )
+    if stale := stale_lines(rows):
+        raise PengradeError(
+            f"{listing('Changed since it was marked or overridden', stale)}\n"
+            f"Look again with {review}, or keep the earlier marks with --allow-unmarked."
+        )
+
+
+def _check_lateness(rows: Sequence[Standing], clock: LateClock) -> None:
+    policy = clock.policy
+    for row in rows:
+        if row.late.unknown not in ("", NO_TIME):
+            raise PengradeError(row.late.unknown)
+    if policy is None:
+        return
+    handins = [(row.member, row.entry.handin if row.entry else None) for row in rows]
+    if clock.times:
+        lines = (clock.times.lines(handin, [member]) for member, handin in handins)
+        clock.times.refuse_strangers({line for found in lines for line in found}, policy)
+    if unknown := list(dict.fromkeys(row.label for row in rows if row.late.unknown)):
+        raise PengradeError(
+            f"{listing('The late policy needs to know when these came in', unknown)}\n"
+            f"In {policy.path}, set `times` to a CSV with an ID column and a Submitted at or Days "
+            "late column. For Canvas's LATE flag you may set `flagged_days` instead. For Moodle, "
+            "give the grading worksheet as --roster. Or say how late each was in `pengrade review`."
+        )
+    # A mistyped id would silently cost a student their extension.
+    if policy.extensions and any(row.late.penalty for row in rows):
+        known = {key for member, handin in handins for key in keys_of(member, handin)}
+        if strangers := [key for key in policy.extensions if id_key(key) not in known]:
+            raise PengradeError(
+                f"{listing(f'Extensions in {policy.path} that match nobody', strangers)}\n"
+                "Correct or remove them, or give a --roster that lists them."
+            )

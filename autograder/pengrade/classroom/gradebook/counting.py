@@ -1,0 +1,103 @@
+"""Which of a student's attempts counts: the latest, unless a person picked another."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from pengrade.classroom.gradebook.answers import carry_marks
+from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.gradebook.decisions import ATTEMPT, Decision, histories, in_force
+from pengrade.classroom.gradebook.entries import Doubt, Summary
+from pengrade.records import Handin
+
+decode_handin = msgspec.json.Decoder(Handin).decode
+
+
+class Arrival(NamedTuple):
+    id: int
+    handin: Handin
+    digest: str
+    graded: bool
+    # The `grade` run that first saw it, and the path that this run was given.
+    run: int
+    source: str
+    listed_arrival: str
+    withdrawn: bool
+
+
+def arrivals(database: Database, student: int) -> list[Arrival]:
+    """Oldest first: as the LMS tells it, and otherwise as `grade` met them."""
+    rows = database.run(
+        "SELECT id, handin, digest, graded, run, source, listed_arrival, withdrawn FROM owners"
+        " JOIN submissions ON id = submission WHERE student = ? ORDER BY run, graded, file, id",
+        student,
+    )
+    ordered: list[Arrival] = []
+    for number, handin, *rest in rows:
+        new = Arrival(number, decode_handin(handin), *rest)
+        later = (place for place, each in enumerate(ordered) if gap(new.handin, each.handin) > 0)
+        ordered.insert(next(later, len(ordered)), new)
+    return ordered
+
+
+def gap(one: Handin, other: Handin) -> float:
+    """Above 0 if `other` is known to be the later, below 0 if the earlier, and otherwise 0."""
+    if one.submitted_at and other.submitted_at:
+        start, end = (datetime.fromisoformat(each.submitted_at) for each in (one, other))
+        if (start.tzinfo is None) == (end.tzinfo is None):
+            return (end - start).total_seconds()
+    return other.serial - one.serial if one.lms == other.lms and one.serial and other.serial else 0
+
+
+def recount(database: Database, students: Collection[int]) -> None:
+    """Call this when their attempts, or the picks among them, have changed."""
+    decided = histories(database, students)
+    for student in students:
+        present = [each for each in arrivals(database, student) if not each.withdrawn]
+        counted, timed, doubt = _choose(database, present, in_force(decided[student]).get(ATTEMPT))
+        database.run(
+            "UPDATE students SET counted = ?, timed = ?, attempts = ?, doubt = ? WHERE id = ?",
+            *(counted, timed, len(present), doubt, student),
+        )
+        if counted:
+            carry_marks(database, counted)
+
+
+def _choose(
+    database: Database, present: list[Arrival], pick: Decision | None
+) -> tuple[int | None, int | None, Doubt]:
+    if not present:
+        return None, None, ""
+    ids = [each.id for each in present]
+    if pick and pick.attempt in ids:
+        place = ids.index(pick.attempt)
+        # A pick records the newest id that the person could see.
+        doubt: Doubt = "newer" if max(ids[place:]) > pick.value else ""
+    else:
+        place, doubt = len(ids) - 1, _doubt(database, present)
+    # A replacement that came by hand has no time of its own, so it keeps that of what it replaces.
+    dated = (e for e in present[place::-1] if e.handin.lms or e.listed_arrival)
+    return ids[place], next(dated, present[place]).id, doubt
+
+
+def _doubt(database: Database, present: list[Arrival]) -> Doubt:
+    last = present[-1]
+    for other in reversed(present[:-1]):
+        if not other.graded or other.digest == last.digest or gap(other.handin, last.handin):
+            continue
+        if other.run == last.run:
+            return "tie"
+        nameless = not last.handin.students and last.handin.file == other.handin.file
+        if other.source != last.source and (
+            nameless or _points(database, other) > _points(database, last)
+        ):
+            return "order"
+        break
+    return ""
+
+
+def _points(database: Database, attempt: Arrival) -> float:
+    [(summary,)] = database.run("SELECT summary FROM submissions WHERE id = ?", attempt.id)
+    return sum(msgspec.json.decode(summary, type=Summary).scores.values())

@@ -1,0 +1,104 @@
+"""What people decided. A new decision is a new row, so the history stays.
+
+A decision is filed on an attempt, and then holds for everyone whose work that is, or on one
+student. On each subject the latest is in force, and a student's own comes before their team's.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import msgspec
+
+from pengrade.classroom.gradebook.database import Database, as_json, now
+from pengrade.classroom.gradebook.entries import Entry
+from pengrade.records import Record
+
+Kind = Literal[
+    "accept", "award", "zero", "excuse", "override", "extend", "late", "pick", "match", "undo"
+]
+
+# The subjects. A question's name, a hold's digest or a concern's key follows the last three.
+TOTAL, EXTENSION, DAYS_LATE, ATTEMPT, OWNER = "total", "extension", "days late", "attempt", "owner"
+SCORE, HOLD, CONCERN = "score:", "hold:", "concern:"
+
+
+class Decision(Record, frozen=True, gc=False):
+    id: int
+    subject: str
+    kind: Kind
+    # Points, days, a deadline, students' ids, or the words of what was accepted or awarded.
+    value: Any
+    reason: str
+    who: str
+    at: str
+    # The attempt that the person had before them, or picked.
+    attempt: int | None
+    # It is one student's, whoever else shares the work.
+    personal: bool
+    # Other work counts now than the person saw.
+    stale: bool
+
+    @property
+    def points(self) -> float | None:
+        return {"zero": 0.0, "override": self.value}.get(self.kind)
+
+
+def file_decision(
+    database: Database,
+    subject: str,
+    kind: Kind,
+    *,
+    entry: Entry | None,
+    student: int | None = None,
+    value: object = None,
+    reason: str = "",
+    who: str,
+) -> None:
+    database.run(
+        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(student, entry and entry.id, entry.digest if entry else "", subject, kind),
+        *(as_json(value), reason.strip(), who, now()),
+    )
+
+
+def histories(
+    database: Database, students: Iterable[int] | None = None
+) -> defaultdict[int, list[Decision]]:
+    """Every decision that bears on these students, or on all, by student and oldest first."""
+    among = "" if students is None else "AND students.id IN (SELECT value FROM json_each(?1))"
+    columns = (
+        "students.id, d.id, subject, kind, value, reason, who, at, d.submission,"
+        " d.student IS NOT NULL, work_digest != coalesce(counted.digest, '')"
+    )
+    rest = f"LEFT JOIN submissions counted ON counted.id = students.counted WHERE 1 {among}"
+    # A cross join fixes SQLite's order. For a whole class, decisions are the fewer.
+    join = "CROSS JOIN" if students is None else "JOIN"
+    rows = database.run(
+        f"SELECT {columns} FROM decisions d {join} students ON students.id = d.student {rest}"
+        f" UNION ALL SELECT {columns} FROM decisions d"
+        f" {join} owners ON owners.submission = d.submission AND d.student IS NULL"
+        " JOIN submissions seen ON seen.id = d.submission AND NOT seen.withdrawn"
+        f" JOIN students ON students.id = owners.student {rest} ORDER BY 2",
+        *([] if students is None else [as_json(list(students))]),
+    )
+    found = defaultdict(list)
+    for student, key, subject, kind, value, reason, who, at, attempt, personal, stale in rows:
+        read = msgspec.json.decode(value)
+        found[student].append(
+            Decision(
+                key, subject, kind, read, reason, who, at, attempt, bool(personal), bool(stale)
+            )
+        )
+    return found
+
+
+def in_force(history: Iterable[Decision]) -> dict[str, Decision]:
+    """By subject."""
+    latest = {(each.personal, each.subject): each for each in history}
+    return {subject: each for (_, subject), each in sorted(latest.items()) if each.kind != "undo"}
+
+
+def is_accepted(decisions: dict[str, Decision], concern: str) -> bool:
+    decision = decisions.get(CONCERN + concern)
+    return bool(decision and not decision.stale)

@@ -1,0 +1,169 @@
+"""How late a piece of work is under a policy, and what that costs."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.decisions import DAYS_LATE, EXTENSION, Decision
+from pengrade.classroom.gradebook.entries import Entry, Member
+from pengrade.classroom.lms.directory import id_key
+from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME, LatePolicy, read_policy
+from pengrade.classroom.standing.times import in_zone
+from pengrade.classroom.standing.times_file import Arrival, keys_of, read_arrival, times_file
+from pengrade.errors import PengradeError
+from pengrade.records import Record
+
+NO_TIME = "Nothing says when it came in."
+
+# Each student whose work it is, with the decisions in force on them.
+Team = Sequence[tuple[Member, dict[str, Decision]]]
+
+
+class Lateness(Record, frozen=True, gc=False):
+    # Either may be unknown, where the policy goes by days alone.
+    handed_in: datetime | None = None
+    due: datetime | None = None
+    # Past the class's deadline, and how many of those an extension and slip days cover.
+    days: int = 0
+    extension_days: int = 0
+    slip_days: int = 0
+    percent_per_day: float = 0
+    percent: float = 0
+    capped: bool = False
+    of: Literal["possible", "earned"] = "possible"
+    penalty: float = 0
+    # Why it cannot be told. There is then no penalty yet, and export refuses.
+    unknown: str = ""
+
+    @property
+    def charged_days(self) -> int:
+        return self.days - self.extension_days - self.slip_days
+
+
+ON_TIME = Lateness()
+
+
+class LateClock:
+    """A late policy, applied. One that cannot be read leaves all lateness unknown."""
+
+    def __init__(self, policy: LatePolicy | None, problem: str = "") -> None:
+        self.policy, self.problem = policy, problem
+        self.times = times_file(policy) if policy and policy.rules.times else None
+
+    @classmethod
+    def of(cls, book: Gradebook) -> "LateClock":
+        """Under the policy of the last export, so that the pages agree with what was uploaded."""
+        try:
+            return cls(policy_for(book, named_policy(book)))
+        except PengradeError as error:
+            return cls(None, str(error))
+
+    def days(self, timed: Entry, team: Team) -> Lateness:
+        """With no penalty yet. A team has the longest extension of any of its members."""
+        if self.policy is None:
+            return Lateness(unknown=self.problem) if self.problem else ON_TIME
+        try:
+            arrival = self._arrival(self.policy, timed, team)
+            if arrival is None:
+                return Lateness(unknown=NO_TIME)
+            granted = self._granted(self.policy, timed, team)
+            days, left = _days_late(arrival, granted, self.policy)
+        except PengradeError as error:
+            return Lateness(unknown=str(error))
+        moment = arrival if isinstance(arrival, datetime) else None
+        return Lateness(moment, self.policy.due, days, days - left)
+
+    def charged(self, late: Lateness, earned: float, possible: float) -> Lateness:
+        if self.policy is None or not late.charged_days:
+            return late
+        rules = self.policy.rules
+        uncapped = late.charged_days * rules.percent_per_day
+        percent = min(uncapped, rules.max_percent)
+        penalty = min(earned, percent / 100 * (possible if rules.of == "possible" else earned))
+        return replace(
+            late,
+            percent_per_day=rules.percent_per_day,
+            percent=percent,
+            capped=percent < uncapped,
+            of=rules.of,
+            penalty=round(penalty, 6),
+        )
+
+    def _arrival(self, policy: LatePolicy, timed: Entry, team: Team) -> Arrival | None:
+        handin = timed.handin
+        for _, decided in team:
+            if DAYS_LATE in decided:
+                return int(decided[DAYS_LATE].value)
+        if self.times:
+            listed = self.times.arrival(handin, [member for member, _ in team], policy)
+            if listed is not None:
+                return listed
+        if timed.listed_arrival:
+            return read_arrival(
+                timed.listed_arrival, policy, f"In the roster, for {team[0][0].name}"
+            )
+        if handin.submitted_at:
+            return in_zone(datetime.fromisoformat(handin.submitted_at), policy.zone)
+        if handin.lms == "canvas":
+            return policy.rules.flagged_days if handin.late else 0
+        # A times file may list the late students alone.
+        return 0 if self.times else None
+
+    def _granted(self, policy: LatePolicy, timed: Entry, team: Team) -> list[int | datetime]:
+        """A person's decision takes the place of the policy's own extension for that student."""
+        granted: list[int | datetime] = []
+        for member, decided in team:
+            if given := decided.get(EXTENSION):
+                days = isinstance(given.value, int)
+                granted.append(given.value if days else policy.deadline(given.value))
+            elif self._extensions:
+                keys = keys_of(member, timed.handin) & self._extensions.keys()
+                granted += [self._extensions[key] for key in keys]
+        return granted
+
+    @cached_property
+    def _extensions(self) -> dict[str, int | datetime]:
+        listed = self.policy.extensions if self.policy else {}
+        return {id_key(key): extension for key, extension in listed.items()}
+
+
+def named_policy(book: Gradebook) -> Path | None:
+    """The last export's --late."""
+    named = book.database.fact("late_policy", str)
+    return Path(named) if named else None
+
+
+def policy_for(book: Gradebook, named: Path | None) -> LatePolicy | None:
+    path = named or book.folder / DEFAULT_FILE_NAME
+    return read_policy(path) if named or path.exists() else None
+
+
+def _days_late(
+    arrival: Arrival, granted: list[int | datetime], policy: LatePolicy
+) -> tuple[int, int]:
+    """Without an extension, and with the longest."""
+    days = _days_past(arrival, 0, policy)
+    return days, min([days, *(_days_past(arrival, each, policy) for each in granted)])
+
+
+def _days_past(arrival: Arrival, extension: int | datetime, policy: LatePolicy) -> int:
+    if isinstance(arrival, int) and isinstance(extension, int):
+        return max(0, arrival - extension)
+    if policy.due is None:
+        raise PengradeError(f"{policy.path} needs `due`, to compare the times of hand-in with.")
+    due = policy.due + timedelta(days=extension) if isinstance(extension, int) else extension
+    if isinstance(arrival, int):
+        return max(0, arrival - _whole_days(due - policy.due))
+    # Work that came in at 23:59:40 met a deadline of 23:59.
+    overdue = arrival.replace(second=0, microsecond=0) - due
+    return _whole_days(overdue - timedelta(minutes=policy.rules.grace_minutes))
+
+
+def _whole_days(span: timedelta) -> int:
+    return max(0, math.ceil(span / timedelta(days=1)))

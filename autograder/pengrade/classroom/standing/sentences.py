@@ -1,0 +1,71 @@
+"""Decisions in words, for the history, the export and the LMS's comments."""
+
+from collections.abc import Iterable
+
+from pengrade.classroom.gradebook import decisions
+from pengrade.classroom.gradebook.decisions import Decision
+from pengrade.classroom.standing.concerns import CONCERNS, DOUBTS
+from pengrade.classroom.standing.totals import Standing
+from pengrade.points import points_text
+from pengrade.system.terminal import counted
+
+# A student never learns what was accepted, as that may be a suspicion.
+_TOLD_TO_STUDENTS = ("zero", "excuse", "override", "extend")
+
+
+def decision_text(decision: Decision) -> str:
+    """Such as "Total set to 5: Read the PDF"."""
+    return ": ".join(filter(None, (_deed(decision), decision.reason)))
+
+
+def decisions_text(row: Standing, *, for_student: bool = False) -> str:
+    """Every decision that bears on the standing as it is now."""
+    holds = {each.subject for each in row.holds}
+    bearing = (
+        each
+        for each in sorted(row.decisions.values(), key=lambda each: each.id)
+        if not (each.subject.startswith(decisions.HOLD) and each.subject not in holds)
+        and not (each.subject.startswith(decisions.CONCERN) and each.stale)
+        and (each.kind in _TOLD_TO_STUDENTS or not for_student)
+    )
+    return "; ".join(map(decision_text, bearing))
+
+
+def stale_lines(rows: Iterable[Standing]) -> list[str]:
+    """Each file that has changed since it was marked or decided on, with the questions."""
+    return list(dict.fromkeys(f"{row.label}: {', '.join(row.stale)}" for row in rows if row.stale))
+
+
+def no_score_text(row: Standing) -> str:
+    if row.excused:
+        return "Excused."
+    if row.entry is None:
+        return "Nothing was handed in."
+    return DOUBTS["tie"] if row.member.doubt == "tie" else row.entry.cause
+
+
+def _deed(decision: Decision) -> str:
+    value, (group, _, name) = decision.value, decision.subject.partition(":")
+    match decision.kind:
+        case "override":
+            return f"{name or 'Total'} set to {points_text(value)}"
+        case "zero":
+            return "Zero"
+        case "excuse":
+            return "Excused"
+        case "extend":
+            days = isinstance(value, int)
+            return f"Extension of {counted(value, 'day')}" if days else f"Extension until {value}"
+        case "late":
+            return f"Counted as {counted(value, 'day')} late" if value else "Counted as on time"
+        case "pick":
+            return "Attempt picked"
+        case "match":
+            return "File matched to this student"
+        case "award":
+            return f"Hold awarded ({value})"
+        case "accept" if group == "hold":
+            return f"Hold accepted ({value})"
+        case "accept":
+            return f"Accepted ({CONCERNS[name].title.lower()})"
+    return f"Took back the decision on {name if group == 'score' else f'the {group}'}"

@@ -1,0 +1,115 @@
+"""Where written answers stand: their marks, or what a person decided in place of one."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.decisions import Decision, histories, in_force, is_accepted
+from pengrade.classroom.gradebook.entries import Entry, Item, Mark
+from pengrade.classroom.gradebook.marks import decode_items
+from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.standing.holds import hold_subject
+from pengrade.points import add_points
+from pengrade.records import Question, Record
+
+
+class WrittenStanding(Record, frozen=True, gc=False):
+    question: str
+    state: Literal["answered", "untouched", "unlocated"]
+    # Identical answers share it.
+    digest: str
+    # None until it is marked. An untouched answer needs no mark, nor one that was decided on.
+    points: float | None
+    mark: Mark | None = None
+    # The rubric items that the mark gives.
+    items: tuple[Item, ...] = ()
+    # The answer has changed since it was marked. The mark still counts.
+    stale: bool = False
+
+    @property
+    def waiting(self) -> bool:
+        """A person has yet to read this answer as it now stands."""
+        return self.points is None or self.stale
+
+
+class Rulings(NamedTuple):
+    """What decisions on one attempt mean for its written answers."""
+
+    # By question: whether a settled hold gives an unmarked answer full points, or none.
+    awarded: dict[str, bool]
+    keeps_marks: bool
+    gives_up_on_lost: bool
+
+    @classmethod
+    def of(cls, entry: Entry, decided: dict[str, Decision]) -> "Rulings":
+        prose = (hold for hold in entry.summary.holds if hold.is_prose)
+        awarded = {
+            name: decision.kind == "award"
+            for hold in prose
+            if (decision := decided.get(hold_subject(entry, hold)))
+            for name in hold.questions
+        }
+        return cls(awarded, is_accepted(decided, "changed"), is_accepted(decided, "unlocated"))
+
+
+_NO_RULINGS = Rulings({}, False, False)
+
+
+def written_standings(
+    book: Gradebook,
+    question: Question,
+    only: int | None = None,
+    rulings: dict[int, Rulings] | None = None,
+) -> Iterator[tuple[int, WrittenStanding]]:
+    """The id of each graded attempt that counts, with its standing on one written question."""
+    with book.database.transaction(write=False):
+        items = rubric(book.database, question.name)
+        rulings = _all_rulings(book) if rulings is None else rulings
+        rows = book.database.run(
+            "SELECT answers.submission, state, answers.digest, answer_digest,"
+            " mark, items, adjustment, comment, who, at FROM ("
+            "  SELECT DISTINCT counted FROM students"
+            f" WHERE {'?2 IS NULL' if only is None else 'counted = ?2'})"
+            " CROSS JOIN submissions ON submissions.id = counted AND graded"
+            " CROSS JOIN answers ON answers.submission = counted AND answers.question = ?1"
+            " LEFT JOIN marks ON marks.id = mark",
+            *(question.name, only),
+        )
+
+    @cache
+    def worth(encoded: str, adjustment: float) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
+        ids = decode_items(encoded)
+        given = tuple(item for item in items if item.id in ids)
+        earned = add_points([adjustment, *(item.points for item in given)])
+        return ids, given, min(max(earned, 0.0), question.manual_points)
+
+    name = question.name
+    for entry_id, state, digest, marked_digest, key, encoded, adjustment, comment, who, at in rows:
+        ruled = rulings.get(entry_id, _NO_RULINGS)
+        if key is None:
+            yield entry_id, WrittenStanding(name, state, digest, _unmarked(question, state, ruled))
+        else:
+            ids, given, points = worth(encoded, adjustment)
+            mark = Mark(key, ids, adjustment, comment, who, at)
+            stale = marked_digest != digest and not ruled.keeps_marks
+            yield entry_id, WrittenStanding(name, state, digest, points, mark, given, stale)
+
+
+def _unmarked(question: Question, state: str, ruled: Rulings) -> float | None:
+    if state == "untouched" or not question.manual_points:
+        return 0.0
+    if question.name in ruled.awarded:
+        return float(question.manual_points * ruled.awarded[question.name])
+    return 0.0 if state == "unlocated" and ruled.gives_up_on_lost else None
+
+
+def _all_rulings(book: Gradebook) -> dict[int, Rulings]:
+    decided = histories(book.database)
+    counted = dict(book.database.run("SELECT id, counted FROM students WHERE counted"))
+    return {
+        entry.id: Rulings.of(entry, in_force(history))
+        for student, history in decided.items()
+        if any(each.kind in ("accept", "award") for each in history)
+        and (entry := book.entry(counted.get(student, 0)))
+    }
