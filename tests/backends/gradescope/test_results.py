@@ -49,6 +49,15 @@ def test_only_show_hidden_publishes_more_than_hints():
     assert "4711" in results(show_hidden=True).text("after_published")
 
 
+def test_a_hidden_multiple_choice_test_keeps_its_key_and_gives_its_advice():
+    case = Case("c", "doctest", ">>> answer == 3\nTrue", 4, True, failure_message="See part 2.")
+    message = "Test:\n    answer == 3\nExpected:\n    True\nGot:\n    False\nSee part 2."
+    full = Report((QuestionResult("q1", 0, 4, (CaseResult("c", True, False, message),)),))
+    ours = results(replace(RESULT, full=full), questions=(Question("q1", 4, (case,)),))
+    assert "Question 1\nHidden test c: FAILED\n    See part 2.\n" in ours.text("after_published")
+    assert "answer == 3" not in ours.text("after_published")
+
+
 def test_staff_alone_see_everything():
     assert "4711" in staff_text(RESULT) and "patches numpy" in staff_text(RESULT)
     assert b"patches numpy" not in results_json(RELEASE, RESULT)
@@ -82,7 +91,7 @@ def test_a_hold_that_hidden_tests_found_shows_to_staff_and_after_publishing():
     held = results(HELD)
     assert (held.output, held.shown("visible")) == (results().output, results().shown("visible"))
     assert (held.score, held.extra_data) == (3, {"status": "graded", "held": ["q1"]})
-    assert "q1 are provisional" in held.text("after_published")
+    assert "“Question 1” are provisional" in held.text("after_published")
     assert b"4712" not in results_json(RELEASE, HELD)
     assert "4712" in results(HELD, show_hidden=True).text("after_published")
     assert staff_text(HELD).startswith("HELD (q1): needs the file 4712.csv. Ask for it.")

@@ -6,7 +6,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pengrade.classroom.feedback.text import errors_text, hold_text, question_text, ungraded_text
+from pengrade.classroom.feedback.findings import Disclosure
+from pengrade.classroom.feedback.text import (
+    Titles,
+    errors_text,
+    hold_text,
+    listed,
+    question_text,
+    ungraded_text,
+)
+from pengrade.notebooks.titles import question_titles
 from pengrade.points import autograded_possible, autograded_total, points_text
 from pengrade.records import QuestionResult, Release, Report, Result
 
@@ -29,8 +38,12 @@ def results_json(release: Release, result: Result) -> bytes:
         extra_data["held"] = held
     if result.status == "graded":
         score = autograded_total(release, result.full)
-        output = _introduction(release)
-        tests = [*_public_entries(result.public), *_published_entries(release, result.full)]
+        titles = question_titles(release)
+        output = _introduction(release, titles)
+        tests = [
+            *_public_entries(release, result.public, titles),
+            *_published_entries(release, result.full, titles),
+        ]
     else:
         score, output = 0, f"{ungraded_text(result)} {_NEEDS_A_NUMBER}"
         tests = [_entry("Not graded", "visible", output, status="failed")]
@@ -55,7 +68,7 @@ def staff_text(result: Result) -> str:
         return f"NOT GRADED ({result.status}): {result.cause}"
     questions = [
         f"{question.name}: {points_text(question.score)} of {points_text(question.possible)}\n"
-        f"{question_text(question)}"
+        f"{question_text(question, None, {}, 'tests')}"
         for question in result.full.questions
     ]
     warnings = [f"Sign of tampering: {suspicion}" for suspicion in result.suspicions]
@@ -66,34 +79,35 @@ def staff_text(result: Result) -> str:
     return "\n\n".join([*holds, *warnings, *result.full.notes, *questions])
 
 
-def _introduction(release: Release) -> str:
-    written = ", ".join(question.name for question in release.written)
+def _introduction(release: Release, titles: Titles) -> str:
+    written = listed((question.name for question in release.written), titles)
     return _NOT_THE_GRADE + (f" A person marks these: {written}." if written else "")
 
 
-def _public_entries(report: Report) -> Iterator[_TestEntry]:
+def _public_entries(release: Release, report: Report, titles: Titles) -> Iterator[_TestEntry]:
     if report.holds:
-        text = "\n".join(map(hold_text, report.holds))
+        text = "\n".join(hold_text(hold, titles) for hold in report.holds)
         yield _entry("Held", "visible", text, status="failed")
-    if text := errors_text(report):
+    if text := errors_text(report, titles):
         yield _entry("Your notebook", "visible", text, status=_status(not report.errors))
     for question in report.questions:
         if question.cases:
             status = _status(all(case.passed for case in question.cases))
             name = f"{question.name}: public tests"
-            yield _entry(name, "visible", question_text(question), status=status)
+            text = _told(release, question, titles, "errors")
+            yield _entry(name, "visible", text, status=status)
 
 
-def _published_entries(release: Release, report: Report) -> Iterator[_TestEntry]:
+def _published_entries(release: Release, report: Report, titles: Titles) -> Iterator[_TestEntry]:
     """Gradescope keeps the total from students for as long as any entry is out of their sight."""
     if held := _held_questions(report):
-        text = f"The tests' scores for {', '.join(held)} are provisional. {_STAFF_DECIDE}"
+        text = f"The tests' scores for {listed(held, titles)} are provisional. {_STAFF_DECIDE}"
         # A hold's own words may quote a hidden test's input.
-        told = [text, *map(hold_text, report.holds if release.show_hidden else ())]
+        told = [text, *(hold_text(hold, titles) for hold in report.holds if release.show_hidden)]
         yield _entry("Held: provisional score", "after_published", "\n".join(told), status="failed")
     for question in report.questions:
-        shown = question if release.show_hidden else _hints_only(question)
-        text, score, possible = question_text(shown), question.score, question.possible
+        text = _told(release, question, titles, "tests" if release.show_hidden else "hints")
+        score, possible = question.score, question.possible
         yield _entry(question.name, "after_published", text, score=score, max_score=possible)
     lines = [
         f"Autograded score: {points_text(autograded_total(release, report))} of "
@@ -120,13 +134,10 @@ def _held_questions(report: Report) -> list[str]:
     return [*dict.fromkeys(name for hold in report.holds for name in hold.questions)]
 
 
-def _hints_only(question: QuestionResult) -> QuestionResult:
-    """Any other message from a hidden case may quote its inputs or its answer."""
-    cases = (
-        replace(case, message="") if case.hidden and not case.is_hint else case
-        for case in question.cases
-    )
-    return replace(question, cases=tuple(cases))
+def _told(release: Release, result: QuestionResult, titles: Titles, disclosure: Disclosure) -> str:
+    question = next((each for each in release.questions if each.name == result.name), None)
+    text = question_text(result, question, titles, disclosure)
+    return f"{titles.get(result.name, result.name)}\n{text}"
 
 
 def _entry(name: str, visibility: str, output: str, **fields: object) -> _TestEntry:

@@ -1,1 +1,1 @@
-"""What a student is told: pages (pages.py), their file names (names.py), plain text (text.py)."""
+"""What a student is told: pages.py writes the pages, and text.py the same in plain text."""

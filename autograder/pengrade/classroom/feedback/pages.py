@@ -1,60 +1,118 @@
 """A student's feedback page: one HTML file with no script, which loads nothing."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from datetime import datetime
 
 from pengrade.classroom.feedback import text
+from pengrade.classroom.feedback.arithmetic import arithmetic, moment_text
+from pengrade.classroom.feedback.findings import Disclosure
+from pengrade.classroom.feedback.markup import templates
+from pengrade.classroom.feedback.outline import outline
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.decisions import ATTEMPT
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.totals import Standing, total_possible
-from pengrade.points import autograded_possible, points_text
-from pengrade.records import Handin, Release, Result
+from pengrade.notebooks.titles import question_titles
+from pengrade.records import Handin, Release, Report, Result, StockRelease
 
-_templates = Environment(
-    loader=PackageLoader("pengrade.classroom.feedback"),
-    autoescape=True,
-    auto_reload=False,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters["points"] = points_text
-_templates.globals["text"] = text
+_TIE = "Two different files came in together. The course staff will decide which one counts."
 
 
 def unpublished_page(release: Release, handin: Handin, result: Result) -> str:
-    """The default page. Its template is handed the public report and nothing else of the result."""
-    return _templates.get_template("unpublished.html").render(
+    """The default page. Of the tests' results, it is made from the public report alone."""
+    report = result.public
+    lost = [q.name for q in report.questions if not (q.answered and all(c.passed for c in q.cases))]
+    parts = outline(release, report, lost, "errors")
+    held = {question for hold in report.holds for question in hold.questions}
+    empty = {each.question for each in result.written if each.state == "untouched"} - held
+    unanswered = [q.name for q in release.questions if q.name in {*empty, *parts.unanswered}]
+    rest = [each for each in report.questions if each.name not in lost]
+    return templates.get_template("unpublished.html").render(
         homework=release.name,
-        handin=handin,
+        titles=question_titles(release),
+        byline=[handin.display_name, handin.file],
         ungraded=result.status != "graded" and text.ungraded_text(result),
-        report=result.public,
-        written=[question.name for question in release.written],
+        report=report,
+        outline=parts,
+        is_stock=isinstance(release, StockRelease),
+        unanswered=unanswered,
+        passed=[each.name for each in rest if each.cases],
+        untested=[each.name for each in rest if not each.cases],
+        written=[each.question for each in result.written if each.question not in empty],
     )
 
 
 class PublishedPages:
-    """The pages of --show-hidden: every test, the scores, marks, comments and overrides."""
+    """The pages of --show-hidden: hidden tests' verdicts and hints, marks, and the total.
 
-    def __init__(self, book: Gradebook, *, show_tests: bool = False) -> None:
-        self._book = book
-        self._questions = {question.name: question for question in book.release.written}
-        self._rubrics = {name: rubric(book.database, name) for name in self._questions}
+    With `show_tests`, a failure also has the test's code and the values that it expected.
+    """
 
-    def page(self, standing: Standing, late_note: str = "", final: float | None = None) -> str:
-        """`late_note` is a sentence on the late penalty, and `final` the total after it."""
-        release = self._book.release
-        result = self._book.result(standing.entry.id)
-        return _templates.get_template("published.html").render(
+    def __init__(self, book: Gradebook, show_tests: bool = False) -> None:
+        self._book, self._titles = book, question_titles(book.release)
+        self._disclosure: Disclosure = "tests" if show_tests else "errors"
+        self._rubrics = {q.name: rubric(book.database, q.name) for q in book.release.written}
+
+    def page(self, standing: Standing) -> str:
+        release, entry = self._book.release, standing.entry
+        result = self._book.result(entry.id) if entry else Result("graded")
+        ungraded = self._why_ungraded(standing, result)
+        report = Report() if ungraded else result.full
+        worth = {question.name: question.points for question in release.autograded}
+        scores = {} if ungraded else standing.scores
+        lost = [name for name, score in scores.items() if score < worth[name]]
+        parts = outline(release, report, lost, self._disclosure)
+        written = {} if ungraded else {each.question: each for each in standing.written}
+        short, well_written, unanswered = [], [], []
+        for question in release.questions:
+            name, answer = question.name, written.get(question.name)
+            if name in parts.unanswered:
+                unanswered.append((name, scores[name], question.points))
+            if answer is None or answer.points is None:
+                continue
+            if answer.points >= question.manual_points:
+                well_written.append(answer)
+            elif answer.state == "untouched" and not answer.mark:
+                unanswered.append((name, answer.points, question.manual_points))
+            else:
+                short.append(name)
+        return templates.get_template("published.html").render(
             homework=release.name,
-            handin=standing.entry.handin,
-            ungraded=standing.total is None and text.ungraded_text(result),
-            report=result.full,
+            titles=self._titles,
+            byline=[standing.member.name, entry and entry.handin.file],
+            attempt=self._attempt(standing),
+            ungraded=ungraded,
+            report=report,
+            outline=parts,
             standing=standing,
-            total=standing.total if final is None else final,
             possible=total_possible(release),
-            autograded_possible=autograded_possible(release),
-            late_note=late_note,
-            questions=self._questions,
-            rubrics=self._rubrics,
+            lines=arithmetic(self._book, standing),
+            questions=release.questions,
+            tested={each.name: each.score for each in report.questions},
+            in_full=[name for name in scores if name not in lost],
+            unanswered=unanswered,
+            written=written,
+            short=short,
+            well_written=well_written,
             answers={answer.question: answer.text for answer in result.written},
+            rubrics=self._rubrics,
+        )
+
+    def _why_ungraded(self, standing: Standing, result: Result) -> str:
+        if standing.total is not None or standing.excused:
+            return ""
+        if standing.entry is None:
+            return "Nothing was handed in."
+        return _TIE if standing.member.doubt == "tie" else text.ungraded_text(result)
+
+    def _attempt(self, standing: Standing) -> str:
+        """Which one this is, where there are several."""
+        if standing.entry is None or standing.member.attempts < 2:
+            return ""
+        ids = [each.id for each in self._book.attempts(standing.member.id) if not each.withdrawn]
+        pick, time = standing.decisions.get(ATTEMPT), standing.entry.handin.submitted_at
+        picked = pick and pick.attempt == standing.entry.id
+        return (
+            f"This is attempt {ids.index(standing.entry.id) + 1} of {len(ids)}"
+            + (f", handed in on {moment_text(datetime.fromisoformat(time))}" if time else "")
+            + (". The course staff chose it." if picked else ". The latest one counts.")
         )

@@ -1,12 +1,24 @@
-"""Results in plain words. Pass a result's public report until hidden results are published."""
+"""Results in plain words. Pass a result's public report until hidden results are published.
 
-from pengrade.records import CaseResult, CellError, Hold, QuestionResult, Report, Result
+`titles` is what `question_titles` gives. A question that is not in it goes by its name.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from pengrade.classroom.feedback.findings import Disclosure, findings
+from pengrade.records import CaseResult, CellError, Hold, Question, QuestionResult, Report, Result
+from pengrade.system.terminal import counted
+
+Titles = Mapping[str, str]
 
 NO_ANSWER = "No answer to this question was found."
 OUR_FAULT = (
     "The grader failed while checking this submission. That is our fault, not yours, and it does "
     "not count as a zero. The course staff will grade it again."
 )
+# Where the grader's sentences name questions. Elsewhere, a name such as `mean` is just a word.
+_NAMING = r"(?<=answer to ).+(?= did not pass)|(?:(?<=version of )|(?<=solution to )).+(?=\.$)"
 
 
 def ungraded_text(result: Result) -> str:
@@ -17,33 +29,65 @@ def ungraded_text(result: Result) -> str:
     return f"This submission could not be graded: {cause}. It has no score yet, not a zero."
 
 
-def hold_text(hold: Hold) -> str:
+def listed(names: Iterable[str], titles: Titles) -> str:
+    """Questions for a sentence. A title may have commas of its own, so each is in quotes."""
+    *first, last = [f"“{titles[name]}”" if name in titles else name for name in names] or [""]
+    return " and ".join(filter(None, [", ".join(first), last]))
+
+
+def with_titles(sentence: str, titles: Titles) -> str:
+    """A sentence on a repair or a hold, which is stored with the questions' names."""
+
+    def retitled(found: re.Match[str]) -> str:
+        names = re.split(", | and ", found[0])
+        return listed(names, titles) if titles.keys() >= {*names} else found[0]
+
+    return re.sub(_NAMING, retitled, sentence)
+
+
+def hold_text(hold: Hold, titles: Titles) -> str:
     """True before a person has settled it and after, so it never tells which."""
     return (
         f"Held for the course staff: this work {hold.reason}. That may be no mistake of yours, so "
-        f"a person has the last word on {', '.join(hold.questions)}. {hold.detail}"
+        f"a person has the last word on {listed(hold.questions, titles)}. "
+        f"{with_titles(hold.detail, titles)}"
     ).strip()
 
 
-def error_place(error: CellError) -> str:
-    place = f"Cell {error.cell}, line {error.line}" if error.line else f"Cell {error.cell}"
-    return f"{place} ({error.question})" if error.question else place
+def place(cell: int, line: int) -> str:
+    return f"Cell {cell}, line {line}" if line else f"Cell {cell}"
 
 
-def case_label(case: CaseResult) -> str:
-    return f"{'Hidden' if case.hidden else 'Public'} test {case.name}"
+def error_place(error: CellError, titles: Titles) -> str:
+    where = place(error.cell, error.line)
+    return f"{where} ({titles.get(error.question, error.question)})" if error.question else where
 
 
-def question_text(question: QuestionResult) -> str:
-    """A question's repairs and test cases, failures first. The score is the caller's to show."""
-    lines = [*([] if question.answered else [NO_ANSWER]), *question.repairs]
-    for case in sorted(question.cases, key=lambda case: case.passed):
-        lines.append(f"{case_label(case)}: {'passed' if case.passed else 'FAILED'}")
-        lines += _indented(case.message)
+def tests_text(cases: Sequence[CaseResult]) -> str:
+    """Such as "1 public test and 2 hidden tests"."""
+    hidden = sum(case.hidden for case in cases)
+    counts = {"public test": len(cases) - hidden, "hidden test": hidden}
+    return " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+
+
+def question_text(
+    result: QuestionResult, question: Question | None, titles: Titles, disclosure: Disclosure
+) -> str:
+    """A question's repairs and cases, failures first. The score is the caller's to show."""
+    lines = [] if result.answered else [NO_ANSWER]
+    lines += [with_titles(repair, titles) for repair in result.repairs]
+    for finding, cases in findings(result, question, disclosure).items():
+        lines += [f"{_case_label(case)}: FAILED" for case in cases]
+        if finding.cell:
+            lines += _indented(f"{place(finding.cell, finding.line)}: {finding.code}".strip(": "))
+        lines += [*_indented(finding.error), *_indented(finding.hint), *_indented(finding.detail)]
+    lines += [f"{_case_label(case)}: passed" for case in result.cases if case.passed]
+    for excerpt in () if result.raising_lines else result.answer:
+        lines += [f"Your code in cell {excerpt.cell}:", *_indented(excerpt.code)]
     return "\n".join(lines)
 
 
-def errors_text(report: Report) -> str:
+def errors_text(report: Report, titles: Titles) -> str:
     """A report's errors, the root cause first, then its notes. Empty when it has neither."""
     lines = []
     for number, error in enumerate(report.errors):
@@ -51,8 +95,12 @@ def errors_text(report: Report) -> str:
             lines.append("Start here. This is the first error in your notebook:")
         elif number == 1:
             lines.append("Later errors, which may follow from the first:")
-        lines += [error_place(error), *_indented(error.code), *_indented(error.message), ""]
+        lines += [error_place(error, titles), *_indented(error.code), *_indented(error.message), ""]
     return "\n".join([*lines, *report.notes]).strip()
+
+
+def _case_label(case: CaseResult) -> str:
+    return f"{'Hidden' if case.hidden else 'Public'} test {case.name}"
 
 
 def _indented(text: str) -> list[str]:
