@@ -1,23 +1,17 @@
 """A student's path, in a real browser: fill in an answer, see its check pass, and hand in."""
 
 import json
-import os
 import re
 import shutil
-import socket
-import subprocess
-import time
-from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pengrade.notebooks.ipynb import read_submission
 from tests.helpers.classes import notebook_with
-from tests.helpers.commands import BIN
+from tests.helpers.jupyterlab import jupyterlab
 
 HOMEWORK = "hw02-knn"
-TOKEN = "test-token"
 PATIENCE_MS = 300_000
 
 
@@ -26,27 +20,8 @@ def lab(release_folder, tmp_path):
     """JupyterLab on a copy of the handout, with a renamed notebook beside the untouched one."""
     folder = shutil.copytree(release_folder(HOMEWORK) / "student", tmp_path / "handout")
     shutil.copy(folder / f"{HOMEWORK}.ipynb", folder / "my-copy.ipynb")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = os.environ | {name: str(tmp_path / name) for name in private}
-    options = [
-        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-        f"--IdentityProvider.token={TOKEN}",
-        "--LabApp.expose_app_in_browser=True",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    server = subprocess.Popen([BIN / "jupyter-lab", *options], cwd=folder, env=environment)
-    try:
-        while server.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.2)
-        yield folder, f"http://127.0.0.1:{port}/lab/tree/my-copy.ipynb?token={TOKEN}"
-    finally:
-        server.terminate()
-        server.wait()
+    with jupyterlab(folder, "my-copy.ipynb", tmp_path) as url:
+        yield folder, url
 
 
 @pytest.fixture

@@ -106,6 +106,12 @@ def test_the_wheel_carries_the_course_and_no_litter(source, wheel):
     assert not any("__pycache__" in name for name in names)
 
 
+def test_the_wheel_carries_the_pages_scripts_fonts_and_licences(source, wheel):
+    static = run("git", "ls-files", "pengrade/web/static", cwd=source / "autograder").split()
+    assert "pengrade/web/static/vendor/katex/LICENSE" in static
+    assert set(static) <= set(members(wheel))
+
+
 def test_a_wheel_built_from_the_sdist_is_the_same(source, wheel, tmp_path):
     assert members(build_wheel(source, tmp_path)) == members(wheel)
 

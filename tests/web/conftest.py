@@ -1,8 +1,10 @@
 import re
 import shutil
+import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.web.app import create_app
@@ -10,8 +12,13 @@ from tests.helpers.gradebooks import RELEASE
 
 
 @pytest.fixture
-def book(tmp_path):
-    with Gradebook.for_grading(tmp_path, RELEASE) as book:
+def release():
+    return RELEASE
+
+
+@pytest.fixture
+def book(tmp_path, release):
+    with Gradebook.for_grading(tmp_path, release) as book:
         yield book
 
 
@@ -39,6 +46,17 @@ def client(visitor):
     return visitor("ta1")
 
 
+@pytest.fixture
+def url(app):
+    """The printed address of a server in this process, which starts quicker than the command."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    yield f"http://127.0.0.1:{server.port}/?token=the-token"
+    server.shutdown()
+    thread.join()
+
+
 @pytest.fixture(scope="module")
 def browser():
     # The default five seconds are too few on a busy machine.
@@ -57,7 +75,8 @@ def open_page(browser):
         pages.append(page)
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(url)
-        page.get_by_label("Marking as").fill(marker)
+        if marker:
+            page.get_by_label("Marking as").fill(marker)
         return page
 
     yield at

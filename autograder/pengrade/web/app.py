@@ -11,13 +11,24 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.standing.causes import counted_reason
 from pengrade.errors import PengradeError
+from pengrade.notebooks.titles import question_titles
 from pengrade.points import points_text
 from pengrade.records import handout_cells
 from pengrade.system.terminal import counted
-from pengrade.web import class_view, figure_view, held_view, marking_view, markup, student_view
+from pengrade.web import (
+    class_view,
+    explain_view,
+    figure_view,
+    held_view,
+    marking_view,
+    markup,
+    student_view,
+    work,
+)
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
-from pengrade.web.visit import close_gradebook
+from pengrade.web.readers import Readers
+from pengrade.web.visit import close_gradebook, titled
 
 
 def create_app(grades: Path, token: str) -> Flask:
@@ -26,11 +37,13 @@ def create_app(grades: Path, token: str) -> Flask:
     app = Flask(__name__)
     app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(text=text, markup=markup)
-    app.jinja_env.filters.update(points=points_text, counted=counted, counted_reason=counted_reason)
-    app.extensions["readers"] = {}
+    app.jinja_env.globals.update(text=text, markup=markup, work=work)
+    app.jinja_env.filters.update(
+        points=points_text, counted=counted, counted_reason=counted_reason, titled=titled
+    )
+    app.extensions["readers"] = Readers()
     guard(app, token)
-    for view in (class_view, held_view, marking_view, student_view, figure_view):
+    for view in (class_view, held_view, marking_view, student_view, figure_view, explain_view):
         app.register_blueprint(view.routes)
     app.teardown_request(close_gradebook)
     app.register_error_handler(PengradeError, _explain)
@@ -44,6 +57,8 @@ def warm_up(book: Gradebook) -> None:
     """Fill the caches with what all students share, so the first page is as quick as the rest."""
     for cell in handout_cells(book.release):
         markup.cell_html(cell.handout)
+    work.homework_of(book.release)
+    question_titles(book.release)
     for question in book.release.written:
         answer_groups(book, question)
 

@@ -6,10 +6,14 @@ import secrets
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
 
+# Tells markers apart before they have typed their names. It grants nothing.
+BROWSER_COOKIE = "pengrade-browser"
+
+_YEAR = 365 * 24 * 3600
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'"
+    "font-src 'self'; frame-ancestors 'none'"
 )
 # These hold nothing of the gradebook, and the figure sandbox asks for them with no cookie.
 _PUBLIC = {"static", "figures.frame", "figures.plotly_js"}
@@ -32,6 +36,9 @@ def guard(app: Flask, token: str) -> None:
         if request.endpoint and _same(request.args.get("token"), token):
             response = redirect(request.path, 303)
             response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            if BROWSER_COOKIE not in request.cookies:
+                browser = secrets.token_hex(8)
+                response.set_cookie(BROWSER_COOKIE, browser, _YEAR, httponly=True, samesite="Lax")
             return response
         if not _same(request.cookies.get(cookie), token):
             abort(403, _NO_TOKEN)

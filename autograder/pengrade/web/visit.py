@@ -10,6 +10,9 @@ from flask import abort, current_app, g, render_template, request
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.errors import PengradeError
+from pengrade.notebooks.titles import question_titles
+from pengrade.records import Question
+from pengrade.web.guard import BROWSER_COOKIE
 
 SignedPoints = Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)]
 Words = Annotated[str, msgspec.Meta(max_length=10_000)]
@@ -31,15 +34,20 @@ def close_gradebook(_: BaseException | None) -> None:
         g.opened.close()
 
 
+def browser() -> str:
+    return request.cookies.get(BROWSER_COOKIE, "")[:16]
+
+
 def marker() -> str:
-    """The name typed in the page's corner, or else the login name."""
+    """The name typed in the page's corner, or else the login name with this browser's own tag."""
     if typed := unquote(request.cookies.get("pengrade-marker", "")).strip()[:60]:
         return typed
     try:
-        return getpass.getuser()
+        login = getpass.getuser()
     except (KeyError, OSError):
         # A container's user may have no name.
-        return "TA"
+        login = "TA"
+    return f"{login} {browser()[:4]}".strip()
 
 
 def sent(shape: type[Sent]) -> Sent:
@@ -53,6 +61,14 @@ def entry_id(number: int) -> int:
     if number >= 2**31 or not gradebook().entries(number):
         abort(404, "There is no such submission.")
     return number
+
+
+def titled(question: Question | str) -> str:
+    """What the handout calls a question."""
+    if "titles" not in g:
+        g.titles = question_titles(gradebook().release)
+    name = question if isinstance(question, str) else question.name
+    return str(g.titles.get(name, name))
 
 
 def page(template: str, **values: object) -> bytes:

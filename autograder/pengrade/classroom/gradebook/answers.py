@@ -1,8 +1,9 @@
 """Written answers, each under a digest that identical answers share."""
 
-import hashlib
+import msgspec
 
 from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.gradebook.sameness import StoredWork
 from pengrade.records import Release, Result, WrittenAnswer
 
 
@@ -11,9 +12,10 @@ def store_answers(
 ) -> None:
     """Replace a submission's answers. Each keeps its mark, or takes an identical answer's."""
     located = {answer.question: answer for answer in result.written}
+    work = StoredWork(database, entry_id, work_digest)
     for question in release.written:
         answer = located.get(question.name, WrittenAnswer(question.name, "unlocated"))
-        digest = _digest(answer, work_digest)
+        digest = work.digest_of(answer)
         database.run(
             "INSERT INTO answers VALUES (?1, ?2, ?3, ?4, NULL, ?5)"
             " ON CONFLICT (submission, question) DO UPDATE SET state = ?3, digest = ?4, text = ?5",
@@ -56,14 +58,23 @@ def answer_texts(database: Database, question: str) -> dict[str, str]:
     return dict(database.run(query, question))
 
 
-def _digest(answer: WrittenAnswer, work_digest: str) -> str:
-    if answer.state == "untouched":
-        return "untouched"
-    text = " ".join(answer.text.split())
-    # Pasted pictures all have one name, so there the text is not the whole answer.
-    if answer.state == "unlocated" or "attachment:" in text or not text:
-        text += work_digest
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+def redigest(database: Database) -> None:
+    """Apply today's rule of sameness to older answers. A mark stays with the words it was for."""
+    query = "SELECT id, digest FROM submissions WHERE id IN (SELECT submission FROM answers)"
+    for entry_id, work_digest in database.run(query):
+        work = StoredWork(database, entry_id, work_digest)
+        [(text,)] = database.run("SELECT result FROM work WHERE submission = ?", entry_id)
+        for answer in msgspec.json.decode(text, type=Result).written:
+            mine = (work.digest_of(answer), entry_id, answer.question)
+            database.run(
+                "UPDATE marks SET answer_digest = ?1 WHERE submission = ?2 AND question = ?3"
+                " AND answer_digest ="
+                " (SELECT digest FROM answers WHERE submission = ?2 AND question = ?3)",
+                *mine,
+            )
+            database.run(
+                "UPDATE answers SET digest = ? WHERE submission = ? AND question = ?", *mine
+            )
 
 
 def _share_mark(database: Database, entry_id: int, question: str, digest: str) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from pengrade.classroom.gradebook.answers import add_mark
 from pengrade.classroom.gradebook.database import Database, now
 from pengrade.classroom.gradebook.entries import Mark
-from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.gradebook.rubric import FULL_MARKS, rubric
 from pengrade.errors import PengradeError
 
 decode_items = msgspec.json.Decoder(tuple[int, ...]).decode
@@ -34,7 +34,7 @@ def save_mark(
     """
     with database.transaction():
         given = set(items or ())
-        if not given <= {item.id for item in rubric(database, question)}:
+        if not given <= {FULL_MARKS, *(item.id for item in rubric(database, question))}:
             raise ConflictError("The rubric has changed since this page was loaded.")
         columns = msgspec.json.encode(sorted(given)).decode(), adjustment, comment, who, now()
         for entry_id, mark_id in seen.items():
@@ -44,12 +44,39 @@ def save_mark(
                 " AND EXISTS (SELECT 1 FROM students WHERE counted = ?1)",
                 *(entry_id, question),
             )
+            if not database.run("SELECT 1 FROM students WHERE counted = ?", entry_id):
+                raise ConflictError("This work was replaced while you were reading it.")
             if not rows or rows[0][0] != answer_digest:
                 raise ConflictError("This answer was replaced while you were reading it.")
             if rows[0][1] != mark_id:
                 change = f"{rows[0][2]} marked" if rows[0][1] else "Someone unmarked"
                 raise ConflictError(f"{change} this answer while you were reading it.")
-            add_mark(database, entry_id, question, "" if items is None else answer_digest, *columns)
+            if items is not None or mark_id is not None:
+                add_mark(
+                    database, entry_id, question, "" if items is None else answer_digest, *columns
+                )
+
+
+def successor(database: Database, entry_id: int) -> int | None:
+    """The attempt that counts for this one's student: itself, or the one that took its place."""
+    rows = database.run(
+        "SELECT counted FROM owners JOIN students ON id = student"
+        " WHERE submission = ?1 AND counted ORDER BY counted != ?1",
+        entry_id,
+    )
+    return int(rows[0][0]) if rows else None
+
+
+def marked_attempt(database: Database, entry_id: int, question: str) -> int | None:
+    """The attempt that holds the words which this answer's mark was given to, if one still does."""
+    rows = database.run(
+        "SELECT old.submission FROM answers AS new JOIN marks ON marks.id = new.mark"
+        " JOIN answers AS old ON old.question = new.question AND old.digest = answer_digest"
+        " WHERE new.submission = ? AND new.question = ?"
+        " ORDER BY old.submission != marks.submission LIMIT 1",
+        *(entry_id, question),
+    )
+    return int(rows[0][0]) if rows else None
 
 
 def mark_history(database: Database, entry_id: int) -> list[tuple[str, Mark]]:

@@ -175,6 +175,8 @@ MIGRATIONS = (
         coalesce(decision, 'undo'), json_quote(reason), '', who, at FROM settlements ORDER BY id;
     DROP TABLE overrides;
     DROP TABLE settlements;
+    ALTER TABLE rubric_items ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE rubric_edits ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     INSERT INTO facts SELECT 'needs_students', 'true' FROM submissions LIMIT 1;
     """,
 )

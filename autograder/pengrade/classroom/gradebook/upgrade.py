@@ -3,6 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
+from pengrade.classroom.gradebook.answers import redigest
 from pengrade.classroom.gradebook.counting import decode_handin
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.entries import Particulars
@@ -36,6 +37,7 @@ def find_students(database: Database) -> None:
             runs = msgspec.json.decode(runs_file.read_bytes(), type=_RunsFile)
         except (FileNotFoundError, msgspec.DecodeError):
             runs = _RunsFile()
+        redigest(database)
         Register(database).assign(_restate_files(database, runs))
         _list_students(database, database.fact("roster_gaps", _RosterGaps) or _RosterGaps())
         if (before := runs.scores_before) is not None:

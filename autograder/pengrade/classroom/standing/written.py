@@ -8,9 +8,8 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import Decision, histories, in_force, is_accepted
 from pengrade.classroom.gradebook.entries import Entry, Item, Mark
 from pengrade.classroom.gradebook.marks import decode_items
-from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.gradebook.rubric import mark_points, rubric
 from pengrade.classroom.standing.holds import hold_subject
-from pengrade.points import add_points
 from pengrade.records import Question, Record
 
 
@@ -81,8 +80,7 @@ def written_standings(
     def worth(encoded: str, adjustment: float) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
         ids = decode_items(encoded)
         given = tuple(item for item in items if item.id in ids)
-        earned = add_points([adjustment, *(item.points for item in given)])
-        return ids, given, min(max(earned, 0.0), question.manual_points)
+        return ids, given, mark_points(ids, adjustment, given, question.manual_points)
 
     name = question.name
     for entry_id, state, digest, marked_digest, key, encoded, adjustment, comment, who, at in rows:

@@ -145,8 +145,11 @@ def _context(layout: Layout, anchors: list[LocatedCell], answer: set[int]) -> tu
         return cell.cell.kind == "code" and not is_otters and cell.index not in answer
 
     own = [cell.index for cell in anchors if shows_something(cell)]
-    start = anchors[0].index
-    above = [
-        c.index for c in layout.cells[max(0, start - _CONTEXT_CELLS) : start] if shows_something(c)
-    ]
-    return tuple(own or above[-_CONTEXT_CODE_CELLS:])
+    earlier = layout.cells[: anchors[0].index]
+    # Counted among the handout's cells alone, so that scratch cells push no figure out.
+    near = [cell for cell in earlier if cell.slot is not None][-_CONTEXT_CELLS:]
+    supplied = [cell.index for cell in near if shows_something(cell)][-_CONTEXT_CODE_CELLS:]
+    since = supplied[0] if supplied else near[0].index if near else 0
+    added = [c.index for c in earlier[since:] if c.slot is None and shows_something(c)]
+    # The marking page shows the last first.
+    return tuple(own or [*added[-_CONTEXT_CELLS:], *supplied])

@@ -1,97 +1,127 @@
-// Marking by keyboard.
+// Marking by keyboard. A key changes the answer on screen at once, unless a move to another answer
+// is on its way: then it waits for that answer, and is dropped if the move fails.
 
+import { focusAtEnd, setAside, typeAhead } from "./comments.js";
+import * as draft from "./draft.js";
 import { drawFigures } from "./figures.js";
 import { $, $$, fetchPage, onControlClicked, post, showLocalTimes, showProblem } from "./page.js";
 import { Turns } from "./turns.js";
 
 const TYPING_PAUSE_MS = 1000;
+const LINE_PX = 48;
+const FIELDS = "input, textarea, select";
 const page = () => $("main").dataset;
-const pressed = (item) => item.getAttribute("aria-pressed") === "true";
+const clashing = () => !$("#conflict").hidden;
 let unsaved = false;
 let typingTimer;
-// What was typed after C while the comment box was still on its way.
-let typedAhead = null;
+let movesOnTheirWay = 0;
+// Set while the marker may think that another answer is on screen. Marking keys then do nothing.
+let halted = "";
 
 const turns = new Turns((error) => {
-  typedAhead = null;
   if (unsaved) $("#status").textContent = "Not saved";
-  showProblem(`${unsaved ? "Your last change is not saved. " : ""}${error.message}`);
+  dropWaitingKeys();
+  const stuck = halted ? " You are still on the same answer: Enter tries again, and Esc goes back to marking it." : "";
+  showProblem(`${unsaved ? "Your last change is not saved. " : ""}${error.message}${stuck}`);
 });
-const enqueue = (action) => turns.take(action);
 
-function draft() {
-  return {
-    items: $$(".item").filter(pressed).map((item) => Number(item.dataset.item)),
-    adjustment: $("#adjustment").valueAsNumber || 0,
-    comment: $("#comment").value,
-  };
+function dropWaitingKeys() {
+  if (movesOnTheirWay) halted = "stuck";
+  movesOnTheirWay = 0;
+  turns.round += 1;
+  setAside();
 }
 
-function choose(wanted) {
-  for (const item of $$(".item")) item.setAttribute("aria-pressed", wanted(item));
+const onAnswer = (action) => (movesOnTheirWay ? turns.take(action) : action());
+
+function changed(pause = 0) {
   unsaved = true;
-  return save();
+  if (clashing()) return;
+  $("#status").textContent = pause ? "Typing…" : "Saving…";
+  clearTimeout(typingTimer);
+  if (pause) typingTimer = setTimeout(() => turns.take(save), pause);
+  else turns.take(save);
 }
 
 async function save() {
   clearTimeout(typingTimer);
-  if (!unsaved) return;
+  if (!unsaved || clashing()) return;
   unsaved = false;
   $("#status").textContent = "Saving…";
   try {
-    showSaved(await post(page().save, { ...draft(), digest: page().digest, seen: JSON.parse(page().seen) }));
+    showSaved(await post(page().save, { ...draft.toSend(), digest: page().digest, seen: JSON.parse(page().seen) }));
   } catch (error) {
     unsaved = true;
     if (error.status !== 409) throw error;
-    await showConflict(error.message);
+    showClash(error.message, await fetchPage(page().here));
   }
 }
 
-function showSaved({ seen, points, who }) {
+function showSaved({ seen, points, waiting, who }) {
   page().seen = JSON.stringify(seen);
   showProblem("");
-  $("#points").textContent = points;
-  $("#status").textContent = `Saved by ${who}`;
+  if (halted === "stuck") halted = "";
+  $("#points").textContent = points ?? "–";
+  $("#status").textContent = unsaved ? "Saving…" : who ? `Saved by ${who}` : "Not marked";
   $("#stale")?.remove();
-  const tone = Number(points) >= page().possible ? "good" : Number(points) ? "part" : "bad";
+  const tone = points === null ? "" : Number(points) >= page().possible ? "good" : Number(points) ? "part" : "bad";
   const row = $(".queue [aria-current]");
-  Object.assign(row.querySelector(".score"), { textContent: points, className: `score ${tone}` });
-  if (row.classList.contains("waiting")) {
-    row.classList.remove("waiting");
-    const left = --page().waiting;
-    $("#left").textContent = left ? `${left} of ${page().groups} left` : "All marked";
-    $(".queue progress").value += 1;
-  }
+  Object.assign(row.querySelector(".score"), { textContent: points ?? "–", className: `score ${tone}` });
+  const left = (page().waiting = Number(page().waiting) + waiting - row.classList.contains("waiting"));
+  row.classList.toggle("waiting", waiting);
+  $("#left").textContent = left ? `${left} of ${page().groups} left` : "All marked";
+  $(".queue progress").value = page().groups - left;
 }
 
-async function showConflict(why) {
-  const fresh = await fetchPage(page().here);
-  const mine = draft();
-  const chosen = $$(".item").filter(pressed).map((item) => item.querySelector("span").textContent);
-  show(fresh, "replaceState");
-  turns.round += 1;
-  typedAhead = null;
+// `fresh` is the page as it now is. The marker's own mark is offered only for the words that they read.
+function showClash(why, fresh) {
+  const mine = draft.read();
+  const field = document.activeElement.closest(`main :is(${FIELDS})`);
+  const sameAnswer = fresh.dataset.digest === page().digest;
+  field?.blur();
+  if (!sameAnswer) setAside(mine.comment, Boolean(field));
+  dropWaitingKeys();
+  const stuck = halted;
+  if (!show(fresh, "replaceState")) return;
+  if (!sameAnswer) {
+    halted = "replaced";
+    return showProblem(`${why} Your mark was not saved. Read the answer below, and press Enter to start marking it.`);
+  }
+  draft.write(mine);
+  unsaved = true;
+  halted = stuck;
   $("#why").textContent = why;
-  $("#mine").textContent = `Yours: ${chosen.join("; ") || "no rubric items"}. ${mine.comment}`;
-  const dialog = $("#conflict");
-  dialog.showModal();
-  dialog.addEventListener("close", () => {
-    if (dialog.returnValue !== "mine") return;
-    $("#comment").value = mine.comment;
-    $("#adjustment").value = mine.adjustment || "";
-    enqueue(() => choose((item) => mine.items.includes(Number(item.dataset.item))));
-  });
+  $("#status").textContent = "Not saved";
+  $("#conflict").hidden = false;
+  $("#dropped").hidden = !halted;
+  if (field?.id) document.getElementById(field.id).focus();
+  if (field?.id === "comment") $("#comment").setSelectionRange(field.selectionStart, field.selectionEnd);
+}
+
+function settleClash(keepMine) {
+  if (!clashing()) return;
+  halted = "";
+  $("#conflict").hidden = true;
+  if (keepMine) return changed();
+  if ($("#comment").value !== $("#comment").defaultValue) setAside($("#comment").value);
+  unsaved = false;
+  move(() => page().here, "replaceState");
 }
 
 function show(main, remember) {
+  // Grading again may have left no answers.
+  if (!main.dataset.here) return (unsaved = false), location.reload();
   const closed = $$("details[id]:not([open])").map((details) => details.id);
   const scrolled = $$(".reference .prose").map((pane) => pane.scrollTop);
+  if (document.activeElement.matches("main textarea, #adjustment")) setAside("", true);
   $("main").replaceWith(main);
   $$(".reference .prose").forEach((pane, index) => (pane.scrollTop = scrolled[index]));
   for (const id of closed) document.getElementById(id)?.removeAttribute("open");
   unsaved = false;
+  halted = "";
   showProblem("");
   arrive(remember);
+  return true;
 }
 
 function arrive(remember) {
@@ -101,135 +131,137 @@ function arrive(remember) {
   drawFigures();
 }
 
-async function go(url, remember = "pushState") {
-  const before = turns.round;
-  await save();
-  const main = await fetchPage(url);
-  // More may have been typed in the meantime.
-  while (unsaved) await save();
-  if (before === turns.round) show(main, remember);
-}
-
-function focusComment(typed) {
-  const box = $("#comment");
-  if (typed.length) {
-    box.value += typed.join("");
-    noteTyping();
+// `where` gives the address when the move's turn comes.
+function move(where, remember = "pushState") {
+  if (clashing()) {
+    halted = "stuck";
+    $("#dropped").hidden = false;
+    return;
   }
-  if (typedAhead === typed) typedAhead = null;
-  box.focus();
-  box.setSelectionRange(box.value.length, box.value.length);
+  const round = turns.round;
+  movesOnTheirWay += 1;
+  turns.take(async () => {
+    await save();
+    const main = round === turns.round && (await fetchPage(where()));
+    // More may have been typed in the meantime.
+    while (unsaved && round === turns.round) await save();
+    if (round !== turns.round) return;
+    movesOnTheirWay -= 1;
+    show(main, remember);
+  });
 }
 
-function noteTyping() {
-  unsaved = true;
-  $("#status").textContent = "Typing…";
-  clearTimeout(typingTimer);
-  typingTimer = setTimeout(() => enqueue(save), TYPING_PAUSE_MS);
-}
-
-function chooseAfresh(wanted) {
-  $("#adjustment").value = "";
-  return choose(wanted);
-}
-
-async function unmark() {
-  const before = turns.round;
-  await save();
-  if (before !== turns.round || Object.values(JSON.parse(page().seen)).includes(null)) return;
-  await post(page().save, { items: null, digest: page().digest, seen: JSON.parse(page().seen) });
-  await go(page().here, "replaceState");
+function writeComment() {
+  if (halted) return setAside("", true);
+  if (!movesOnTheirWay) return focusAtEnd($("#comment"));
+  const deliver = typeAhead();
+  turns.take(() => deliver($("#comment")) && changed(TYPING_PAUSE_MS));
 }
 
 function editRubric() {
+  if (clashing()) return;
   $("#rubric form").reset();
   $("#rubric").showModal();
 }
 
-const toggle = (item) => item && choose((each) => pressed(each) !== (each === item));
-const actions = {
-  0: () => chooseAfresh(() => false),
-  f: () => chooseAfresh((item) => item.dataset.points > 0),
-  s: () => $("#stale") && choose(pressed),
-  j: () => go(page().next),
-  k: () => go(page().previous),
-  enter: () => go(page().onward),
-  w: () => go(page().whole, "replaceState"),
-  n: () => document.body.classList.toggle("named"),
-  u: unmark,
+function scrollAnswer(key, backwards) {
+  const pane = $("main > article");
+  const screenful = pane.clientHeight - LINE_PX;
+  const by = { arrowdown: LINE_PX, arrowup: -LINE_PX, pagedown: screenful, pageup: -screenful, " ": backwards ? -screenful : screenful, end: pane.scrollHeight, home: -pane.scrollHeight };
+  if (Object.hasOwn(by, key)) pane.scrollBy(0, by[key]);
+  return Object.hasOwn(by, key);
+}
+
+const toggle = (item) => item && (draft.toggle(item), changed());
+// Keys that act on the answer which they were pressed for.
+const marks = {
+  0: () => (draft.write({ zero: true }), changed()),
+  f: () => (draft.fullMarks(), changed()),
+  u: () => (draft.write({ comment: "" }), changed()),
+  s: () => $("#stale") && changed(),
   e: editRubric,
 };
-Object.assign(actions, { arrowright: actions.j, arrowleft: actions.k });
-for (const digit of "123456789") actions[digit] = () => toggle($(`.item[data-key="${digit}"]`));
+for (const digit of "123456789") marks[digit] = () => toggle($(`.item[data-key="${digit}"]`));
+const others = {
+  j: () => move(() => page().next),
+  k: () => move(() => page().previous),
+  enter: () => (halted === "replaced" ? others.escape() : move(() => page().onward)),
+  escape: () => halted && !clashing() && ((halted = ""), showProblem(unsaved ? "Your last change is not saved." : "")),
+  w: () => move(() => page().whole, "replaceState"),
+  a: () => move(() => page().code, "replaceState"),
+  n: () => document.body.classList.toggle("named"),
+  t: () => document.body.classList.toggle("as-typed"),
+  c: writeComment,
+  m: () => settleClash(true),
+  l: () => settleClash(false),
+};
+Object.assign(others, { arrowright: others.j, arrowleft: others.k });
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
   const key = event.key.toLowerCase();
   const command = event.ctrlKey || event.metaKey;
-  if ($("dialog[open]")) return;
-  if (typedAhead !== null) {
-    if (key === "escape" || (key === "enter" && command)) {
-      typedAhead = null;
-      enqueue(key === "enter" ? actions.enter : () => $("#comment").blur());
-    } else if (key === "backspace") typedAhead.pop();
-    else if (key === "enter") typedAhead.push("\n");
-    else if (key.length === 1 && !command) typedAhead.push(event.key);
-  } else if (target.matches("input, textarea, select")) {
-    if (key !== "escape" && !(key === "enter" && (command || target.matches("input")))) return;
+  if ($("dialog[open]") || event.isComposing) return;
+  if (target.matches(FIELDS)) {
+    const onward = key === "enter" && (command || !target.matches("textarea"));
+    if (!onward && key !== "escape") return;
     target.blur();
-    if (key === "enter" && command) enqueue(actions.enter);
-  } else if (key === "c" && !command) {
-    const typed = (typedAhead = []);
-    enqueue(() => focusComment(typed));
-  } else {
-    if (command || event.altKey || !Object.hasOwn(actions, key)) return;
-    // Whoever tabbed to a control expects Enter to work it.
-    if (key === "enter" && target.matches(":is(a, button, summary):focus-visible")) return;
-    if (!event.repeat || !turns.waiting) enqueue(actions[key]);
-  }
+    if (onward && !target.closest("#spare")) others.enter();
+  } else if (command || event.altKey) return;
+  // Enter moves on from anywhere in the answer or the rubric. Space works the control that has the focus.
+  else if (key === "enter" && target.matches(":is(a[href], #conflict button, #spare button):focus-visible")) return;
+  else if (key === " " && target.matches("button, summary")) return;
+  else if (Object.hasOwn(marks, key)) {
+    if (!event.repeat && !halted) onAnswer(marks[key]);
+  } else if (Object.hasOwn(others, key)) {
+    if (!event.repeat || (/^(j|k|arrow.*)$/.test(key) && !turns.waiting)) others[key]();
+  } else if (target.closest(".reference .prose, .tools .scroll") === target || !scrollAnswer(key, event.shiftKey)) return;
   event.preventDefault();
 });
 
+// A click is meant for what is on screen, so it waits for nothing.
 onControlClicked((control, event) => {
-  if (control.matches(".item")) enqueue(() => toggle($(`[data-item="${control.dataset.item}"]`)));
-  else if (control.dataset.key) enqueue(actions[control.dataset.key]);
+  const { key } = control.dataset;
+  if (control.matches(".item") || key in marks) {
+    others.escape();
+    if (control.matches(".item")) toggle(control);
+    else marks[key]();
+  } else if (key) others[key]();
   else if (control.matches("a")) {
     event.preventDefault();
-    enqueue(() => go(control.href));
+    move(() => control.href);
   }
 });
 
-document.addEventListener("input", ({ target }) => {
-  if (target.matches("#reuse")) {
-    $("#comment").value = `${$("#comment").value} ${target.value}`.trim();
-    target.value = "";
-    target.blur();
-  }
-  if (target.matches("#comment, #adjustment, #reuse")) noteTyping();
-});
-document.addEventListener("focusout", () => unsaved && enqueue(save));
+document.addEventListener("input", ({ target }) => target.matches("#comment, #adjustment") && changed(TYPING_PAUSE_MS));
+document.addEventListener("focusout", ({ target }) => unsaved && target.matches("#comment, #adjustment") && turns.take(save));
 
 document.addEventListener("submit", (event) => {
   if (!event.target.closest("#rubric") || event.submitter?.formMethod === "dialog") return;
   event.preventDefault();
+  const valueOf = (input) => ({ number: input.valueAsNumber, checkbox: input.checked })[input.type] ?? input.value;
   // Only what was changed is sent, so that another TA's edit to the rest stays.
   const edits = $$("#rubric [data-id]").flatMap((row) => {
-    const changed = [...row.children].filter((input) => input.value !== input.defaultValue);
-    const values = changed.map((input) => [input.name, input.type === "number" ? input.valueAsNumber : input.value]);
-    return changed.length ? [{ id: Number(row.dataset.id) || null, ...Object.fromEntries(values) }] : [];
+    const edited = [...row.querySelectorAll("input")].filter((input) => (input.type === "checkbox" ? input.checked !== input.defaultChecked : input.value !== input.defaultValue));
+    const values = edited.map((input) => [input.name, valueOf(input)]);
+    return edited.length ? [{ id: Number(row.dataset.id) || null, ...Object.fromEntries(values) }] : [];
   });
-  enqueue(async () => {
-    if (!event.target.isConnected) return;
+  turns.take(async () => {
+    if (!event.target.closest("dialog").open) return;
     try {
       await post(`${page().save}/rubric`, edits);
     } catch (error) {
       return showProblem(error.message, $("#rubric .note"));
     }
-    await go(page().here, "replaceState");
+    $("#rubric").close();
+    move(() => page().here, "replaceState");
   });
 });
 
-addEventListener("popstate", () => enqueue(() => go(location.href, "replaceState")));
+addEventListener("popstate", () => {
+  const address = location.href;
+  move(() => address, "replaceState");
+});
 addEventListener("beforeunload", (event) => {
   if (unsaved || $("#status").textContent === "Saving…") event.preventDefault();
 });

@@ -1,5 +1,7 @@
 // What every page needs: the marker's name, local times, and saving.
 
+import "./maths.js";
+
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 

@@ -1,0 +1,77 @@
+"""The parts of a student's work that a marker looks at: answers, code and their own files."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pengrade.grading.homework import Homework
+from pengrade.grading.locate.cells import align
+from pengrade.records import Cell, Release, WrittenAnswer, handout_cells
+from pengrade.web.markup import MAX_FORMATTED
+from pengrade.web.saved_notebook import SavedNotebook
+
+_MAX_CODE_BYTES = 200_000
+_MAX_DATA_BYTES = 2_000
+_homeworks: dict[int, Homework] = {}
+
+
+class OwnFile(NamedTuple):
+    name: str
+    size: int
+    # Its text, to show as a cell is shown. None if it is not text.
+    cell: Cell | None
+    clipped: bool
+
+
+def answer_cells(
+    answer: WrittenAnswer, notebook: SavedNotebook, release: Release
+) -> list[tuple[int, Cell]]:
+    """By index, the answer's cells as they were typed, less the handout's own lines of prose."""
+    if not answer.cells or max(answer.cells) >= len(notebook.cells):
+        return [(len(notebook.cells), Cell("markdown", answer.text))]
+    prose = (cell.handout for cell in handout_cells(release) if cell.handout.kind == "markdown")
+    given = {line.strip() for cell in prose for line in cell.source.splitlines()}
+    given -= {"", *map(str.strip, answer.text.splitlines())}
+
+    def added(cell: Cell) -> Cell:
+        lines = (line for line in cell.source.splitlines() if line.strip() not in given)
+        return replace(cell, source="\n".join(lines)) if cell.kind == "markdown" else cell
+
+    return [(index, added(notebook.cells[index])) for index in answer.cells]
+
+
+def code_answers(notebook: SavedNotebook, release: Release) -> dict[str, list[int]]:
+    """By question, the indexes of its code cells and of those added among or below them."""
+    homework, found = homework_of(release), defaultdict(list)
+    asks = {slot: q.name for q in homework.questions.values() if q.slots for slot in q.block}
+    for each in align(homework, notebook.cells):
+        is_own = each.slot in homework.question_at or not each.unchanged
+        if each.cell.kind == "code" and each.cell.source.strip() and is_own:
+            # Under "" is the student's code that is in no question's place.
+            found[asks.get(each.previous, "")].append(each.index)
+    return found
+
+
+def homework_of(release: Release) -> Homework:
+    """Indexing a release takes longer than a page may, so the latest one is kept."""
+    key = hash((handout_cells(release), release.questions))
+    if not (homework := _homeworks.get(key)):
+        _homeworks.clear()
+        homework = _homeworks[key] = Homework(release)
+    return homework
+
+
+def own_files(files: Mapping[str, bytes]) -> list[OwnFile]:
+    """Modules first. Only the start of a data file is shown."""
+    shown, coloured = [], 0
+    for name in sorted(files, key=lambda name: (not name.lower().endswith(".py"), name)):
+        is_code = name.lower().endswith(".py")
+        start = files[name][: _MAX_CODE_BYTES if is_code else _MAX_DATA_BYTES]
+        coloured += len(start)
+        text = start.decode("utf-8-sig", errors="replace")
+        cell = Cell("code" if is_code and coloured <= MAX_FORMATTED else "raw", text)
+        size = len(files[name])
+        shown.append(OwnFile(name, size, None if "\0" in text else cell, len(start) < size))
+    return shown
