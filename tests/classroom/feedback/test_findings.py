@@ -48,7 +48,9 @@ def test_a_hidden_test_and_its_values_show_only_on_request(message):
 )
 def test_hints_and_verdicts_are_kept(message, hint):
     assert told(message) == Finding(hint)
-    assert told(f"{message}\nSee part 2.", advice="See part 2.") == Finding(f"{hint}\nSee part 2.")
+    assert told(f"{message}\nSee part 2.", advice="See part 2.") == Finding(
+        hint, advice="See part 2."
+    )
 
 
 def test_an_error_comes_with_the_students_own_line():

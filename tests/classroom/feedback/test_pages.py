@@ -73,10 +73,10 @@ def test_a_page_has_the_rosters_name():
 
 
 def test_what_was_lost_is_shown_with_the_students_code_and_what_passed_is_folded():
-    lost = failing("distance", "Take the root.", True, answer=(Excerpt(5, 1, "d = a**2"),))
+    lost = failing("distance", "Take the `sqrt`.", True, answer=(Excerpt(5, 1, "d = a**2"),))
     page = unpublished(QuestionResult("vote", 1, 1, (PASSED,)), replace(lost, cases=lost.cases * 2))
     seen = unfolded(page)
-    assert "Take the root. (2 public tests) Your code, in cell 5 d = a**2" in seen
+    assert "Take the sqrt . (2 public tests) Your code, in cell 5 d = a**2" in seen
     assert "Vote" in page and "Vote" not in seen
 
 

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from pengrade.classroom.feedback.findings import findings
 from pengrade.classroom.gradebook.entries import Summary
 from pengrade.records import Excerpt
 from tests.helpers.drafts import Draft, lost, named
@@ -91,3 +92,19 @@ def test_a_failed_question_has_its_code_and_the_line_that_raised(lab, mark):
     assert named(result.full, "heavy").answer[0] == Excerpt(cell, 1, source)
     assert named(result.full, "heavy").raising_lines == (Excerpt(cell, 2, source.split("\n")[1]),)
     assert result.public == mark(lab.solved).public
+
+
+def test_a_long_cell_is_shown_from_where_the_answer_starts(lab, mark):
+    draft = lab.solved.write("percent", "# A note.\n" * 70 + "percent = 1")
+    assert named(mark(draft).public, "percent").answer == (
+        Excerpt(draft.index("percent") + 1, 71, "percent = 1"),
+    )
+
+
+def test_a_test_that_catches_an_error_to_give_a_hint_still_shows_its_line(knn, mark):
+    steps = "make_pipeline(KNeighborsClassifier(k), StandardScaler())"
+    draft = knn.solved.write("q16_pipeline", f"def fit_scaled_knn(X, y, k):\n    {steps}.fit(X, y)")
+    question = next(each for each in draft.release.questions if each.name == "q16_pipeline")
+    [finding] = findings(named(mark(draft).public, question.name), question, "errors")
+    assert (finding.line, finding.code) == (2, f"{steps}.fit(X, y)")
+    assert finding.hint == "Only the last step may be the classifier. The scaler goes before it."

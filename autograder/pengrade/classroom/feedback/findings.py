@@ -27,6 +27,8 @@ class Finding(NamedTuple):
     code: str = ""
     # Text that keeps its layout, such as two values.
     detail: str = ""
+    # The case's `failure_message`, which is the same whatever went wrong.
+    advice: str = ""
 
 
 def findings(
@@ -45,10 +47,10 @@ def findings(
 
 
 def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
-    if result.is_hint:
-        return Finding(result.message)
     advice = case.failure_message if result.message.endswith(case.failure_message) else ""
     message = result.message.removesuffix(advice).rstrip("\n")
+    if result.is_hint:
+        return Finding(message, advice=advice)
     error, cell, line, rest = failures.own_error(message) or ("", 0, 0, message)
     hint, detail = _hint_in(rest, case), ""
     if disclosure == "tests":
@@ -59,7 +61,7 @@ def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
             error, hint = "", hint or failures.RAISED
     elif not hint:
         detail = _without_source(rest, raised=bool(error))
-    return Finding("\n".join(filter(None, [hint, advice])), error, cell, line, detail=detail)
+    return Finding(hint, error, cell, line, detail=detail, advice=advice)
 
 
 def _hint_in(text: str, case: Case) -> str:

@@ -15,7 +15,8 @@ def lines(plain: str) -> Markup:
 
 def words(plain: str) -> Markup:
     """Hints and comments put code in backticks."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(plain)).replace("\n", "<br>"))
+    marked = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(plain)))
+    return Markup(marked.replace("\n", "<br>"))
 
 
 templates = Environment(

@@ -7,7 +7,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from pengrade.classroom.feedback.findings import Disclosure, findings
-from pengrade.records import CaseResult, CellError, Hold, Question, QuestionResult, Report, Result
+from pengrade.records import (
+    CaseResult,
+    CellError,
+    Excerpt,
+    Hold,
+    Question,
+    QuestionResult,
+    Report,
+    Result,
+)
 from pengrade.system.terminal import counted
 
 Titles = Mapping[str, str]
@@ -63,6 +72,11 @@ def error_place(error: CellError, titles: Titles) -> str:
     return f"{where} ({titles.get(error.question, error.question)})" if error.question else where
 
 
+def excerpt_label(excerpt: Excerpt) -> str:
+    start = f", from line {excerpt.line}" if excerpt.line > 1 else ""
+    return f"Your code, in cell {excerpt.cell}{start}"
+
+
 def tests_text(cases: Sequence[CaseResult]) -> str:
     """Such as "1 public test and 2 hidden tests"."""
     hidden = sum(case.hidden for case in cases)
@@ -80,10 +94,11 @@ def question_text(
         lines += [f"{_case_label(case)}: FAILED" for case in cases]
         if finding.cell:
             lines += _indented(f"{place(finding.cell, finding.line)}: {finding.code}".strip(": "))
-        lines += [*_indented(finding.error), *_indented(finding.hint), *_indented(finding.detail)]
+        for part in (finding.error, finding.hint, finding.detail, finding.advice):
+            lines += _indented(part)
     lines += [f"{_case_label(case)}: passed" for case in result.cases if case.passed]
     for excerpt in () if result.raising_lines else result.answer:
-        lines += [f"Your code in cell {excerpt.cell}:", *_indented(excerpt.code)]
+        lines += [f"{excerpt_label(excerpt)}:", *_indented(excerpt.code)]
     return "\n".join(lines)
 
 

@@ -29,7 +29,7 @@ def with_evidence(layout: Layout, result: QuestionResult, trial: Trial | None) -
     cells = _answer_cells(layout, question, trial, position)[-_MOST_CELLS:]
     return replace(
         result,
-        answer=tuple(_excerpt(layout, index + 1, 1, _MOST_LINES) for index in cells),
+        answer=tuple(_answer_excerpt(layout, question, index) for index in cells),
         raising_lines=tuple(_excerpt(layout, cell, line, 1) for cell, line in places),
         interrupted=is_interrupted(layout, question, trial, position),
     )
@@ -70,9 +70,18 @@ def _answer_cells(
             for reading in layout.answers[name].readings
             for cell in reading
             if cell.index in ran and not cell.unchanged
-            if cell.slot is not None or cell.code.error or cell.code.names.changes
+            if cell.code.error or cell.code.names.changes or cell.code.names.opaque
         }
     )
+
+
+def _answer_excerpt(layout: Layout, question: HandoutQuestion, index: int) -> Excerpt:
+    """A long cell may hold many answers, so it is shown from where this one starts."""
+    code, first = layout.cells[index].code, 1
+    if code.source.count("\n") >= _MOST_LINES:
+        names = question.answer_names or question.tested
+        first = next((s.first_line for s in code.readable_statements if s.names.changes & names), 1)
+    return _excerpt(layout, index + 1, first, _MOST_LINES)
 
 
 def _excerpt(layout: Layout, cell: int, first: int, count: int) -> Excerpt:
