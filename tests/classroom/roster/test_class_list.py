@@ -46,8 +46,9 @@ def roster(tmp_path):
         ),
         PLAIN.replace("\n007", "\n'007").replace("\n008", '\n="008"'),
         PLAIN + PLAIN,
+        PLAIN + "Total,,\n",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_roster_reads_the_same_however_it_was_saved(roster, content):
     assert [person.student for person in roster(content).people] == STUDENTS

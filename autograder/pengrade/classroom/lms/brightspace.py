@@ -29,7 +29,7 @@ _MONTHS = (
 )
 _INDEX_FILE = "index.html"
 # As in `Quiz 3 Points Grade <Numeric MaxPoints:10 Weight:5>`.
-_HEADING = re.compile(r"(?s)(?P<title>.+) Points Grade(?:\s*<(?P<details>[^<>]*)>)?")
+_HEADING = re.compile(r"(?si)(?P<title>.+)[ _]Points[ _]Grade(?:\s*<(?P<details>[^<>]*)>)?")
 _KEY_HEADINGS = {"orgdefinedid": "OrgDefinedId", "username": "Username"}
 
 
@@ -167,7 +167,7 @@ def _assignments(roster: Roster) -> list[Assignment]:
     assignments = []
     for column, heading in enumerate(roster.sheet.header):
         if found := _HEADING.fullmatch(heading):
-            points = re.search(r"MaxPoints:(\S+)", found["details"] or "")
+            points = re.search(r"(?i)Max.?Points: ?([\d.,]+)", found["details"] or "")
             worth = number(points[1]) if points else None
             assignments.append(Assignment(column, heading, found["title"], worth))
     return assignments

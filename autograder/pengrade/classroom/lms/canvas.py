@@ -237,7 +237,7 @@ def _named(file: _File, attempt: list[_File]) -> Named:
 
 
 def _assignments(roster: Roster) -> list[Assignment]:
-    rows = (row for row in roster.sheet.rows if "pointspossible" in map(folded, row.cells[:2]))
+    rows = (row for row in roster.sheet.rows if "pointspossible" in map(folded, row.cells))
     points = next(rows, None)
     return [
         Assignment(column, heading, found[1], number(points.text(column)) if points else None)

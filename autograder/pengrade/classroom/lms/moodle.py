@@ -50,11 +50,12 @@ class Moodle(Lms):
             return None
         if not (rows := _participants(sheet)):
             return None
+        is_name = own + 1 not in (*usual.ids, usual.email) and _are_names(rows, own + 1)
         return replace(
             usual,
             lms_id=own,
             ids=tuple(column for column in usual.ids if column != own),
-            name=usual.name or (own + 1 if _are_names(rows, own + 1) else None),
+            name=usual.name or (own + 1 if is_name else None),
             time=times[0] if times else usual.time,
         )
 

@@ -33,6 +33,8 @@ _TIMES = (
     *("lastmodifiedsubmission", "submittedat", "submitted", "submissiontime", "submitteddate"),
     "submissiondate",
 )
+# What stands where an id would in a row that sums the class up.
+_FOOTERS = ("", "total", "totals", "sum", "average", "count")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _KEYS = {*_IDS, *_EMAILS, *_FILES}
 _KNOWN = {*_KEYS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_GROUPS}
@@ -97,7 +99,8 @@ def _people(sheet: Sheet, source: Source | None, columns: Columns) -> tuple[Pers
         if source and not source.is_student(sheet, row):
             continue
         person = _person(sheet, row, source, columns)
-        if not (key := person.student.key or person.file):
+        key = person.student.key or person.file
+        if not key or (folded(key) in _FOOTERS and not (person.name or person.email)):
             continue
         # One person may be listed twice, as in two sections.
         earlier = people.setdefault(key, person)
