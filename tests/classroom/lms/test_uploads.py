@@ -158,10 +158,9 @@ def test_brightspace_says_what_it_will_cap_and_never_picks_another_item(export):
         # Moodle would take a participant's id for that of a group, and show the page to it.
         ("moodle", Handin("teama"), []),
         ("moodle", Handin("f", "moodle", (Student("0", "Default group"),)), []),
-        ("blackboard", Handin("f", "blackboard", (Student("s1"),)), []),
         ("canvas", None, []),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_team_gets_one_page_or_is_listed(tmp_path, to, handin, names):
     roster = roster_of("Identifier,Group,Grade\nParticipant 11,Team A,\nParticipant 12,Team A,\n")

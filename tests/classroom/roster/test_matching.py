@@ -76,6 +76,10 @@ def test_a_moodle_teams_id_is_never_a_persons(tmp_path, heading, team, expected)
     assert owners(tmp_path, TEAMS.format(heading), name) == [expected]
 
 
+def test_a_moodle_id_is_not_found_among_bare_student_numbers(tmp_path):
+    assert owners(tmp_path, "ID\n13\n", "Team A_13_assignsubmission_file/hw.ipynb") == [[]]
+
+
 def test_a_translated_worksheet_gives_names_emails_teams_and_times():
     roster = roster_of(TEAMS.format("Groep"))
     first = roster.people[0]

@@ -15,7 +15,8 @@ def write_feedback_zip(path: Path, to: str, pages: Iterable[tuple[Grade, str]]) 
 
     Teammates share one file, which holds the first of their pages.
     """
-    lms = None if to == "csv" else LMS_BY_NAME[to]
+    # Pages for an LMS that takes no zip are attached by hand.
+    lms = LMS_BY_NAME[to] if to != "csv" and LMS_BY_NAME[to].feedback_goes_to else None
     undelivered, written = [], set()
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for grade, page in pages:

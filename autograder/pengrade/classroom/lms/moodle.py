@@ -72,7 +72,10 @@ class Moodle(Lms):
             return directory.teams.members(student.name)
         people = directory.by_number_in(self.name).only(student.id)
         if roster.lms != self.name:
-            return [each for each in people if _is_in(each.name, student.name)]
+            # Another list's numbers are not Moodle's, unless its heading or the name says so.
+            is_moodles = roster.sheet.column("identifier", "participantid") is not None
+            named = (each for each in people if each.name or is_moodles)
+            return [each for each in named if _is_in(each.name, student.name)]
         if people and name_key(people[0].name) == name_key(student.name):
             return people
         # Under a heading in any language, the team's name is somewhere before the grade.
