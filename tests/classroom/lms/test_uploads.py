@@ -164,7 +164,7 @@ def test_brightspace_says_what_it_will_cap_and_never_picks_another_item(export):
 )
 def test_a_team_gets_one_page_or_is_listed(tmp_path, to, handin, names):
     roster = roster_of("Identifier,Group,Grade\nParticipant 11,Team A,\nParticipant 12,Team A,\n")
-    pages = [(Grade(each.student, each, handin, 3), "page") for each in roster.people]
+    pages = [(Grade(each.student, each, handin, 3), "<main></main>") for each in roster.people]
     undelivered = write_feedback_zip(tmp_path / "f.zip", to, pages)
     assert list(unzipped(tmp_path / "f.zip")) == names
     assert len(undelivered) == (0 if names else 2)
