@@ -1,3 +1,4 @@
+import json
 import random
 import sqlite3
 from contextlib import closing
@@ -12,6 +13,7 @@ from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Student
+from tests.helpers.gradebooks import owner
 from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, notebook, result, settle
 
 
@@ -47,6 +49,24 @@ def test_version_1_is_upgraded_to_keep_decisions_on_held_work(version_1):
     with Gradebook.for_grading(version_1, RELEASE) as book:
         settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), "award")
         assert [row.total for row in standings(book)] == [5, 6.25, 4.5, None]
+
+
+def test_what_version_1_kept_between_runs_moves_into_the_gradebook(version_1):
+    identity, source = handin(1).identity, "file:///downloads"
+    kept = {"sources": {identity: source}, "scores_before": {"1": {"vote": 0}}}
+    (version_1 / ".runs.json").write_text(json.dumps(kept))
+    with Gradebook.open(version_1) as book:
+        assert book.runs.scores_before == {owner(book, 1): {"vote": 0}}
+        assert book.runs.gone_from(source, []) == [1]
+    assert not (version_1 / ".runs.json").exists()
+
+
+def test_an_old_download_does_not_undo_a_resubmission_that_version_1_stored(version_1):
+    with Gradebook.for_grading(version_1, RELEASE) as book:
+        newest = standings(book)[2].entry
+        assert newest.handin.serial == 2
+        hand_in(book, 2, "An older answer", attempt=1)
+        assert standings(book)[2].entry.id == newest.id
 
 
 def test_an_older_gradebook_takes_the_steps_that_it_lacks(version_1, monkeypatch):
