@@ -10,7 +10,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.concerns import to_do
 from tests.helpers.batches import EchoGrader, grade, read_rows
 from tests.helpers.downloads import notebook, written, zipped
-from tests.helpers.gradebooks import RELEASE, mark
+from tests.helpers.gradebooks import RELEASE, mark, override
 from tests.helpers.lms import GRADEBOOK, MOODLE, WORKSHEET, column, unzipped
 
 POLICY = 'due = 2027-01-15 23:59:00\ntimezone = "UTC"\npercent_per_day = 10\nflagged_days = 1\n'
@@ -82,7 +82,9 @@ def test_an_old_download_does_not_undo_a_resubmission(run, first, second, releas
         outcome = run(folder, {first: 0}, release=release)
         [row] = outcome.standings
         assert (row.total, row.member.attempts, row.outdated) == (4, 2, False)
-        assert f"another attempt of the same student counts (1):\n  {first}" in summary_text(outcome)
+        assert f"another attempt of the same student counts (1):\n  {first}" in summary_text(
+            outcome
+        )
 
 
 def test_canvas_tells_the_order_whichever_is_graded_first(run):
@@ -112,13 +114,25 @@ def test_another_sections_download_under_the_same_name_takes_nobody_away(course)
     assert (len(outcome.standings), outcome.withdrawn) == (4, [])
 
 
-def test_a_replacement_under_the_login_keeps_the_student_the_penalty_and_canvas_name(run, course):
+def test_a_renamed_file_keeps_its_override(run, course):
+    entry = run("class", {"mine.ipynb": 0, "s2.ipynb": 2}).standings[0].entry.id
+    with Gradebook.open(course.grades) as book:
+        override(book, entry, 5)
+    (course.folder / "class" / "mine.ipynb").rename(course.folder / "class" / "s1.ipynb")
+    outcome = run("class", {})
+    assert (totals(outcome), outcome.withdrawn) == ({"s1.ipynb": 5, "s2.ipynb": 4}, [])
+
+
+@pytest.mark.parametrize("where", ["by email", "beside it", "in its place"])
+def test_a_replacement_under_the_login_has_the_student_penalty_and_canvas_name(run, course, where):
     cut_off = "student002_LATE_102_9002_hw.ipynb"
     roster = course.file("gradebook.csv", GRADEBOOK)
-    written(course.folder, {"download.zip": zipped({cut_off: b'{"cells', "a_101_1_hw.ipynb": b""})})
-    grade(course.folder / "download.zip", course.grades, roster=roster)
+    download = written(course.folder / "download", {cut_off: b'{"cells', "a_101_1_hw.ipynb": b""})
+    grade(download, course.grades, roster=roster)
+    if where == "in its place":
+        (download / cut_off).unlink()
     course.file("grades/late.toml", POLICY)
-    outcome = run("by email", {"s2.ipynb": 2})
+    outcome = run(where if where == "by email" else "download", {"s2.ipynb": 2})
     assert [row.total for row in outcome.standings if row.member.student.id == "102"] == [3.3]
     feedback = course.folder / "feedback.zip"
     rows = course.export("canvas", feedback=feedback, show_hidden=True)
@@ -129,7 +143,9 @@ def test_a_replacement_under_the_login_keeps_the_student_the_penalty_and_canvas_
 
 
 def test_the_roster_is_remembered(run, course):
-    roster = course.file("class.csv", "Login,Name\ns1,Student 001\ns2,Student 002\ns3,Student 003\n")
+    roster = course.file(
+        "class.csv", "Login,Name\ns1,Student 001\ns2,Student 002\ns3,Student 003\n"
+    )
     run("class", {"s1.ipynb": 2}, roster=roster)
     roster.unlink()
     outcome = run("class", {"s1.ipynb": 1, "s2.ipynb": 2})
@@ -166,7 +182,9 @@ def test_a_worksheets_time_stays_with_the_attempt_that_it_was_given_for(run, cou
     course.file("grades/late.toml", POLICY)
     again = {"Student 001_11_assignsubmission_file/hw.ipynb": 1}
     assert concerns(run("second", again))["late"] == ["Student 001_11_assignsubmission_file"]
-    later = course.file("later.csv", WORKSHEET.replace("15 January 2027, 11", "16 January 2027, 11"))
+    later = course.file(
+        "later.csv", WORKSHEET.replace("15 January 2027, 11", "16 January 2027, 11")
+    )
     row = run("second", again, roster=later).standings[0]
     assert row.total == 2.3
     with Gradebook.open(course.grades) as book:

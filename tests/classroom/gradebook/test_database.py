@@ -13,8 +13,7 @@ from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Student
-from tests.helpers.gradebooks import owner
-from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, notebook, result, settle
+from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, notebook, owner, result, settle
 
 
 @pytest.fixture

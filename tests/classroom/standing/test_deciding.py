@@ -192,7 +192,9 @@ def test_a_team_is_never_told_of_one_members_own_score(course):
 
 def test_decisions_and_their_reasons_reach_the_export(course):
     files = {f"s{n}.ipynb": notebook("2") for n in (1, 2)}
-    grade(written(course.folder / "in", files), course.grades, roster=course.file("r.csv", GRADEBOOK))
+    grade(
+        written(course.folder / "in", files), course.grades, roster=course.file("r.csv", GRADEBOOK)
+    )
     with Gradebook.open(course.grades) as book:
         rule(book, student(book, "s1"), "override", question="vote", points=1, reason="Copied")
         rule(book, student(book, "s2"), "excuse", reason="Ill")

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -58,6 +58,8 @@ class Feed:
     book: Gradebook
     source: str
     homework: LazyHomework
+    # Attempts whose files have left the source.
+    leaving: Sequence[Entry] = ()
     stored: int = 0
     unchanged: int = 0
     retried: int = 0
@@ -151,7 +153,16 @@ class Feed:
         # With no time to go by, work that takes another's place is a new attempt, even if it was
         # here before. From anywhere else, it is only an old download.
         dated = handin.submitted_at or handin.serial
-        return self.book.find(handin, digest) if dated or not last else None
+        if last and not dated:
+            return None
+        return self.book.find(handin, digest) or self._renamed(handin, digest)
+
+    def _renamed(self, handin: Handin, digest: str) -> Entry | None:
+        """A file that was given a login for a name keeps what people decided on it."""
+        same = [each for each in self.leaving if each.digest == digest and each.id not in self.met]
+        if len(same) != 1 or handin.lms or same[0].handin.lms or not same[0].summary.scores:
+            return None
+        return None if any(each.listed for each in self.book.members(entry=same[0].id)) else same[0]
 
     def _stands(self, entry: Entry, handin: Handin, *, is_new: bool = False) -> bool:
         if self.needs_grading(entry):

@@ -85,8 +85,8 @@ def run_batch(
         for folder in (book.folder, book.folder / pages.FOLDER_NAME):
             remove_partial_files(folder)
         book.runs.begin(source, scores_by_student(book))
-        feed = Feed(book, source, homework)
-        _grade(feed, [*parcels, *_stored_work_to_grade(feed, parcels, leaving)], open_grader)
+        feed = Feed(book, source, homework, leaving)
+        _grade(feed, [*parcels, *_stored_work_to_grade(feed, parcels)], open_grader)
 
         gone = [entry for entry in leaving if entry.id not in feed.met]
         book.withdraw(entry.id for entry in gone)
@@ -147,10 +147,10 @@ def _no_longer_handed_in(book: Gradebook, path: Path, parcels: list[Parcel]) -> 
     return [entry for entry in gone if path.is_dir() or not entry.handin.lms]
 
 
-def _stored_work_to_grade(feed: Feed, parcels: list[Parcel], leaving: list[Entry]) -> list[Entry]:
+def _stored_work_to_grade(feed: Feed, parcels: list[Parcel]) -> list[Entry]:
     """What counts, is not in this download and needs grading again. The gradebook has its code."""
     sightings = (feed.book.runs.sighting(feed.source, each.handin.file) for each in parcels)
-    here = {each.entry_id for each in sightings if each} | {entry.id for entry in leaving}
+    here = {each.entry_id for each in sightings if each} | {each.id for each in feed.leaving}
     return [
         each for each in feed.book.entries() if each.id not in here and feed.needs_grading(each)
     ]

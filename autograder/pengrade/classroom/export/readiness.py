@@ -14,14 +14,18 @@ from pengrade.errors import PengradeError
 from pengrade.system.terminal import counted, listing
 
 
-def check_ready(
-    book: Gradebook, rows: Sequence[Standing], clock: LateClock, *, allow_unmarked: bool
-) -> None:
+def check_graded(book: Gradebook) -> None:
     if book.runs.unfinished:
         raise PengradeError(
             f"`pengrade grade` is still running on {book.folder}, or was stopped. "
             "Let it finish, or run it again, and then export."
         )
+
+
+def check_ready(
+    book: Gradebook, rows: Sequence[Standing], clock: LateClock, *, allow_unmarked: bool
+) -> None:
+    check_graded(book)
     if outdated := list(dict.fromkeys(row.label for row in rows if row.outdated)):
         raise PengradeError(
             f"{listing('Graded with an earlier release or pengrade than the rest', outdated)}\n"

@@ -68,5 +68,5 @@ def _handin(book: Gradebook, row: Standing, to: str) -> Handin | None:
     handin = row.entry.handin
     if to == "csv" or (handin.lms == to and ATTEMPT not in row.decisions):
         return handin
-    attempts = book.attempts(row.member.id) if row.member.attempts > 1 else []
+    attempts = book.attempts(row.member.id)
     return next((each.handin for each in reversed(attempts) if each.handin.lms == to), handin)

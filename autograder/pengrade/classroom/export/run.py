@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pengrade.classroom.batch.run import refresh_outputs
 from pengrade.classroom.export.plain import plain_upload
-from pengrade.classroom.export.readiness import check_ready, unmarked_lines
+from pengrade.classroom.export.readiness import check_graded, check_ready, unmarked_lines
 from pengrade.classroom.export.recipients import grades_for, with_feedback
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
@@ -48,10 +48,10 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
         clock = LateClock(policy_for(book, options.late))
         _check_outputs(book, clock, options)
         if roster:
+            check_graded(book)
             book.register.remember(roster)
             book.register.note_arrivals(just_given=True)
-            if not book.runs.unfinished:
-                refresh_outputs(book)
+            refresh_outputs(book)
         # One moment's state, even while TAs are marking.
         with book.database.transaction(write=False):
             rows = standings(book, clock=clock)

@@ -55,8 +55,10 @@ def recount(database: Database, students: Collection[int]) -> None:
     """Call this when their attempts, or the picks among them, have changed."""
     decided = histories(database, students)
     for student in students:
-        present = [each for each in arrivals(database, student) if not each.withdrawn]
-        counted, timed, doubt = _choose(database, present, in_force(decided[student]).get(ATTEMPT))
+        every = arrivals(database, student)
+        present = [each for each in every if not each.withdrawn]
+        counted, doubt = _choose(database, present, in_force(decided[student]).get(ATTEMPT))
+        timed = counted and _timed(every, counted)
         database.run(
             "UPDATE students SET counted = ?, timed = ?, attempts = ?, doubt = ? WHERE id = ?",
             *(counted, timed, len(present), doubt, student),
@@ -67,19 +69,20 @@ def recount(database: Database, students: Collection[int]) -> None:
 
 def _choose(
     database: Database, present: list[Arrival], pick: Decision | None
-) -> tuple[int | None, int | None, Doubt]:
+) -> tuple[int | None, Doubt]:
     if not present:
-        return None, None, ""
+        return None, ""
     ids = [each.id for each in present]
     if pick and pick.attempt in ids:
-        place = ids.index(pick.attempt)
         # A pick records the newest id that the person could see.
-        doubt: Doubt = "newer" if max(ids[place:]) > pick.value else ""
-    else:
-        place, doubt = len(ids) - 1, _doubt(database, present)
-    # A replacement that came by hand has no time of its own, so it keeps that of what it replaces.
-    dated = (e for e in present[place::-1] if e.handin.lms or e.listed_arrival)
-    return ids[place], next(dated, present[place]).id, doubt
+        return pick.attempt, "newer" if max(ids[ids.index(pick.attempt) :]) > pick.value else ""
+    return ids[-1], _doubt(database, present)
+
+
+def _timed(every: list[Arrival], counted: int) -> int:
+    """A replacement that came by hand has no time of its own, so it has the last known one."""
+    backwards = every[[each.id for each in every].index(counted) :: -1]
+    return next((each.id for each in backwards if each.handin.lms or each.listed_arrival), counted)
 
 
 def _doubt(database: Database, present: list[Arrival]) -> Doubt:
