@@ -9,7 +9,7 @@ from pengrade.classroom.batch.summary import summary_text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.concerns import to_do
 from tests.helpers.batches import EchoGrader, grade, read_rows
-from tests.helpers.downloads import notebook, written, zipped
+from tests.helpers.downloads import notebook, written
 from tests.helpers.gradebooks import RELEASE, mark, override
 from tests.helpers.lms import GRADEBOOK, MOODLE, WORKSHEET, column, unzipped
 
