@@ -125,7 +125,9 @@ class Term(RuleBasedStateMachine):
     )
     def hand_in(self, student, vote, answer, late, then):
         attempt = self._submit(student, vote, answer, late)
-        download = self._download([attempt] if then == "grade it alone" else self.in_canvas.values())
+        download = self._download(
+            [attempt] if then == "grade it alone" else self.in_canvas.values()
+        )
         if then != "only download":
             self._grade(download)
 
@@ -146,7 +148,9 @@ class Term(RuleBasedStateMachine):
     @step(data=st.data(), points=st.sampled_from([0.5, 2]))
     def override_a_question(self, data, points):
         student = data.draw(self._with_work())
-        self._decide(student, "override", question="vote", points=points, reason="Why").vote = points
+        self._decide(
+            student, "override", question="vote", points=points, reason="Why"
+        ).vote = points
 
     @step(student=students, kind=st.sampled_from(["override", "zero", "excuse"]))
     def set_the_total(self, student, kind):
@@ -190,7 +194,9 @@ class Term(RuleBasedStateMachine):
     @invariant()
     def there_is_one_number(self):
         sheet, feedback = self.folder / "sheet.csv", self.folder / "feedback.zip"
-        options = ExportOptions("csv", sheet, allow_unmarked=True, feedback=feedback, show_hidden=True)
+        options = ExportOptions(
+            "csv", sheet, allow_unmarked=True, feedback=feedback, show_hidden=True
+        )
         export_grades(self.grades, options)
         exported, pages = column(read_rows(sheet), "id", "total"), unzipped(feedback).values()
         for student, expected in self.expected.items():

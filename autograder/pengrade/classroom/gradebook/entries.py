@@ -11,7 +11,7 @@ from pengrade.records import Handin, Hold, Record, Result, Student
 Doubt = Literal["", "tie", "order", "newer"]
 
 
-class Summary(Record, frozen=True):
+class Summary(Record, frozen=True, gc=False):
     """The part of a result that lists of the whole class need."""
 
     status: Literal["graded", "ungradable", "fault"]
@@ -50,7 +50,7 @@ class Summary(Record, frozen=True):
         )
 
 
-class Entry(Record, frozen=True):
+class Entry(Record, frozen=True, gc=False):
     """One attempt. Its id and its work stay the same through regrades."""
 
     id: int
@@ -72,7 +72,7 @@ class Entry(Record, frozen=True):
         return self.summary.cause.removeprefix(f"{self.handin.file}: ")
 
 
-class Particulars(Record, frozen=True):
+class Particulars(Record, frozen=True, gc=False):
     student: Student
     # The institution's ids and logins, the email address, and a file that a roster names.
     aliases: tuple[str, ...] = ()
@@ -128,7 +128,7 @@ class Item(Record, frozen=True):
     retired: bool = False
 
 
-class Mark(Record, frozen=True):
+class Mark(Record, frozen=True, gc=False):
     id: int
     # Rubric item ids. Points are worked out on reading, so they follow the rubric.
     items: tuple[int, ...]

@@ -72,8 +72,9 @@ class LateClock:
             arrival = self._arrival(self.policy, timed, team)
             if arrival is None:
                 return Lateness(unknown=NO_TIME)
-            granted = self._granted(self.policy, timed, team)
-            days, left = _days_late(arrival, granted, self.policy)
+            days = left = _days_past(arrival, 0, self.policy)
+            for extension in self._granted(self.policy, timed, team) if days else ():
+                left = min(left, _days_past(arrival, extension, self.policy))
         except PengradeError as error:
             return Lateness(unknown=str(error))
         moment = arrival if isinstance(arrival, datetime) else None
@@ -142,14 +143,6 @@ def named_policy(book: Gradebook) -> Path | None:
 def policy_for(book: Gradebook, named: Path | None) -> LatePolicy | None:
     path = named or book.folder / DEFAULT_FILE_NAME
     return read_policy(path) if named or path.exists() else None
-
-
-def _days_late(
-    arrival: Arrival, granted: list[int | datetime], policy: LatePolicy
-) -> tuple[int, int]:
-    """Without an extension, and with the longest."""
-    days = _days_past(arrival, 0, policy)
-    return days, min([days, *(_days_past(arrival, each, policy) for each in granted)])
 
 
 def _days_past(arrival: Arrival, extension: int | datetime, policy: LatePolicy) -> int:

@@ -16,7 +16,7 @@ from pengrade.classroom.gradebook.decisions import (
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.standing.holds import HoldStanding, awarded, hold_standings
 from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness, Team
-from pengrade.classroom.standing.written import Rulings, WrittenStanding, written_standings
+from pengrade.classroom.standing.written import Rulings, WrittenStanding, by_question
 from pengrade.points import add_points, autograded_possible, scaled_points
 from pengrade.records import Hold, Record, Release
 
@@ -128,7 +128,7 @@ def standing_of(book: Gradebook, student: int) -> Standing | None:
     with book.database.transaction(write=False):
         for member in book.members(student=student):
             if member.counted is None:
-                return _standings(book, [member], 0, LateClock(None))[0]
+                return _without_work(member, histories(book.database, [student])[student])
             return next(row for row in standings(book, member.counted) if row.member.id == student)
     return None
 
@@ -147,7 +147,7 @@ def _standings(
 ) -> list[Standing]:
     history = histories(book.database, None if only is None else [each.id for each in members])
     entries = {entry.id: entry for entry in book.entries(only)}
-    decided = {member.id: in_force(history.get(member.id, ())) for member in members}
+    decided = {m.id: in_force(history[m.id]) if m.id in history else {} for m in members}
     teams: dict[int | None, list[tuple[Member, dict[str, Decision]]]] = defaultdict(list)
     rulings = {}
     for member in members:
@@ -157,15 +157,26 @@ def _standings(
     scorer = _Scorer(book, clock, only, rulings)
     rows = []
     for member in members:
-        entry, mine = entries.get(member.counted or 0), decided[member.id]
-        last = history[member.id][-1].id if member.id in history else 0
-        if entry is None:
-            earned = mine[TOTAL].points if TOTAL in mine else None
-            rows.append(Standing(member, None, mine, f"{last}", earned))
+        past = history.get(member.id, [])
+        if member.counted is None:
+            rows.append(_without_work(member, past))
         else:
-            version = f"{last} {entry.id} {entry.graded_at} {member.attempts}"
-            rows.append(scorer.standing(member, entry, mine, version, teams[entry.id]))
+            entry = entries[member.counted]
+            version = f"{_last(past)} {entry.id} {entry.graded_at} {member.attempts}"
+            rows.append(
+                scorer.standing(member, entry, decided[member.id], version, teams[entry.id])
+            )
     return rows
+
+
+def _without_work(member: Member, history: list[Decision]) -> Standing:
+    decided = in_force(history)
+    earned = decided[TOTAL].points if TOTAL in decided else None
+    return Standing(member, None, decided, str(_last(history)), earned)
+
+
+def _last(history: list[Decision]) -> int:
+    return history[-1].id if history else 0
 
 
 class _Scorer:
@@ -176,13 +187,10 @@ class _Scorer:
         self._book, self._clock, self._possible = book, clock, total_possible(release)
         self._worth = {question.name: float(question.points) for question in release.autograded}
         self._scaled = cache(lambda earned: scaled_points(release, earned))
+        # Work graded before a release added a question has no answer to it yet.
         self._answers = [
-            # Work graded before a release added this question has no answer to it yet.
-            (
-                dict(written_standings(book, question, only, rulings)),
-                WrittenStanding(question.name, "unlocated", "", None),
-            )
-            for question in release.written
+            (found, WrittenStanding(name, "unlocated", "", None))
+            for name, found in by_question(book, release.written, only, rulings).items()
         ]
 
     def standing(

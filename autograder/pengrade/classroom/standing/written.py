@@ -1,6 +1,6 @@
 """Where written answers stand: their marks, or what a person decided in place of one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -55,43 +55,51 @@ class Rulings(NamedTuple):
 _NO_RULINGS = Rulings({}, False, False)
 
 
-def written_standings(
-    book: Gradebook,
-    question: Question,
-    only: int | None = None,
-    rulings: dict[int, Rulings] | None = None,
-) -> Iterator[tuple[int, WrittenStanding]]:
+def written_standings(book: Gradebook, question: Question) -> Iterable[tuple[int, WrittenStanding]]:
     """The id of each graded attempt that counts, with its standing on one written question."""
     with book.database.transaction(write=False):
-        items = rubric(book.database, question.name)
-        rulings = _all_rulings(book) if rulings is None else rulings
-        rows = book.database.run(
-            "SELECT answers.submission, state, answers.digest, answer_digest,"
-            " mark, items, adjustment, comment, who, at FROM ("
-            "  SELECT DISTINCT counted FROM students"
-            f" WHERE {'?2 IS NULL' if only is None else 'counted = ?2'})"
-            " CROSS JOIN submissions ON submissions.id = counted AND graded"
-            " CROSS JOIN answers ON answers.submission = counted AND answers.question = ?1"
-            " LEFT JOIN marks ON marks.id = mark",
-            *(question.name, only),
-        )
+        return by_question(book, [question], None, _all_rulings(book))[question.name].items()
+
+
+def by_question(
+    book: Gradebook, questions: Sequence[Question], only: int | None, rulings: dict[int, Rulings]
+) -> dict[str, dict[int, WrittenStanding]]:
+    """By question and attempt, for every attempt that counts or for `only` one."""
+    asked = {question.name: question for question in questions}
+    items = {name: rubric(book.database, name) for name in asked}
+    rows = book.database.run(
+        "SELECT counted, answers.question, state, answers.digest, answer_digest != answers.digest,"
+        " mark, items, adjustment, comment, who, at FROM ("
+        f"  SELECT DISTINCT counted FROM students WHERE {'counted = ?2' if only else '?2 IS NULL'})"
+        " CROSS JOIN submissions ON submissions.id = counted AND graded"
+        " CROSS JOIN answers ON answers.submission = counted"
+        f" AND {'answers.question = ?1' if len(asked) == 1 else '?1 IS NULL'}"
+        " LEFT JOIN marks ON marks.id = mark",
+        *(questions[0].name if len(asked) == 1 else None, only or None),
+    )
 
     @cache
-    def worth(encoded: str, adjustment: float) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
+    def worth(
+        name: str, encoded: str, extra: float
+    ) -> tuple[tuple[int, ...], tuple[Item, ...], float]:
         ids = decode_items(encoded)
-        given = tuple(item for item in items if item.id in ids)
-        return ids, given, mark_points(ids, adjustment, given, question.manual_points)
+        given = tuple(item for item in items[name] if item.id in ids)
+        return ids, given, mark_points(ids, extra, given, asked[name].manual_points)
 
-    name = question.name
-    for entry_id, state, digest, marked_digest, key, encoded, adjustment, comment, who, at in rows:
+    found: dict[str, dict[int, WrittenStanding]] = {name: {} for name in asked}
+    for entry_id, name, state, digest, changed, key, encoded, extra, comment, who, at in rows:
+        if name not in asked:
+            continue
         ruled = rulings.get(entry_id, _NO_RULINGS)
         if key is None:
-            yield entry_id, WrittenStanding(name, state, digest, _unmarked(question, state, ruled))
+            answer = WrittenStanding(name, state, digest, _unmarked(asked[name], state, ruled))
         else:
-            ids, given, points = worth(encoded, adjustment)
-            mark = Mark(key, ids, adjustment, comment, who, at)
-            stale = marked_digest != digest and not ruled.keeps_marks
-            yield entry_id, WrittenStanding(name, state, digest, points, mark, given, stale)
+            ids, given, points = worth(name, encoded, extra)
+            mark = Mark(key, ids, extra, comment, who, at)
+            stale = bool(changed) and not ruled.keeps_marks
+            answer = WrittenStanding(name, state, digest, points, mark, given, stale)
+        found[name][entry_id] = answer
+    return found
 
 
 def _unmarked(question: Question, state: str, ruled: Rulings) -> float | None:
