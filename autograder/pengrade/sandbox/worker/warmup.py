@@ -10,6 +10,7 @@ from pengrade.sandbox.wire.codec import LIBRARIES, kinds_in
 from pengrade.sandbox.wire.copies import mutables_in
 from pengrade.sandbox.wire.generators import generators
 from pengrade.sandbox.worker.references import References
+from pengrade.sandbox.worker.remembered import remember_answers
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -20,6 +21,7 @@ def preload(modules: Iterable[str]) -> None:
                 import_module(name)
     for library in ("python", *(name for name in LIBRARIES if name in sys.modules)):
         kinds_in(library)
+    remember_answers()
     # PyTorch starts from chance, and a grade must be the same every time.
     if torch := generators().get("torch"):
         torch.seed(0)
@@ -59,8 +61,10 @@ def exercise() -> None:
     if "plotly.express" in sys.modules:
         import plotly.express as px
 
-        for draw in (px.scatter, px.histogram, px.box):
-            _send_across([draw(x=points[:, 0], y=points[:, 1], color=labels)])
+        columns = {"x": points[:, 0], "y": points[:, 1], "kind": labels}
+        data = sys.modules["pandas"].DataFrame(columns) if "pandas" in sys.modules else columns
+        for draw, split in (px.scatter, "color"), (px.histogram, "facet_row"), (px.box, "color"):
+            _send_across([draw(data, x="x", y="y", **{split: "kind"})])
 
 
 def _send_across(values: list[object]) -> None:
