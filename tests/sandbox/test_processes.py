@@ -202,6 +202,24 @@ def test_a_masters_cells_and_tests_start_processes(grade, release, answers, scor
     assert [question.score for question in result.full.questions] == scores
 
 
+def test_a_pool_that_an_earlier_test_started_is_still_watched(grade, released, tmp_path):
+    start = "def start():\n    return 1 # SOLUTION"
+    middle = "def middle(values):\n    return sorted(values)[1] # SOLUTION"
+    master = (
+        config("tests: {ok_format: false}")
+        + question("start", start, ["def test_it(start):\n    assert start()\ntest_it(start)"])
+        + question("middle", middle, [MIDDLE_TEST], "by_hand: [numpy.median]")
+    )
+    release = released(write_master(tmp_path, master, "pools"))
+    answers = {
+        "start": "import multiprocessing, numpy\npools = []\ndef one(v): return numpy.median(v)\n"
+        "def start():\n    pools.append(multiprocessing.Pool(1))\n    return 1",
+        "middle": "def middle(values):\n    return pools[0].apply(one, [values])",
+    }
+    result = grade(release, solved_submission(release, answers))
+    assert [question.score for question in result.full.questions] == [1, 0]
+
+
 @pytest.fixture(scope="module")
 def release(released, tmp_path_factory):
     files = {"row.txt": "x", "key.txt": "42"}

@@ -1,5 +1,6 @@
 """One test case's conversation with a worker: its handles, copies and callbacks."""
 
+import copyreg
 import io
 import pickle
 import sys
@@ -35,8 +36,14 @@ _FOUND_BY_NAME: dict[int, object] = {}
 
 
 class Link:
-    def __init__(self, worker: Worker, seeds: Seeds, reach: Reach = Reach.CALLS) -> None:
-        self._worker, self._seeds = worker, seeds
+    def __init__(
+        self,
+        worker: Worker,
+        seeds: Seeds,
+        reach: Reach = Reach.CALLS,
+        by_hand: tuple[str, ...] | None = None,
+    ) -> None:
+        self._worker, self._seeds, self._by_hand = worker, seeds, by_hand
         self.reach, self.reach_used = reach, Reach.CALLS
         self.before_call: Callable[[list[Any]], None] = lambda _arguments: None
         self.after_call: Callable[[], None] = lambda: None
@@ -124,6 +131,7 @@ class Link:
             copies.drop_unused(),
             self._seeds.news(),
             no_grad,
+            self._by_hand,
         )
         reply = self._worker.exchange(self._pickled(request))
         self.exchanges += 1
@@ -149,7 +157,7 @@ class Link:
         buffer.write(messages.GOES_ON if self.exchanges else messages.BEGINS)
         pickler = (_SharingPickler if known else _Pickler)(buffer, self._callbacks, known)
         try:
-            pickler.dump(request)
+            pickler.dump(tuple(request))
         except (TypeError, pickle.PicklingError) as error:
             self.note_imitation(f"an argument that cannot be copied ({error})")
             raise
@@ -240,6 +248,9 @@ def _is_value_class(cls: type) -> bool:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """A test's own functions stay here, with the secrets in their code and closures."""
 
+    # A ChainMap is slow to look in. What `copyreg` learns later is looked up below.
+    dispatch_table = dict(cloudpickle.Pickler.dispatch_table)
+
     def __init__(
         self, file: io.BytesIO, callbacks: list[Callable[..., Any]], known: dict[int, int]
     ) -> None:
@@ -263,7 +274,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if (kind := state_kind(value)) and kind.reduce:
             with suppress(NotPlainError):
                 return kind.reduce(value)
-        return NotImplemented
+        registered = cls not in self.dispatch_table and copyreg.dispatch_table.get(cls)
+        return registered(value) if registered else NotImplemented
 
 
 class _SharingPickler(_Pickler):

@@ -15,9 +15,10 @@ from pengrade.grading.judge.classes import forget_namesakes
 from pengrade.grading.judge.fingerprints import fingerprint, is_helper_module, is_instructors
 from pengrade.grading.judge.folder import Folder
 from pengrade.grading.judge.oracles import MAX_WATCHING_SECONDS, Oracles, Results
-from pengrade.grading.judge.surroundings import may_change_a_library, own_names
+from pengrade.grading.judge.session import Kit
+from pengrade.grading.judge.surroundings import own_names
 from pengrade.grading.judge.traces import TRACES
-from pengrade.grading.judge.trusted import TrustedNames, may_fork_after_use
+from pengrade.grading.judge.trusted import may_fork_after_use
 from pengrade.notebooks.cases import modules_imported_by_case
 from pengrade.records import Release
 from pengrade.sandbox.worker.cells import chance, set_chance
@@ -30,13 +31,13 @@ _GROWTH_BYTES = 32 * 2**20
 class Baseline:
     """The judge as every submission must find it. Made once, and consulted in the forks."""
 
-    def __init__(self, release: Release, trusted: TrustedNames, folder: Folder) -> None:
-        self._trusted, self._folder = trusted, folder
-        may_share = may_fork_after_use() and not may_change_a_library(release)
+    def __init__(self, kit: Kit, folder: Folder) -> None:
+        self._trusted, self._folder = kit.trusted, folder
+        may_share = may_fork_after_use() and kit.can_watch
         if may_share:
-            _import_helpers(release)
+            _import_helpers(kit.release)
         self._helpers = [*filter(is_helper_module, list(sys.modules.values()))]
-        self.oracles = Oracles([*map(vars, self._helpers), *trusted.namespaces])
+        self.oracles = Oracles([*map(vars, self._helpers), *kit.trusted.namespaces])
         folder.settle()
         # The first may fill in what libraries work out on demand.
         may_share = may_share and self._fingerprint() is not None

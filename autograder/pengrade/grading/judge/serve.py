@@ -85,7 +85,7 @@ class _Judge:
             for source in python_of(case):
                 with suppress(SyntaxError):
                     compile_test(source, case.name, "single" if case.kind == "doctest" else "exec")
-        baseline = Baseline(release, self._replayer.kit.trusted, folder)
+        baseline = Baseline(self._replayer.kit, folder)
         self._forks = Forks(self._answer, self._time_solution, baseline, folder, release.limits)
 
     def grade(self, job: Job) -> Result:

@@ -113,9 +113,9 @@ class Session:
         link = self._latest_link
         return bool(self.case and link and link.exchanges > _MANY_EXCHANGES)
 
-    def _link(self, reach: Reach = Reach.CALLS) -> Link:
+    def _link(self, reach: Reach = Reach.CALLS, by_hand: tuple[str, ...] | None = None) -> Link:
         self._kit.seeds.forget()
-        self._latest_link = Link(self._worker, self._kit.seeds, reach)
+        self._latest_link = Link(self._worker, self._kit.seeds, reach, by_hand)
         return self._latest_link
 
     def _ask(self, operation: str) -> object:
@@ -211,7 +211,7 @@ class Session:
         return all(o.passed and set(question.by_hand).isdisjoint(o.barred) for o in found.values())
 
     def _run_case(self, question: Question, case: Case) -> CaseOutcome:
-        kit, link = self._kit, self._link(case.reach)
+        kit, link = self._kit, self._link(case.reach, question.by_hand)
         if self._replay.plain:
             imported = kit.trusted.imported()
             run = partial(run_plainly, kit.release, question, case, imported, link)

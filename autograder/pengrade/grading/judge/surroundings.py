@@ -37,18 +37,19 @@ def may_change_a_library(release: Release) -> bool:
     helpers = _helper_statements(release)
     own = own_names(release)
     imports = [s.node for s in master_statements(release) if s.is_import]
+    nodes_of = cache(lambda tree: [*ast.walk(tree)])
     libraries = {
         alias.asname or alias.name.partition(".")[0]
         for tree in [*trees, *imports, *(statement.node for statement, _ in helpers)]
-        for node in ast.walk(tree)
+        for node in nodes_of(tree)
         if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
         for alias in node.names
         if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
     } | (CUSTOMARY_IMPORTS.keys() if isinstance(release, StockRelease) else set())
     for tree in trees:
-        if any(may_set_in_a_library(node) or acts_on(node, libraries) for node in ast.walk(tree)):
+        if any(may_set_in_a_library(node) or acts_on(node, libraries) for node in nodes_of(tree)):
             return True
-        words = {word for node in ast.walk(tree) for word in words_of(node)}
+        words = {word for node in nodes_of(tree) for word in words_of(node)}
         trees += [statement.node for statement, names in helpers if names & words]
         helpers = [(statement, names) for statement, names in helpers if not names & words]
     return any(setting_changed_by(case, libraries) for case in cases)

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from mmap import PAGESIZE, mmap
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
@@ -59,6 +60,7 @@ class _Berth:
     sandbox: Sandbox
     leash: Leash
     pid: int = 0
+    family: Family = field(init=False)
     # A whole page, so that all which one worker can write there is wiped for the next.
     progress: mmap = field(default_factory=lambda: mmap(-1, PAGESIZE))
     reap: Callable[[int], tuple[int, float]] = reap
@@ -135,30 +137,32 @@ class Spawner:
                 berth.progress[:] = bytes(len(berth.progress))
                 berth.killed_for, berth.reap = "", reap
                 if request.kind == "fresh":
-                    berth.pid = fork(lambda: self._become_worker(berth, theirs.detach()))
+                    berth.pid = fork(partial(self._become_worker, berth, theirs))
                 elif request.kind == "for the set-up":
-                    berth.pid = self._snapshot.start(
-                        lambda control: self._become_snapshot(berth, theirs.detach(), control)
-                    )
+                    berth.pid = self._snapshot.start(partial(self._become_worker, berth, theirs))
                 else:
                     berth.pid, berth.reap = self._snapshot.fork(theirs), self._snapshot.reap
             except OSError as error:
                 judge.send_bytes(msgspec.msgpack.encode(str(error)))
                 return
             berth.leash.hold(berth.pid)
+            berth.family = Family(berth.pid)
             judge.send_bytes(msgspec.msgpack.encode(berth.pid))
             send_handle(judge, ours.fileno(), 0)
 
-    def _become_worker(self, berth: _Berth, connection: int) -> None:
-        highest = _highest_descriptor()
-        close_all_but([connection, *berth.sandbox.enter()], highest)
-        self._move_in(berth).attend(Connection(connection))
-
-    def _become_snapshot(self, berth: _Berth, connection: int, control: Connection) -> None:
-        highest = _highest_descriptor()
-        close_all_but([connection, control.fileno(), *berth.sandbox.enter_as_snapshot()], highest)
+    def _become_worker(
+        self, berth: _Berth, theirs: socket.socket, control: Connection | None = None
+    ) -> None:
+        """With a `control` connection to the spawner, it may go on to be the snapshot."""
+        judge, sandbox = Connection(theirs.detach()), berth.sandbox
+        highest = max(map(int, os.listdir("/dev/fd")))
+        kept = [control.fileno(), *sandbox.enter_as_snapshot()] if control else sandbox.enter()
+        close_all_but([judge.fileno(), *kept], highest)
         server = self._move_in(berth)
-        live_as_snapshot(server, Connection(connection), control, berth.sandbox, berth.folder)
+        if control:
+            live_as_snapshot(server, judge, control, sandbox, berth.folder)
+        else:
+            server.attend(judge)
 
     def _move_in(self, berth: _Berth) -> Server:
         notebook = berth.folder / "notebook"
@@ -173,13 +177,12 @@ class Spawner:
 
     def _enforce_limits(self, berth: _Berth) -> None:
         if not berth.killed_for:
-            family = Family(berth.pid)
             with berth.sandbox.inspecting():
                 berth.killed_for = limit_exceeded(
-                    family, berth.folder, self._disk_bytes, self._memory_bytes
+                    berth.family, berth.folder, self._disk_bytes, self._memory_bytes
                 )
             # Its children hold its end of the socket, so the judge would not hear it die.
-            if berth.killed_for or family.has_lost_its_leader():
+            if berth.killed_for or berth.family.has_lost_its_leader():
                 berth.leash.kill()
 
     def _stop(self, berth: _Berth, judge: Connection) -> None:
@@ -221,10 +224,6 @@ class Spawner:
         if os.waitpid(fork(probe), 0)[1]:
             raise refusal("a trial worker could not be set up, or was not held in")
         (berth.folder / "probe").unlink()
-
-
-def _highest_descriptor() -> int:
-    return max(map(int, os.listdir("/dev/fd")))
 
 
 def _bytecode(folder: Path, names: Iterable[str]) -> dict[str, int]:

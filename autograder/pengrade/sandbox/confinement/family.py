@@ -10,7 +10,11 @@ from typing import NamedTuple
 
 import psutil
 
+from pengrade.sandbox.confinement.process import words_in
+
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+# Asking about more ids than this takes longer than listing the machine's processes.
+_FEW_IDS = 256
 
 
 class Member(NamedTuple):
@@ -26,13 +30,15 @@ class Member(NamedTuple):
 class Family:
     def __init__(self, leader: int) -> None:
         self._leader = leader
+        # The last id that the kernel had given out, for as long as the leader is known to be alone.
+        self._alone_at: int | None = leader
         self._last_seen: dict[psutil.Process, float] = {}
         self._descendants_seconds = 0.0
 
     def look(self) -> list[Member]:
         """Those that are alive now. This also brings their CPU time up to date."""
         members, seconds = [], 0.0
-        for pid in filter(self._includes, psutil.pids()):
+        for pid in filter(self._includes, [self._leader] if self._is_alone() else psutil.pids()):
             with suppress(OSError, psutil.Error):
                 process = psutil.Process(pid)
                 with process.oneshot():
@@ -66,6 +72,16 @@ class Family:
             return bool(psutil.Process(self._leader).status() == psutil.STATUS_ZOMBIE)
         except psutil.Error:
             return True
+
+    def _is_alone(self) -> bool:
+        """Ids are given out in order, so any descendant has one of the few after the leader's."""
+        before, self._alone_at = self._alone_at, None
+        with suppress(OSError, ValueError, IndexError):
+            last = int(words_in("/proc/sys/kernel/ns_last_pid")[0])
+            is_near = before is not None and before <= last < self._leader + _FEW_IDS
+            if is_near and not any(map(self._includes, range(self._leader + 1, last + 1))):
+                self._alone_at = last
+        return self._alone_at is not None
 
     def _includes(self, pid: int) -> bool:
         try:

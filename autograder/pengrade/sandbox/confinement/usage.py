@@ -13,7 +13,8 @@ _ENTRY_BYTES = 2**15
 _REWRITES = 8
 
 
-def holds_more_than(folder: Path, limit: int) -> bool:
+def room_in(folder: Path, limit: int) -> int:
+    """How many bytes it is short of the limit. Negative if it holds more."""
     pending = [str(folder)]
     while pending and limit >= 0:
         try:
@@ -28,8 +29,8 @@ def holds_more_than(folder: Path, limit: int) -> bool:
             continue
         except OSError:
             # A folder too deep or too private to list could hold anything.
-            return True
-    return limit < 0
+            return -1
+    return limit
 
 
 def limit_exceeded(family: Family, folder: Path, disk_bytes: int, memory_bytes: int) -> str:
@@ -40,6 +41,6 @@ def limit_exceeded(family: Family, folder: Path, disk_bytes: int, memory_bytes: 
     # The kernel limits each process on its own.
     if len(members) > 1 and hold_more_than(members, memory_bytes):
         return "memory"
-    if holds_more_than(folder, 2 * disk_bytes) or written_by(members) > _REWRITES * disk_bytes:
+    if room_in(folder, 2 * disk_bytes) < 0 or written_by(members) > _REWRITES * disk_bytes:
         return "disk"
     return ""

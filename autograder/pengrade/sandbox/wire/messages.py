@@ -33,7 +33,7 @@ PROTOCOLS = (
 
 
 class Request(NamedTuple):
-    """A second pickle follows it, which numbers the mutable values that are new in it."""
+    """Sent as a plain tuple. A second pickle numbers the mutable values that are new in it."""
 
     # A name in the worker's table of operations, or RETURN or RAISE in answer to a callback.
     operation: str
@@ -46,6 +46,8 @@ class Request(NamedTuple):
     random_states: dict[str, bytes] | None
     # The test is inside `torch.no_grad()`.
     no_grad: bool
+    # In a case, its question's `by_hand`. None in a cell, whose values may reach any question.
+    by_hand: tuple[str, ...] | None
 
 
 class SlowStatement(NamedTuple):

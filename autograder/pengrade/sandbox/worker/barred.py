@@ -8,7 +8,7 @@ import mmap
 import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import wraps
 from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
@@ -21,6 +21,8 @@ _IMMUTABLE_TYPE = 1 << 8
 
 # The `by_hand` entries called since the server last emptied this.
 called: set[str] = set()
+# The entries whose calls matter now, or None for all.
+minded: Collection[str] | None = None
 # From the first fork on, a flag for each entry that all the processes share.
 _shared: dict[str, mmap.mmap] = {}
 # Whether a call made now is the student's doing. A test that runs in this process narrows it.
@@ -34,7 +36,8 @@ def follow_forks(entries: Sequence[str]) -> None:
         if not _shared:
             _shared.update((entry, mmap.mmap(-1, 1)) for entry in entries)
 
-    os.register_at_fork(before=share)
+    # A pool may outlast the case in which it began.
+    os.register_at_fork(before=share, after_in_child=lambda: globals().update(minded=None))
 
 
 def leave_family() -> None:
@@ -130,6 +133,8 @@ def _wrap(function: Callable[..., Any], labels: set[str], owner: str = "") -> Ca
 
     @wraps(function)
     def watched(*arguments: Any, **keywords: Any) -> Any:
+        if minded is not None and labels.isdisjoint(minded):
+            return function(*arguments, **keywords)
         frame = sys._getframe(1)
         # A library that calls it by name does so for its own ends. One that calls it without
         # naming it, like `DataFrame.apply`, was handed it by the student.

@@ -22,7 +22,7 @@ from typing import Any, cast
 
 import msgspec
 
-from pengrade.sandbox.confinement.usage import MAX_THREADS, holds_more_than
+from pengrade.sandbox.confinement.usage import MAX_THREADS, room_in
 from pengrade.sandbox.wire import messages
 from pengrade.sandbox.wire.digests import disturbed, module_digests
 from pengrade.sandbox.wire.generators import generators, random_states
@@ -49,6 +49,8 @@ from pengrade.system.files import write_files
 
 _MAX_MESSAGE_CHARACTERS = 2000
 _LONG_ENOUGH_TO_EXCEED = 0.003
+# The folder is measured again only once it could have been filled, at this speed.
+_MOST_BYTES_A_SECOND = 10 * 2**30
 _BUILTIN_OPERATIONS = (
     *(
         getattr,
@@ -107,7 +109,7 @@ def _run_program(*arguments: Any, **keywords: Any) -> tuple[int, Any, Any]:
 class Server:
     def __init__(self, namespace: dict[str, Any], progress: mmap, disk_bytes: int) -> None:
         self._namespace, self._progress, self._disk_bytes = namespace, progress, disk_bytes
-        self._folder = Path.cwd()
+        self._folder, self._least_room = Path.cwd(), 0.0
         self._output, self._loops = CapturedOutput(), LoopWatch()
         self._watch = Watch(namespace)
         self._references = References()
@@ -179,7 +181,8 @@ class Server:
         copies = self._references.copies
         unpickler = _Unpickler(stream)
         unpickler.copies = copies.objects
-        request: Request = unpickler.load()
+        request = Request(*unpickler.load())
+        barred.minded = request.by_hand
         for number, value in unpickler.load().items():
             copies.add(number, value)
         copies.apply(request.changes)
@@ -217,10 +220,13 @@ class Server:
                 public = {name: each for name, each in vars(error).items() if name[0] != "_"}
                 reply.value = self._references.encode(public) if public else None
         # The spawner enforces these limits, but only here can the right cell be blamed.
-        if monotonic() - started > _LONG_ENOUGH_TO_EXCEED:
+        if (seconds := monotonic() - started) > _LONG_ENOUGH_TO_EXCEED:
             if len(sys._current_frames()) > MAX_THREADS:
                 os._exit(EXIT_CODES["threads"])
-            if holds_more_than(self._folder, self._disk_bytes):
+            self._least_room -= seconds * _MOST_BYTES_A_SECOND
+            if self._least_room < 0:
+                self._least_room = room_in(self._folder, self._disk_bytes)
+            if self._least_room < 0:
                 os._exit(EXIT_CODES["disk"])
         return reply
 
