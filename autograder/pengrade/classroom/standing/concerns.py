@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pengrade.classroom.gradebook.decisions import CONCERN
+from pengrade.classroom.gradebook.decisions import CONCERN, OWNER
 from pengrade.classroom.standing.totals import Standing
 
 DOUBTS = {
@@ -31,6 +31,11 @@ def _cause(status: str) -> Callable[[Standing], str]:
 
 def _listed(opening: str, names: Sequence[str]) -> str:
     return f"{opening} {', '.join(names)}" if names else ""
+
+
+def _unmatched(row: Standing) -> str:
+    is_somebody_new = OWNER in row.decisions and not row.decisions[OWNER].value
+    return "" if row.member.listed or is_somebody_new else "It matches nobody on the roster."
 
 
 def _unlocated(row: Standing) -> str:
@@ -61,11 +66,7 @@ _NO_POINTS = ("zero", "excuse")
 
 # In the order in which to work through them: whose work it is, which work, and then its score.
 CONCERNS = {
-    "unmatched": Concern(
-        "Not on the roster",
-        lambda row: "" if row.member.listed else "It matches nobody on the roster.",
-        _NO_POINTS,
-    ),
+    "unmatched": Concern("Not on the roster", _unmatched, _NO_POINTS),
     "missing": Concern(
         "Nothing handed in", lambda row: "" if row.entry else "Nothing was handed in."
     ),

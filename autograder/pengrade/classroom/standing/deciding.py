@@ -1,15 +1,15 @@
 """Take a person's decision: check it, file it, and bring what follows from it up to date."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from pengrade.classroom.gradebook import decisions
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.counting import recount
-from pengrade.classroom.gradebook.decisions import Kind, file_decision, histories
+from pengrade.classroom.gradebook.decisions import Decision, Kind, file_decision, histories
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.gradebook.register import UNLISTED
@@ -27,7 +27,7 @@ MOST_DAYS = 366
 class Ruling(Record, frozen=True, forbid_unknown_fields=True):
     """What a person asks for.
 
-    accept    `concern`, and for held work the `hold`'s reason if only one cause is meant
+    accept    `concern`, and for held work the `hold`'s reason or `subject` if only one is meant
     award     the same, for held work: its questions get their full points
     zero, excuse
     override  `points`, for a `question` or else the total
@@ -36,9 +36,10 @@ class Ruling(Record, frozen=True, forbid_unknown_fields=True):
     pick      `attempt`
     match     `students`: whose the counted work is, or that of `attempt`. None: somebody new
     undo      `subject`
+    reword    `subject`: the same decision, for another reason
     """
 
-    kind: Kind
+    kind: Kind | Literal["reword"]
     reason: _Words = ""
     concern: str = ""
     hold: _Words = ""
@@ -71,6 +72,12 @@ def decide(book: Gradebook, seen: Mapping[int, str | None], ruling: Ruling, who:
             clerk.file(rows[student])
 
 
+def decide_each(book: Gradebook, rulings: Iterable[tuple[Standing, Ruling]], who: str) -> None:
+    """For standings that were read in the caller's transaction, and so cannot have changed."""
+    for row, ruling in rulings:
+        _Clerk(book, ruling, who).file(row)
+
+
 def _what_changed(book: Gradebook, row: Standing, version: str) -> str:
     history = histories(book.database, [row.member.id])[row.member.id]
     if history and version.split()[:1] != [str(history[-1].id)]:
@@ -88,9 +95,9 @@ class _Clerk:
         ruling = self._ruling
         match ruling.kind:
             case "accept" | "award":
-                self._accept(row)
+                self._accept(row, ruling.kind)
             case "zero" | "excuse" | "override":
-                self._set_score(row)
+                self._set_score(row, ruling.kind)
             case "extend":
                 self._file(row, decisions.EXTENSION, "extend", self._extension(), personal=True)
             case "late":
@@ -101,13 +108,16 @@ class _Clerk:
                 self._match(row, self._attempt(row))
             case "undo":
                 self._undo(row, ruling.subject)
+            case "reword":
+                self._reword(row, _in_force(row, ruling.subject))
 
-    def _accept(self, row: Standing) -> None:
-        key, kind = self._ruling.concern, self._ruling.kind
+    def _accept(self, row: Standing, kind: Kind) -> None:
+        key = self._ruling.concern
         if key not in CONCERNS or (kind == "award" and key != "held"):
             raise PengradeError(f"There is nothing called {key!r} to {kind}.")
         if key == "held":
             meant = [each for each in row.holds if self._ruling.hold in ("", each.hold.reason)]
+            meant = [each for each in meant if self._ruling.subject in ("", each.subject)]
             if not meant:
                 raise ConflictError(f"The work of {row.member.name} is no longer held.")
             for each in meant:
@@ -119,7 +129,7 @@ class _Clerk:
         elif reason := CONCERNS[key].reason(row):
             self._file(row, decisions.CONCERN + key, "accept", reason)
 
-    def _set_score(self, row: Standing) -> None:
+    def _set_score(self, row: Standing, kind: Kind) -> None:
         ruling = self._ruling
         question = ruling.question if ruling.kind == "override" else ""
         subject = decisions.SCORE + question if question else decisions.TOTAL
@@ -129,7 +139,7 @@ class _Clerk:
         if earlier and earlier.personal and row.entry and not personal:
             # A student's own decision would hide this one.
             self._file(row, subject, "undo", personal=True)
-        self._file(row, subject, ruling.kind, points, personal=personal)
+        self._file(row, subject, kind, points, personal=personal)
 
     def _points(self, row: Standing) -> float:
         ruling, release = self._ruling, self._book.release
@@ -179,15 +189,31 @@ class _Clerk:
         self._reassign(entry)
 
     def _undo(self, row: Standing, subject: str) -> None:
-        earlier = row.decisions.get(subject)
-        if earlier is None:
-            raise ConflictError(f"That decision on {row.member.name} is no longer in force.")
+        earlier = _in_force(row, subject)
         entry = self._book.entry(earlier.attempt or 0)
         self._file(row, subject, "undo", personal=earlier.personal, entry=entry)
         if entry and subject == decisions.OWNER:
             self._reassign(entry)
         elif entry and subject == decisions.ATTEMPT:
             self._recount(entry.id)
+
+    def _reword(self, row: Standing, earlier: Decision) -> None:
+        reason = self._ruling.reason
+        if earlier.kind == "override" and not reason.strip():
+            raise PengradeError("An override needs a reason.")
+        student = row.member.id if earlier.personal else None
+        if (key := (earlier.subject, student, earlier.attempt)) not in self._filed:
+            self._filed.add(key)
+            # On the attempt that it was made on, so that a stale one stays stale.
+            file_decision(
+                self._book.database,
+                *(earlier.subject, earlier.kind),
+                entry=self._book.entry(earlier.attempt or 0),
+                student=student,
+                value=earlier.value,
+                reason=reason,
+                who=self._who,
+            )
 
     def _file(
         self,
@@ -232,6 +258,12 @@ class _Clerk:
         same = self._book.database.run(query, entry.handin.identity)
         self._book.register.assign(entry_id for (entry_id,) in same)
         self._book.register.note_arrivals(just_given=False)
+
+
+def _in_force(row: Standing, subject: str) -> Decision:
+    if subject not in row.decisions:
+        raise ConflictError(f"That decision on {row.member.name} is no longer in force.")
+    return row.decisions[subject]
 
 
 def _days(days: int | None) -> int:

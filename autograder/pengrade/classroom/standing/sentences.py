@@ -10,7 +10,7 @@ from pengrade.points import points_text
 from pengrade.system.terminal import counted
 
 # A student never learns what was accepted, as that may be a suspicion.
-_TOLD_TO_STUDENTS = ("zero", "excuse", "override", "extend")
+TOLD_TO_STUDENTS = ("zero", "excuse", "override", "extend")
 
 
 def decision_text(decision: Decision) -> str:
@@ -26,7 +26,7 @@ def decisions_text(row: Standing, *, for_student: bool = False) -> str:
         for each in sorted(row.decisions.values(), key=lambda each: each.id)
         if not (each.subject.startswith(decisions.HOLD) and each.subject not in holds)
         and not (each.subject.startswith(decisions.CONCERN) and each.stale)
-        and (each.kind in _TOLD_TO_STUDENTS or not for_student)
+        and (each.kind in TOLD_TO_STUDENTS or not for_student)
     )
     return "; ".join(map(decision_text, bearing))
 
@@ -61,7 +61,7 @@ def _deed(decision: Decision) -> str:
         case "pick":
             return "Attempt picked"
         case "match":
-            return "File matched to this student"
+            return "File matched to this student" if value else "File matched to somebody new"
         case "award":
             return f"Hold awarded ({value})"
         case "accept" if group == "hold":
