@@ -35,6 +35,8 @@ def titles(*cells):
         ("q5", "### 10 largest cities", "Question 5: 10 largest cities"),
         ("cities", "### 2.1 largest cities", "Question 2.1: Largest cities"),
         ("a2", "## Aufgabe 2: Mittelwert", "Aufgabe 2: Mittelwert"),
+        ("q6", "Find the mean.\n\n#### Hint\nAdd them up.", "Question 6"),
+        ("q6", "<hr>\r\n\r\nMeans\r\n-----\r\n", "Question 6: Means"),
         ("q6", "Question 6. What is the mean?", "Question 6"),
         ("q6", "**Hint:** use this.\n```python\n# a comment\n```", "Question 6"),
         ("q8", "# " + "word " * 30, "Question 8: Word" + " word" * 12 + "…"),

@@ -75,13 +75,16 @@ def _title(name: str, own: tuple[str, ...], above: str) -> str:
 
 def _headings(markdown: str) -> Iterator[tuple[str, str]]:
     """Each heading as its label and its words, either of which may be empty."""
-    for found in re.finditer(_HEADING, re.sub(_NOT_PROSE, "", markdown)):
+    prose, end, opens = re.sub(_NOT_PROSE, "", markdown.replace("\r", "")), 0, True
+    for found in re.finditer(_HEADING, prose):
+        # Further down, a heading with no number is the likes of "Hint".
+        opens, end = opens and not re.search(r"\w", _plain(prose[end : found.start()])), found.end()
         text = _plain(next(filter(None, found.groups())))
         parts = re.fullmatch(_LABEL, text)
         # A bare number is a label only with a stop after it: "10 largest cities" has none.
         if parts and (parts[1] or re.match(r"\d\S*([.:)]|\.\d+[a-z]?)( |$)", text)):
             yield _label(parts[1], parts[2]), _sentence(parts[3])
-        elif not found["bold"] or _has_own_number(text):
+        elif _has_own_number(text) or (opens and not found["bold"]):
             yield "", _sentence(text)
 
 

@@ -73,3 +73,11 @@ def test_an_error_comes_with_the_students_own_line():
 )
 def test_a_public_test_shows_what_it_saw_and_not_its_code(message, detail):
     assert told(message, hidden=False) == Finding(detail=detail)
+
+
+def test_cases_with_one_hint_share_a_finding():
+    question = Question("q", 1, (Case("a", "function", "", 1, False, "", "Tried 3."),))
+    cases = (CaseResult("a", False, False, "No root.\nTried 3.", True),)
+    cases += (CaseResult("b", True, False, "No root.", True),)
+    found = findings(QuestionResult("q", 0, 1, cases), question, "errors")
+    assert found == {Finding("No root.", advice="Tried 3."): list(cases)}

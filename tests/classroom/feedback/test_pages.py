@@ -118,9 +118,9 @@ def test_a_published_page_has_hidden_results_marks_overrides_and_the_penalty(boo
         "You earned 5.5, and lateness costs 0.7",
         "1.5 / 2",
         "Ties go to the nearest",
-        "body mass dominates +2",
-        "Not earned: Names the units",
         "Which units?",
+        "Not earned: Names the units",
+        "body mass dominates +2",
         "changed 1 to 1.5. Unclear prompt +0.5",
     ]
     assert sorted(order, key=unfolded(page).index) == order

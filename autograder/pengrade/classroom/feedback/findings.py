@@ -38,12 +38,18 @@ def findings(
     cases = {case.name: case for case in question.cases} if question else {}
     lines = {(each.cell, each.line): each.code for each in result.raising_lines}
     found: dict[Finding, list[CaseResult]] = {}
+    advice: dict[Finding, dict[str, None]] = {}
     for each in result.cases:
         if not each.passed:
             finding = _finding(each, cases.get(each.name, _UNKNOWN), disclosure)
             finding = finding._replace(code=lines.get((finding.cell, finding.line), "").strip())
-            found.setdefault(finding, []).append(each)
-    return dict(sorted(found.items(), key=lambda item: (not item[0].cell, not any(item[0]))))
+            gist = finding._replace(advice="")
+            found.setdefault(gist, []).append(each)
+            advice.setdefault(gist, {})[finding.advice] = None
+    return {
+        gist._replace(advice="\n".join(filter(None, advice[gist]))): found[gist]
+        for gist in sorted(found, key=lambda gist: (not gist.cell, not any(gist)))
+    }
 
 
 def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
