@@ -60,6 +60,13 @@ def test_what_version_1_kept_between_runs_moves_into_the_gradebook(version_1):
     assert not (version_1 / ".runs.json").exists()
 
 
+def test_the_names_that_version_1_had_from_a_roster_stay(version_1):
+    with closing(sqlite3.connect(version_1 / database.FILE_NAME)) as connection, connection:
+        connection.execute("UPDATE submissions SET handin = json_set(handin, '$.roster_name', 'A')")
+    with Gradebook.open(version_1) as book:
+        assert [each.name for each in book.members()] == ["A", "A", "A", "Student 003"]
+
+
 def test_an_old_download_does_not_undo_a_resubmission_that_version_1_stored(version_1):
     with Gradebook.for_grading(version_1, RELEASE) as book:
         newest = standings(book)[2].entry

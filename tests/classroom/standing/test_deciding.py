@@ -104,6 +104,12 @@ def test_a_zero_for_missing_work_is_questioned_when_the_work_comes(book):
     assert (standing_of(book, who).total, waiting(book)) == (3, {})
 
 
+def test_a_zero_for_work_that_we_failed_on_is_questioned_once_it_has_a_score(book):
+    rule(book, who := owner(book, book.store(handin(1), "digest", Result("fault"))), "zero")
+    book.store(handin(1), "digest", result())
+    assert waiting(book) == {"changed": [who]}
+
+
 def test_a_picked_attempt_counts_with_its_own_mark_and_time(book):
     (book.folder / "late.toml").write_text(POLICY + "flagged_days = 2")
     first = hand_in(book, 1, "First", vote=1)

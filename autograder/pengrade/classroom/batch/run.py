@@ -161,11 +161,13 @@ def _grade(feed: Feed, sources: Sequence[Parcel | Entry], open_grader: OpenGrade
     first = next(jobs, None)
     if first is None:
         return
-    with open_grader(len(sources) - feed.done) as grader, showing_progress(len(sources)) as show:
-        show(feed.done)
+    # Stored work with a parcel's name is nearly always that parcel's, and costs nothing more.
+    total = len({each.handin.file for each in sources})
+    with open_grader(len(sources) - feed.done) as grader, showing_progress(total) as show:
+        show(min(feed.done, total))
         for key, result in grader.grade(chain([first], jobs)):
             feed.finish(key, result)
-            show(feed.done)
+            show(min(feed.done, total))
     if feed.done < len(sources):
         raise PengradeError(
             f"The grader stopped after {feed.done} of {len(sources)} submissions. Those are "

@@ -36,7 +36,7 @@ class Decision(Record, frozen=True, gc=False):
     attempt: int | None
     # It is one student's, whoever else shares the work.
     personal: bool
-    # Other work counts now than the person saw.
+    # Other work counts now than the person saw, or it has gained or lost its score.
     stale: bool
 
     @property
@@ -57,9 +57,14 @@ def file_decision(
 ) -> None:
     database.run(
         "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(student, entry and entry.id, entry.digest if entry else "", subject, kind),
+        *(student, entry and entry.id, _work_seen(entry), subject, kind),
         *(as_json(value), reason.strip(), who, now()),
     )
+
+
+def _work_seen(entry: Entry | None) -> str:
+    """A zero for what could not be graded deserves a second look once it can be."""
+    return f"{entry.summary.status == 'graded':d}{entry.digest}" if entry else ""
 
 
 def histories(
@@ -69,7 +74,7 @@ def histories(
     among = "" if students is None else "AND students.id IN (SELECT value FROM json_each(?1))"
     columns = (
         "students.id, d.id, subject, kind, value, reason, who, at, d.submission,"
-        " d.student IS NOT NULL, work_digest != coalesce(counted.digest, '')"
+        " d.student IS NOT NULL, work_digest != coalesce(counted.graded || counted.digest, '')"
     )
     rest = f"LEFT JOIN submissions counted ON counted.id = students.counted WHERE 1 {among}"
     # A cross join fixes SQLite's order. For a whole class, decisions are the fewer.

@@ -167,7 +167,8 @@ MIGRATIONS = (
     );
     CREATE INDEX decisions_by_student ON decisions (student);
     CREATE INDEX decisions_by_submission ON decisions (submission);
-    INSERT INTO decisions SELECT NULL, NULL, submission, submission_digest,
+    INSERT INTO decisions SELECT NULL, NULL, submission,
+        (SELECT graded FROM submissions WHERE id = submission) || submission_digest,
         CASE question WHEN '' THEN 'total' ELSE 'score:' || question END,
         CASE WHEN points IS NULL THEN 'undo' ELSE 'override' END,
         json_quote(points), reason, who, at FROM overrides ORDER BY id;

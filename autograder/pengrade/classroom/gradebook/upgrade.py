@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.answers import redigest
 from pengrade.classroom.gradebook.counting import decode_handin
 from pengrade.classroom.gradebook.database import Database, as_json
+from pengrade.classroom.gradebook.enrolment import decode_particulars
 from pengrade.classroom.gradebook.entries import Particulars
 from pengrade.classroom.gradebook.register import Register
 from pengrade.classroom.gradebook.runs import Runs, Scores, Sighting
@@ -39,6 +40,7 @@ def find_students(database: Database) -> None:
             runs = _RunsFile()
         redigest(database)
         Register(database).assign(_restate_files(database, runs))
+        _name_students(database)
         _list_students(database, database.fact("roster_gaps", _RosterGaps) or _RosterGaps())
         if (before := runs.scores_before) is not None:
             counted = database.run("SELECT id, counted FROM students")
@@ -62,6 +64,18 @@ def _restate_files(database: Database, runs: _RunsFile) -> list[int]:
             sighting = Sighting(entry_id, stamp if then == digest else "")
             Runs(database).sight(source, handin.file, sighting)
     return [row[0] for row in rows]
+
+
+def _name_students(database: Database) -> None:
+    rows = database.run(
+        "SELECT students.id, particulars, handin FROM students"
+        " JOIN submissions ON submissions.id = counted"
+    )
+    for number, text, handin in rows:
+        if name := decode_handin(handin).roster_name:
+            known = decode_particulars(text)
+            named = as_json(replace(known, student=replace(known.student, name=name)))
+            database.run("UPDATE students SET particulars = ? WHERE id = ?", named, number)
 
 
 def _list_students(database: Database, gaps: _RosterGaps) -> None:
