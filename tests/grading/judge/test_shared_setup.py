@@ -1,13 +1,16 @@
 """The set-up runs once for the class, and each worker still starts as if it had run it itself."""
 
 import math
+from ast import literal_eval
+from contextlib import ExitStack
 
 import psutil
 import pytest
 from msgspec.structs import replace
 
 from pengrade.backends.local import LocalGrader
-from pengrade.records import Job, Submission
+from pengrade.grading.processes.client import WarmProcess
+from pengrade.records import Job, Limits, Submission
 from tests.helpers import toy
 from tests.helpers.drafts import Draft, code
 
@@ -98,6 +101,39 @@ def test_only_the_cells_above_what_a_fork_cannot_copy_are_shared(name):
         first, second = (said(grader, Draft.solved(release), source).split() for _ in range(2))
     assert first[1] == second[1]
     assert first[2] != second[2]
+
+
+ARRAYS = """import numpy as np, os
+grid = np.arange(2.0**21)
+kept = {"parts": (np.arange(2**20)[:5],)}
+zeros = np.zeros(2**21)"""
+WHERE = """def place(array):
+    address = array.ctypes.data + array.nbytes // 2
+    for line in open("/proc/self/maps"):
+        start, end = (int(bound, 16) for bound in line.split()[0].split("-"))
+        if start <= address < end:
+            return line.split()[4], int(line.split()[2], 16) + address - start
+raise ValueError([place(grid), place(kept["parts"][0].base), os.getppid()])"""
+CHANGE = """before = grid.sum(), zeros.sum()
+grid += 1; zeros[2**19] = 1; grid.resize(2**23, refcheck=False); grid[-1] = 1
+held = [n for n in range(256) if "memfd" in os.path.realpath(f"/proc/self/fd/{n}")]
+raise ValueError([*map(int, [*before, grid.sum(), zeros.sum()]), held])"""
+
+
+def test_lanes_hold_large_arrays_once_and_each_student_changes_only_their_own():
+    release = replace(release_with(ARRAYS), limits=Limits(disk_mb=1))
+    solved, total = Draft.solved(release), 2**20 * (2**21 - 1)
+    with WarmProcess(()) as warm, ExitStack() as stack:
+        lanes = [stack.enter_context(LocalGrader(release, warm=warm)) for _ in range(2)]
+        first, second = (literal_eval(said(lane, solved, WHERE)[12:]) for lane in lanes)
+        assert first[2] != second[2]
+        assert first[:2] == second[:2]
+        assert "0" not in (first[0][0], first[1][0])
+        for lane in (*lanes, lanes[0]):
+            found = literal_eval(said(lane, solved, CHANGE)[12:])
+            assert found == [total, 0, total + 2**21 + 1, 1, []]
+        limit = "import resource\nraise ValueError(resource.getrlimit(resource.RLIMIT_FSIZE))"
+        assert said(lanes[0], solved, limit) == f"ValueError: {(2**20, 2**20)}"
 
 
 def test_a_snapshot_that_has_died_costs_no_grade():

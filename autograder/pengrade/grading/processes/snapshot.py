@@ -18,6 +18,7 @@ from pengrade.sandbox.confinement.leash import reap
 from pengrade.sandbox.confinement.process import close_all_but
 from pengrade.sandbox.confinement.sandbox import Sandbox
 from pengrade.sandbox.worker import barred
+from pengrade.sandbox.worker.large_arrays import ArrayStore
 from pengrade.sandbox.worker.server import Server
 from pengrade.sandbox.worker.uncopied import Uncopied
 from pengrade.system.forks import fork
@@ -75,7 +76,12 @@ class Snapshot:
 
 
 def live_as_snapshot(
-    server: Server, judge: Connection, spawner: Connection, sandbox: Sandbox, folder: Path
+    server: Server,
+    judge: Connection,
+    spawner: Connection,
+    sandbox: Sandbox,
+    folder: Path,
+    store: ArrayStore,
 ) -> None:
     uncopied = Uncopied(folder)
 
@@ -93,8 +99,10 @@ def live_as_snapshot(
     server.attend(judge, can_be_forked=can_be_forked)
     try:
         uncopied.keep()
+        store.share(vars(sys.modules["__main__"]))
     except (OSError, MemoryError):
         return
+    store.close()
     sandbox.shield_snapshot()
     gc.freeze()
     spawner.send_bytes(b"")

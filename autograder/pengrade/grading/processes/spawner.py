@@ -40,6 +40,7 @@ from pengrade.sandbox.wire.messages import (
     StopWorker,
     WorkerEnd,
 )
+from pengrade.sandbox.worker.large_arrays import ArrayStore
 from pengrade.sandbox.worker.main import WorkerMain
 from pengrade.sandbox.worker.programs import install_programs
 from pengrade.sandbox.worker.server import Server
@@ -68,7 +69,9 @@ class _Berth:
 
 
 class Spawner:
-    def __init__(self, setup: LaneSetup, folder: Path, namespace: dict[str, Any]) -> None:
+    def __init__(
+        self, setup: LaneSetup, folder: Path, namespace: dict[str, Any], store: ArrayStore
+    ) -> None:
         self._setup, self._folder, self._handout = setup, folder, folder / "handout"
         sizes = {name: (self._handout / name).stat().st_size for name in setup.files}
         self._sizes = sizes | _bytecode(self._handout, setup.files)
@@ -79,7 +82,7 @@ class Spawner:
         install_programs(self._programs, self._handout)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
         self._berths: list[_Berth] = []
-        self._snapshot = Snapshot()
+        self._snapshot, self._store = Snapshot(), store
         if self._disk_is_full():
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         self._prove_confinement(self._free_berth())
@@ -156,11 +159,13 @@ class Spawner:
         """With a `control` connection to the spawner, it may go on to be the snapshot."""
         judge, sandbox = Connection(theirs.detach()), berth.sandbox
         highest = max(map(int, os.listdir("/dev/fd")))
-        kept = [control.fileno(), *sandbox.enter_as_snapshot()] if control else sandbox.enter()
+        kept = [control.fileno(), *self._store.descriptors] if control else []
+        kept += sandbox.enter_as_snapshot() if control else sandbox.enter()
         close_all_but([judge.fileno(), *kept], highest)
         server = self._move_in(berth)
         if control:
-            live_as_snapshot(server, judge, control, sandbox, berth.folder)
+            self._store.wait_for_turn(sum(self._sizes.values()))
+            live_as_snapshot(server, judge, control, sandbox, berth.folder, self._store)
         else:
             server.attend(judge)
 

@@ -22,6 +22,7 @@ from pengrade.errors import PengradeError, UnwatchableError
 from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.sandbox.confinement.process import adopt_orphans, die_with_parent
+from pengrade.sandbox.worker.large_arrays import ArrayStore
 from pengrade.system.forks import fork
 from pengrade.system.scratch import (
     claim_folder,
@@ -41,9 +42,10 @@ def main(descriptor: int, modules: list[str]) -> None:
         use_temporary_folder(Path(tempfile.mkdtemp(dir=root)))
         os.chdir(tempfile.gettempdir())
         namespace = _warm_up(modules)
+        store = ArrayStore()
         while True:
             lane = Connection(recv_handle(client))
-            lanes.add(fork(lambda: _run_lane(client, lane, root, namespace)))  # noqa: B023
+            lanes.add(fork(lambda: _run_lane(client, lane, root, namespace, store)))  # noqa: B023
             lane.close()
             with suppress(ChildProcessError):
                 while ended := os.waitpid(-1, os.WNOHANG)[0]:
@@ -85,7 +87,9 @@ def _warm_up(modules: list[str]) -> dict[str, Any]:
     return namespace
 
 
-def _run_lane(warm: Connection, client: Connection, root: Path, namespace: dict[str, Any]) -> None:
+def _run_lane(
+    warm: Connection, client: Connection, root: Path, namespace: dict[str, Any], store: ArrayStore
+) -> None:
     from pengrade.grading.judge.serve import serve_judge
     from pengrade.grading.processes.spawner import Spawner
     from pengrade.sandbox.worker.shell import quieten_libraries
@@ -105,6 +109,7 @@ def _run_lane(warm: Connection, client: Connection, root: Path, namespace: dict[
 
     def become_judge() -> None:
         ours.close()
+        store.close()
         die_with_parent()
         # Silence until the spawner has proved its confinement.
         theirs.recv_bytes()
@@ -116,7 +121,7 @@ def _run_lane(warm: Connection, client: Connection, root: Path, namespace: dict[
         try:
             (folder / "handout").mkdir()
             receive_files(client, folder / "handout", setup.files)
-            spawner = Spawner(setup, folder, namespace)
+            spawner = Spawner(setup, folder, namespace, store)
         except (PengradeError, OSError) as error:
             advice = f"The grader cannot work in {root.parent} ({error}). Make room, or set TMPDIR."
             reason = advice if isinstance(error, OSError) else str(error)

@@ -2,6 +2,7 @@
 
 import ctypes
 import enum
+import mmap
 import os
 import resource
 import signal
@@ -21,6 +22,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _PR_CAP_AMBIENT = 47
 _PR_CAP_AMBIENT_RAISE = 2
+_MAP_FIXED = 0x10
 _SECBIT_NO_SETUID_FIXUP = 1 << 2
 _SECCOMP_MODE_FILTER = 2
 _BPF_INSTRUCTION_BYTES = 8
@@ -86,10 +88,10 @@ def close_all_but(kept: list[int], highest: int) -> None:
         os.closerange(below + 1, above)
 
 
-def lower_limit(which: int, limit: int) -> None:
+def lower_limit(which: int, limit: int, *, for_good: bool = True) -> None:
     hard = resource.getrlimit(which)[1]
     limit = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-    resource.setrlimit(which, (limit, limit))
+    resource.setrlimit(which, (limit, limit if for_good else hard))
 
 
 def limit_memory_growth(megabytes: int) -> None:
@@ -106,6 +108,13 @@ def room_left() -> int:
 
 def _mapped_bytes() -> int:
     return int(words_in("/proc/self/statm")[0]) * resource.getpagesize()
+
+
+def map_over(address: int, size: int, descriptor: int, offset: int) -> None:
+    """Put a private copy of part of a file in the place of this memory."""
+    rights, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | _MAP_FIXED
+    _libc.mmap.restype = ctypes.c_long
+    _check(_libc.mmap(*map(ctypes.c_long, (address, size, rights, flags, descriptor, offset))))
 
 
 def capabilities() -> Capability:

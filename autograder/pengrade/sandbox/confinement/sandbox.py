@@ -90,7 +90,7 @@ class Sandbox:
     def _enter_what_forks_share(self) -> list[int]:
         os.setpgid(0, 0)
         process.lower_limit(resource.RLIMIT_CORE, 0)
-        process.lower_limit(resource.RLIMIT_FSIZE, self._limits.disk_mb * 2**20)
+        process.lower_limit(resource.RLIMIT_FSIZE, self._limits.disk_mb * 2**20, for_good=False)
         process.limit_memory_growth(self._limits.memory_mb)
         if self.confines:
             process.be_killed_first()
@@ -102,6 +102,7 @@ class Sandbox:
         return self._files.apply() if self._files else []
 
     def _enter_the_rest(self) -> list[int]:
+        process.lower_limit(resource.RLIMIT_FSIZE, self._limits.disk_mb * 2**20)
         if self._syscalls is None:
             return []
         tasks = int(process.words_in("/proc/loadavg")[3].partition(b"/")[2])
