@@ -35,6 +35,7 @@ $$\begin{aligned} a &= 1 \\ b &< 2 \end{aligned}$$
 
 Inline: $\begin{align*} u &= v \end{align*}$, \\(z\\), $\mbox{if } w$ and
 $\newcommand{\R}{\mathbb{R}} m \in \R$, then $n \in \R$.
+Commands: $y + \nosuch + 1$ and $\DeclareMathOperator{\sd}{sd} \sd x$.
 
 | Size | Means |
 |---|--:|
@@ -52,7 +53,7 @@ for row in rows:
 
 <img src="attachment:dot.png" width="20"> ![](attachment:dot.png)
 """
-FORMULAS = 13
+FORMULAS = 15
 # The elements and words, with each formula as its symbols, its rows and whether it is displayed.
 OUTLINE = """(root, formula) => {
     const walk = (node) => {

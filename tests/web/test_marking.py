@@ -6,10 +6,11 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from pengrade.classroom.feedback.pages import PublishedPages
 from pengrade.classroom.gradebook.rubric import add_item, delete_item, edit_item
 from pengrade.classroom.standing.totals import standings
 from tests.helpers.browser import cut_off, press
-from tests.helpers.gradebooks import RELEASE, WHY, hand_in, mark
+from tests.helpers.gradebooks import RELEASE, WHY, hand_in, handin, mark, notebook, result
 
 UNMARKED = (None, None)
 
@@ -134,6 +135,7 @@ def test_a_clash_keeps_the_keys_and_the_text(book, url, open_page, choice, stand
     type_keys(page, "1", "2", "c", *"half ")
     release()
     expect(page.locator("#conflict")).to_contain_text("1 / 3 by ta2")
+    expect(page.locator("#conflict")).to_be_in_viewport(ratio=1)
     press(page, *"of it", "Escape", "Enter", "0")
     assert marks(book) == [(1, "Theirs")]
     press(page, choice)
@@ -155,6 +157,18 @@ def test_a_resubmission_is_read_before_it_is_marked(book, url, open_page):
     assert page.locator("#spare textarea").input_value().replace("\n", "").endswith("half of it")
     press(page, "Enter", "2")
     assert marks(book) == [(1, "")]
+
+
+def test_a_mark_for_an_earlier_attempt_is_offered_again_if_the_words_are_the_same(
+    book, url, open_page
+):
+    hand_in(book, 1)
+    page = marking(open_page(url))
+    book.store(handin(1, attempt=2), "other code", result(), notebook())
+    press(page, "1")
+    assert marks(book) == [UNMARKED]
+    press(page, "m")
+    assert marks(book) == [(2, "")]
 
 
 def test_a_changed_answer_shows_the_words_that_were_marked(book, url, open_page):
@@ -228,14 +242,16 @@ def test_full_marks_are_full_and_deductions_deduct_whatever_the_items_add_up_to(
         assert marks(book) == [(points, "")]
     edit_item(book.database, 1, "ta1", points=0.5)
     assert marks(book) == [(3, "")]
+    assert "gave all 3 points" in PublishedPages(book).page(standings(book)[0])
     edit_item(book.database, 1, "ta1", points=4)
     press(page, "u", "1", "2", "3")
     assert marks(book) == [(2.5, "")]
 
 
 def test_an_item_is_deleted_and_restored(book, url, open_page):
-    mark(book, hand_in(book, 1), 0, 1)
+    hand_in(book, 1)
     page = marking(open_page(url))
+    press(page, "1", "2")
     for points, items in [("1", 1), ("3", 2)]:
         press(page, "e")
         row = page.locator("#rubric [data-id='1']")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from flask import Blueprint, abort, current_app, request
 
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.entries import FULL_MARKS
 from pengrade.classroom.gradebook.marks import marked_attempt, save_mark, successor
 from pengrade.classroom.gradebook.rubric import (
-    FULL_MARKS,
     add_item,
     delete_item,
     deleted_items,
@@ -93,7 +93,6 @@ def show(name: str) -> bytes:
         code = "code" in request.args
         return page(
             "marking.html",
-            FULL_MARKS=FULL_MARKS,
             question=question,
             rubric=rubric(book.database, name),
             deleted=deleted_items(book.database, name),

@@ -6,6 +6,9 @@ from msgspec import field
 
 from pengrade.records import Handin, Hold, Record, Result, Student
 
+# Among a mark's item ids: all of the question's points, whatever its items come to.
+FULL_MARKS = 0
+
 # Why a person should say which of a student's attempts counts: two came together, their order is
 # a guess, or one has come since a person picked another.
 Doubt = Literal["", "tie", "order", "newer"]
@@ -138,3 +141,7 @@ class Mark(Record, frozen=True, gc=False):
     at: str
     # Only in the history: this row left the answer unmarked.
     taken_back: bool = False
+
+    @property
+    def is_full(self) -> bool:
+        return FULL_MARKS in self.items

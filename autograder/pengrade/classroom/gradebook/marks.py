@@ -6,8 +6,8 @@ import msgspec
 
 from pengrade.classroom.gradebook.answers import add_mark
 from pengrade.classroom.gradebook.database import Database, now
-from pengrade.classroom.gradebook.entries import Mark
-from pengrade.classroom.gradebook.rubric import FULL_MARKS, rubric
+from pengrade.classroom.gradebook.entries import FULL_MARKS, Mark
+from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.errors import PengradeError
 
 decode_items = msgspec.json.Decoder(tuple[int, ...]).decode

@@ -4,13 +4,10 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from pengrade.classroom.gradebook.database import Database, now
-from pengrade.classroom.gradebook.entries import Item
+from pengrade.classroom.gradebook.entries import FULL_MARKS, Item
 from pengrade.errors import PengradeError
 from pengrade.points import add_points
 from pengrade.records import Question, RubricItem
-
-# Among a mark's item ids: all of the question's points, whatever its items come to.
-FULL_MARKS = 0
 
 # How alike two wordings must be to count as one item with its text corrected.
 _REWORDED = 0.8

@@ -32,7 +32,7 @@ function dropWaitingKeys() {
   setAside();
 }
 
-const onAnswer = (action) => (movesOnTheirWay ? turns.take(action) : action());
+const onAnswer = (action) => (movesOnTheirWay ? turns.take(() => $("dialog[open]") || action()) : action());
 
 function changed(pause = 0) {
   unsaved = true;
@@ -59,8 +59,7 @@ async function save() {
 
 function showSaved({ seen, points, waiting, who }) {
   page().seen = JSON.stringify(seen);
-  showProblem("");
-  if (halted === "stuck") halted = "";
+  if (!halted) showProblem("");
   $("#points").textContent = points ?? "–";
   $("#status").textContent = unsaved ? "Saving…" : who ? `Saved by ${who}` : "Not marked";
   $("#stale")?.remove();
@@ -139,6 +138,7 @@ function move(where, remember = "pushState") {
     return;
   }
   const round = turns.round;
+  halted = "";
   movesOnTheirWay += 1;
   turns.take(async () => {
     await save();
@@ -162,6 +162,10 @@ function editRubric() {
   if (clashing()) return;
   $("#rubric form").reset();
   $("#rubric").showModal();
+  // Marks made since this answer was opened count too.
+  turns.take(async () => {
+    for (const count of (await fetchPage(page().here)).querySelectorAll("[id^=given-]")) document.getElementById(count.id)?.replaceWith(count);
+  });
 }
 
 function scrollAnswer(key, backwards) {

@@ -2,7 +2,16 @@
 
 const KATEX = new URL("vendor/katex/katex.min", import.meta.url).href;
 // Jupyter's MathJax knows these, and KaTeX does not.
-const MACROS = { "\\label": "\\@firstoftwo{}{#1}", "\\require": "\\@firstoftwo{}{#1}", "\\mbox": "\\text{#1}", "\\eqref": "(\\text{#1})", "\\ref": "\\text{#1}" };
+const MACROS = {
+  "\\label": "\\@firstoftwo{}{#1}",
+  "\\require": "\\@firstoftwo{}{#1}",
+  "\\mbox": "\\text{#1}",
+  "\\ref": "\\text{#1}",
+  "\\eqref": "(\\text{#1})",
+  "\\DeclareMathOperator": "\\@ifstar\\@declareOperator\\@declareOperator",
+  "\\@declareOperator": "\\gdef#1{\\operatorname{#2}}",
+};
+const MOST_UNKNOWN_COMMANDS = 5;
 // Each environment that KaTeX lacks, or allows in displayed maths alone, with one that it always takes.
 const NEAREST = { align: "aligned", flalign: "aligned", split: "aligned", alignat: "alignedat", gather: "gathered", multline: "gathered", equation: "gathered", displaymath: "gathered", eqnarray: "darray" };
 let loading;
@@ -21,16 +30,21 @@ function withNearestEnvironments(tex) {
 }
 
 function typeset(element, tex) {
-  const work = element.closest("section, details, article, main") ?? element;
+  const work = element.closest("section, article, main") ?? element;
   if (!definitions.has(work)) definitions.set(work, { ...MACROS });
-  const displayMode = element.hasAttribute("display");
-  // Like MathJax, let a command be defined again.
-  const source = tex.replace(/\\(?:re)?newcommand\s*\{?(\\[a-zA-Z]+)/g, "\\gdef$1{}$&").replaceAll("\\newcommand", "\\renewcommand");
-  const options = { displayMode, macros: definitions.get(work), globalGroup: true, strict: false, maxSize: 20 };
-  try {
-    katex.render(source, element, options);
-  } catch {
-    katex.render(withNearestEnvironments(source), element, options);
+  const macros = definitions.get(work);
+  const options = { displayMode: element.hasAttribute("display"), macros, globalGroup: true, strict: false, maxSize: 20 };
+  // MathJax lets a command be defined again.
+  let source = tex.replace(/\\(?:re)?newcommand(\s*\{?(\\[a-zA-Z]+))/g, "\\gdef$2{}\\renewcommand$1");
+  for (let unknown = 0; ; ) {
+    try {
+      return katex.render(source, element, options);
+    } catch (error) {
+      // As in Jupyter, an unknown command is red and the rest is typeset.
+      const name = /Undefined control sequence: \\([a-zA-Z]+)/.exec(error.message)?.[1];
+      if (name && unknown++ < MOST_UNKNOWN_COMMANDS) macros[`\\${name}`] = `\\textcolor{red}{\\text{\\textbackslash ${name}}}`;
+      else if (source === (source = withNearestEnvironments(source))) throw error;
+    }
   }
 }
 
