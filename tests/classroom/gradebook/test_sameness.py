@@ -4,7 +4,7 @@ import json
 import pytest
 
 from pengrade.classroom.gradebook.answers import redigest
-from pengrade.classroom.standing.totals import written_standings
+from pengrade.classroom.standing.written import written_standings
 from tests.helpers.gradebooks import WHY, handin, mark, notebook, result
 
 INSIDE = "for row in rows:\n    total += row\n    return total"
