@@ -6,12 +6,19 @@ from pathlib import Path
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.classroom.lms.page_names import page_name
-from pengrade.records import Result
+from pengrade.records import Handin, Result
 from pengrade.system.files import replacing
 
 FOLDER_NAME = "feedback"
 
 _PAGE_NAME = re.compile(r".*-[0-9a-f]{10}\.html")
+
+
+def prepare_pages(book: Gradebook) -> None:
+    """Compile the templates while the grader warms up. Later, its lanes would wait for that."""
+    from pengrade.classroom.feedback.pages import unpublished_page
+
+    unpublished_page(book.release, Handin(""), Result("graded"))
 
 
 def write_page(book: Gradebook, entry: Entry, result: Result, name: str = "") -> None:

@@ -165,6 +165,7 @@ def _grade(feed: Feed, sources: Sequence[Parcel | Entry], open_grader: OpenGrade
     total = len({each.handin.file for each in sources})
     with open_grader(len(sources) - feed.done) as grader, showing_progress(total) as show:
         show(min(feed.done, total))
+        pages.prepare_pages(feed.book)
         for key, result in grader.grade(chain([first], jobs)):
             feed.finish(key, result)
             show(min(feed.done, total))
