@@ -19,7 +19,7 @@ from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 from pengrade.records import MasterCell, Question, Release, StockRelease, handout_cells
 
 BUILTINS = frozenset(vars(builtins))
-_PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
+PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
 
 
 class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
@@ -67,7 +67,7 @@ class Homework:
                 if statement.is_import:
                     self.imported |= statement.names.binds
                     modules = modules_imported_by(statement.node)
-                    if all(module.partition(".")[0] in _PLOTTING for module in modules):
+                    if all(module.partition(".")[0] in PLOTTING for module in modules):
                         self.plotting |= statement.names.binds
                 for name in statement.names.binds:
                     self._first_set.setdefault(name, slot)

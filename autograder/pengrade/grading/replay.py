@@ -111,6 +111,8 @@ class ReplayOutcome(Struct):
     fatal: Fatal | None = None
     # How many of the steps were begun.
     reached: int = 0
+    # How many cells of the set-up had run in the snapshot that it began from.
+    setup_cells: int = 0
     # By position, the checks that changed nothing, each with fingerprints of what it found.
     traceless: dict[int, dict[str, bytes]] = {}
     # For a survey: CPU seconds by step and by case, and the modules loaded by the end.

@@ -9,6 +9,9 @@ _MUTATING_METHODS = {
     *("extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse", "discard"),
     *("fill", "resize", "shuffle", "use", "filterwarnings", "simplefilter"),
 }
+# `np.sort(a)` gives a new array, and changes nothing in `np`.
+_NUMPY = {"np", "numpy"}
+_COPYING_FUNCTIONS = {"add", "append", "insert", "resize", "sort", "setdiff1d", "setxor1d"}
 _LOOKING_CALLS = {
     *("print", "display", "len", "type", "head", "tail", "info", "describe", "show", "check"),
     *("sample", "value_counts", "round", "sum", "mean", "unique"),
@@ -211,6 +214,8 @@ def _note_call(call: ast.Call, names: Names) -> None:
         magic = getattr(call.args[0], "value", "") if call.args else ""
         names.opaque |= magic in _OPAQUE_MAGICS
         names.uses_files |= magic in ("writefile", "file", "bash", "sh")
+    elif called in _COPYING_FUNCTIONS and _last_name(getattr(call.func, "value", call)) in _NUMPY:
+        return
     elif (
         called in _MUTATING_METHODS
         or called.startswith(_MUTATING_PREFIXES)

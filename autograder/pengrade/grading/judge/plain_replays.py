@@ -73,6 +73,8 @@ class SecondOpinion:
             elif truth and case.passed and not truth.passed:
                 verdict = verdict_alone(truth, self._secrets)
                 outcome.cases[position][name] = replace(verdict, barred=case.barred)
+                # It hung on more than the values that the check found.
+                outcome.traceless.pop(position, None)
         for position in sorted({position for position, _ in doubtful}):
             if _stopped_at(position, replay, outcome):
                 return

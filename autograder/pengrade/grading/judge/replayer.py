@@ -113,6 +113,7 @@ class Replayer:
         finally:
             end = worker.stop()
             budget.charge(end.cpu_seconds)
+        session.outcome.setup_cells = 0 if done is None else self._setup.cells_run
         session.outcome.traceless = session.watcher.traceless()
         if worker.lost:
             cause = _CAUSES.get(end.cause, "crash") if worker.hung_up else worker.lost

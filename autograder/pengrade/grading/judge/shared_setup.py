@@ -28,12 +28,14 @@ TrySetup = Callable[[Sequence[Run]], int]
 class SharedSetup:
     def __init__(self, homework: Homework, spawner: Connection) -> None:
         self._release, self._cells, self._spawner = homework.release, homework.setup, spawner
+        self.cells_run = 0
 
     def steps_done(self, replay: Replay, try_setup: TrySetup) -> int | None:
         """How many of its first steps the snapshot has run, or None if it must start afresh."""
         if not self._cells or any(map(self._may_read, replay.files)):
             return None
-        shared = self._cells[: self._snapshot_cells(try_setup)]
+        self.cells_run = self._snapshot_cells(try_setup)
+        shared = self._cells[: self.cells_run]
         slots, done = {cell.slot for cell in shared}, 0
         for cell in shared:
             step = replay.steps[done] if done < len(replay.steps) else None

@@ -10,8 +10,14 @@ from functools import cache
 
 from pengrade.grading.judge.trusted import CUSTOMARY_IMPORTS, master_statements
 from pengrade.notebooks.cases import examples_of, names_tested_by, python_of
-from pengrade.notebooks.library_changes import SETTINGS, acts_on, may_set_in_a_library, words_of
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.library_changes import (
+    SETTINGS,
+    may_set_in_a_library,
+    modules_reached,
+    name_acted_on,
+    words_of,
+)
+from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Case, Release, StockRelease
 from pengrade.release_files import module_sources
 
@@ -47,7 +53,10 @@ def may_change_a_library(release: Release) -> bool:
         if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
     } | (CUSTOMARY_IMPORTS.keys() if isinstance(release, StockRelease) else set())
     for tree in trees:
-        if any(may_set_in_a_library(node) or acts_on(node, libraries) for node in nodes_of(tree)):
+        if any(
+            may_set_in_a_library(node) or name_acted_on(node) in libraries
+            for node in nodes_of(tree)
+        ):
             return True
         words = {word for node in nodes_of(tree) for word in words_of(node)}
         trees += [statement.node for statement, names in helpers if names & words]
@@ -75,10 +84,6 @@ def _helper_statements(release: Release) -> list[tuple[Statement, set[str]]]:
 
 def _modules_within_reach(release: Release, supplied: Collection[str]) -> dict[str, str]:
     """Those that tests use, and what they import at once. Later imports are watched for."""
-    sources = {
-        file.removesuffix(".py").removesuffix("/__init__").replace("/", "."): source
-        for file, source in module_sources(release).items()
-    }
     used = set[str]().union(
         *map(names_tested_by, release.questions), *(parse_cell(s).names.uses for s in supplied)
     )
@@ -87,16 +92,7 @@ def _modules_within_reach(release: Release, supplied: Collection[str]) -> dict[s
     waiting += [
         s for s in master_statements(release) if s.is_import and s.names.binds & {*used, "*"}
     ]
-    reached: dict[str, str] = {}
-    for statement in waiting:
-        packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
-        for module in sources.keys() - reached.keys():
-            if module.partition(".")[0] in packages:
-                reached[module] = sources[module]
-                waiting += [
-                    s for s in parse_cell(sources[module]).statements if not s.is_definition
-                ]
-    return reached
+    return modules_reached(module_sources(release), waiting)
 
 
 def _has_unknown_decorator(statement: Statement) -> bool:

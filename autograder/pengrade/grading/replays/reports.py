@@ -1,5 +1,6 @@
 """Grade one submission: the full report, and a public one that no hidden test has touched."""
 
+import math
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -146,6 +147,8 @@ class _Grading:
             self._accidents,
             (*self._layout.modules,),
             (*(run.slot for run in self._layout.homework.setup if run.slot not in slots),),
+            # What a watched check shows can spare repairs.
+            watched=self._job.slow_seconds < math.inf and not self._job.until_failure,
         )
 
 

@@ -13,7 +13,7 @@ from pengrade.failures import GUESSED, INHERITED
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.readings import Reading
-from pengrade.grading.replay import Check, Step
+from pengrade.grading.replay import CaseOutcome, Check, Step
 from pengrade.grading.replays.evidence import is_interrupted
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
@@ -131,6 +131,8 @@ class Search:
             check = trial.check_at(position)
             improved |= self._weigh(plan, trial, position, is_repair)
             if self._is_lost(check.question) and len(found) == len(check.cases):
+                if self._has_every_pass(check.question, found):
+                    self._notebook.own_failures.note(trial, position)
                 tried = self._tried[check.question]
                 tried.add(self._lead_up(plan, position, sliced=False))
                 if position not in trial.brought_down:
@@ -200,6 +202,10 @@ class Search:
             and any(run.author == "stand-in" and self._is_lost(run.question) for run in used)
             and found != said
         )
+
+    def _has_every_pass(self, name: str, found: Mapping[str, CaseOutcome]) -> bool:
+        """Or else some were withheld, and the same outcome may earn more in another plan."""
+        return all(case.passed or not found[case.name].passed for case in self.results[name].cases)
 
     def _is_lost(self, name: str) -> bool:
         return name in self.results and not is_full(self.results[name])

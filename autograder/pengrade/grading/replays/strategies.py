@@ -17,6 +17,7 @@ from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.edits import without_copies, without_overwrites
 from pengrade.grading.replays.handout_order import Choices, Restorer
 from pengrade.grading.replays.notebook_order import as_written, checked_at_end, past_failures
+from pengrade.grading.replays.self_contained import OwnFailures
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
@@ -66,6 +67,10 @@ class Notebook:
     @cached_property
     def restorer(self) -> Restorer:
         return Restorer(self.layout)
+
+    @cached_property
+    def own_failures(self) -> OwnFailures:
+        return OwnFailures(self.layout.homework)
 
     @cached_property
     def has_scratch(self) -> bool:
@@ -154,6 +159,14 @@ class Situation:
         """An answer that needed special handling leaves later questions its stand-in."""
         return {**choices, self.question.name: None}
 
+    def unless_futile(self, plan: Plan) -> Iterator[Plan]:
+        """For a plan that bets on an effect which the cells' text does not show."""
+        failures = self.notebook.own_failures
+        if self.layout.modules or not failures.would_recur(
+            plan.steps, self.check, plan.in_handout_order
+        ):
+            yield plan
+
     def used_in(self, steps: list[Step]) -> list[Run]:
         return slice_for(self.homework, steps, steps.index(self.check))
 
@@ -231,7 +244,8 @@ def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
             suspect |= run.author == "stand-in" or run.source.strip() in now.notebook.stumbling
     if suspect or (seen and now.question.name in now.notebook.raising):
         others = dict.fromkeys(now.replaceable)
-        yield now.restored("with none of the other answers", others, alone=True)
+        plan = now.restored("with none of the other answers", others, alone=True)
+        yield from now.unless_futile(plan)
 
 
 def unproven_answers_replaced(now: Situation) -> Iterator[Plan]:
@@ -264,11 +278,13 @@ def nothing_skipped(now: Situation) -> Iterator[Plan]:
     first = steps.index(now.check)
     last = max(position for position, step in enumerate(steps) if isinstance(step, Check))
     steps = kept([*runs_in(steps[:first]), *steps[first : last + 1]])
-    yield Plan("in the notebook's order, skipping nothing", steps, now.choices, skip_nothing=True)
+    title = "in the notebook's order, skipping nothing"
+    yield from now.unless_futile(Plan(title, steps, now.choices, skip_nothing=True))
     if sources_of(now.used_in(steps)) != sources_of(used):
         steps = kept(now.notebook.restorer.steps(now.choices, now.checks))
         title = "in the handout's order, skipping nothing"
-        yield Plan(title, steps, now.choices, in_handout_order=True, skip_nothing=True)
+        plan = Plan(title, steps, now.choices, in_handout_order=True, skip_nothing=True)
+        yield from now.unless_futile(plan)
 
 
 def alone(now: Situation) -> Iterator[Plan]:

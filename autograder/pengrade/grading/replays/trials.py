@@ -42,6 +42,9 @@ class Trial:
     brought_down: set[int] = field(default_factory=set)
     # How many of the steps were begun.
     reached: int = 0
+    # As in a `ReplayOutcome`, for a trial that took one replay and met no accident.
+    setup_cells: int = 0
+    traceless: dict[int, dict[str, bytes]] = field(default_factory=dict)
     mended_modules: bool = False
     finished: bool = False
     out_of_budget: bool = False
@@ -78,6 +81,7 @@ class TrialRunner:
     accidents: Accidents
     own_modules: tuple[str, ...] = ()
     deleted_setup: tuple[int | None, ...] = ()
+    watched: bool = False
 
     def run(
         self,
@@ -113,6 +117,7 @@ class TrialRunner:
                     files,
                     stop_after,
                     own_modules=self.own_modules,
+                    watched=self.watched,
                     deleted_setup=self.deleted_setup,
                 )
             )
@@ -123,6 +128,8 @@ class TrialRunner:
                 if verdict := breach(self.homework, trial.steps, position, found, outcome.barred):
                     found |= dict.fromkeys(trial.check_at(position).cases, verdict)
             fatal = outcome.fatal
+            if not (restarts or avoided):
+                trial.setup_cells, trial.traceless = outcome.setup_cells, outcome.traceless
             if fatal is None or fatal.cause == "budget":
                 trial.finished, trial.out_of_budget = fatal is None, fatal is not None
                 return trial
