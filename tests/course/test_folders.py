@@ -19,6 +19,7 @@ def test_a_course_holds_every_homework_and_the_data(tmp_path):
         "data",
         "assignments",
         "README.md",
+        "course.toml",
         ".gitignore",
         ".gitattributes",
     }

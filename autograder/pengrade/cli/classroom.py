@@ -33,7 +33,7 @@ def grade(
     ] = None,
     roster: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A class list. It is remembered."),
+        typer.Option(metavar="FILE", help="A class list. It is remembered. Default: the course's."),
     ] = None,
     kind: Annotated[
         Literal["canvas", "moodle", "gradescope", "blackboard", "brightspace", "folder"] | None,
@@ -66,6 +66,7 @@ def grade(
         typer.echo("Stopped. Finished work is saved: run the same command to go on.", err=True)
         raise typer.Exit(130) from None
     print(summary_text(outcome))
+    _say_if_outside_course(output)
 
 
 def review(
@@ -76,13 +77,22 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Open the TA's page: see the class, mark written answers, override scores."""
+    from pengrade.course.grades_folders import before_review
     from pengrade.web.server import serve
 
+    before_review(grades)
+    _say_if_outside_course(grades)
     serve(grades, port, open_browser=browser)
 
 
 def export(
-    grades: Grades,
+    grades: Annotated[
+        Path,
+        typer.Argument(
+            metavar="GRADES",
+            help="The folder that `pengrade grade` wrote, or a course folder for the whole term.",
+        ),
+    ],
     to: Annotated[
         Literal["canvas", "moodle", "blackboard", "brightspace", "csv"],
         typer.Option(case_sensitive=False, help="The format to write."),
@@ -124,8 +134,21 @@ def export(
 ) -> None:
     """Write grades and feedback to upload."""
     from pengrade.classroom.export.run import ExportOptions, export_grades
+    from pengrade.course.grades_folders import is_course
+    from pengrade.course.term_export import export_term
 
     options = ExportOptions(
         to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden, show_tests
     )
-    print(export_grades(grades, options))
+    if is_course(grades):
+        print(export_term(grades, options))
+    else:
+        print(export_grades(grades, options))
+        _say_if_outside_course(grades)
+
+
+def _say_if_outside_course(grades: Path) -> None:
+    from pengrade.course.grades_folders import outside_course_note
+
+    if note := outside_course_note(grades):
+        print(f"\n{note}")

@@ -1,14 +1,17 @@
 """Make an instructor's course folder, start a homework in one, and refresh its shared files."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from pengrade.course.bundle import bundled, bundled_files
 from pengrade.errors import PengradeError
 from pengrade.system.files import files_in, write_files
+from pengrade.system.settings import parse_settings
 
 # Otter packs only from a master's own folder, so a homework lists the files it has copies of.
 _COPIES = "copies.txt"
+_COURSE_FILE = "course.toml"
 _PLACEHOLDER = b"HOMEWORK_NAME"
 _NAME = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
 # A fresh clone, or a folder that Finder has shown, is empty to its owner.
@@ -35,6 +38,8 @@ def make_course(folder: Path) -> None:
     for name, files in copied.items():
         write_files(folder / name, files)
     (folder / "assignments").mkdir()
+    for homework in sorted(folder.glob("solutions/[!_]*/")):
+        _list_homework(folder / _COURSE_FILE, homework.name)
 
 
 def add_homework(course: Path, name: str) -> Path:
@@ -61,6 +66,7 @@ def add_homework(course: Path, name: str) -> Path:
         files |= _contents(course / source if (course / source).exists() else bundled(source))
     named = {file: content.replace(_PLACEHOLDER, name.encode()) for file, content in files.items()}
     write_files(solutions / name, named)
+    _list_homework(course / _COURSE_FILE, name)
     return solutions / name / f"{name}.ipynb"
 
 
@@ -92,6 +98,16 @@ def refresh_copy(copy: Path, content: bytes) -> None:
         copy.replace(copy.with_name(f".{copy.name}.bak"))
     copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes(content)
+
+
+def _list_homework(path: Path, name: str) -> None:
+    """Unless the course has no such file, lists it already, or lists homeworks in another way."""
+    if not path.is_file():
+        return
+    content = path.read_bytes() + f"\n[homeworks.{name}]\n# due = 2027-01-15 23:59:00\n".encode()
+    with suppress(PengradeError):
+        parse_settings(path, content)
+        path.write_bytes(content)
 
 
 def _contents(original: Path) -> dict[str, bytes]:

@@ -80,7 +80,7 @@ def parse_sheet(
     path: Path, data: bytes, header_score: Callable[[Sequence[str]], int]
 ) -> Sheet | None:
     """The table under the early row that scores best as a header, or None if all score 0."""
-    text = _text(path, data)
+    text = decoded(path, data)
     csv.field_size_limit(MAX_SHEET_BYTES)
     score, _, position, separator = max(
         (
@@ -133,7 +133,7 @@ def _write(path: Path, rows: Iterable[Cells], encoding: str, separator: str) -> 
         )
 
 
-def _text(path: Path, data: bytes) -> str:
+def decoded(path: Path, data: bytes) -> str:
     # Slow to import, and most runs have no roster.
     from bs4 import UnicodeDammit
 

@@ -82,7 +82,7 @@ def test_penalties(course, days, more, total):
         ("2027-01-18 12:00", "[extensions]\n120 = 2", "match nobody.*\n  120"),
         ("2027-01-18 12:00", "[extensions]\n102 = -1", "whole number of days"),
         ("2027-01-18 12:00", "[extensions]\na.b = 1", "needs quotes"),
-        ("2027-01-18 12:00", "grace = 5", "unknown field `grace`"),
+        ("2027-01-18 12:00", "grace = 5", "`grace` is unknown. Did you mean `grace_minutes`"),
     ],
 )
 def test_a_penalty_is_never_a_guess(course, time, more, cause):

@@ -18,6 +18,7 @@ from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.classroom.intake.parcels import Parcel
 from pengrade.classroom.roster.class_list import read_roster
+from pengrade.classroom.standing.course_place import note_place, roster_for
 from pengrade.classroom.standing.final_grades import write_final_grades
 from pengrade.classroom.standing.scale import note_scale
 from pengrade.classroom.standing.totals import Standing, standings
@@ -68,7 +69,9 @@ def run_batch(
     started = time.monotonic()
     _check_folders(submissions, grades)
     class_list = read_roster(roster) if roster else None
+    of_course = roster_for(grades, release)
     ours = [grades, *filter(None, [roster, Path(graded_with.release) if graded_with else None])]
+    ours += [of_course.roster.sheet.path] if of_course else []
     homework, source = LazyHomework(release), submissions.resolve().as_uri()
     with (
         open_submissions(submissions, homework, ours, kind) as found,
@@ -78,6 +81,9 @@ def run_batch(
             told_apart(each, book, submissions, homework, alone=not found[1:]) for each in found
         ]
         leaving = _no_longer_handed_in(book, submissions, parcels)
+        note_place(book)
+        if of_course and of_course.give_to(book):
+            note_scale(book, of_course.roster)
         if class_list:
             book.register.remember(class_list)
             note_scale(book, class_list)

@@ -74,7 +74,7 @@ def _check_lateness(rows: Sequence[Standing], clock: LateClock) -> None:
     if unknown := list(dict.fromkeys(row.label for row in rows if row.late.unknown)):
         raise PengradeError(
             f"{listing('The late policy needs to know when these came in', unknown)}\n"
-            f"In {policy.path}, set `times` to a CSV with an ID column and a Submitted at or Days "
+            f"In {policy.where}, set `times` to a CSV with an ID column and a Submitted at or Days "
             "late column. For Canvas's LATE flag you may set `flagged_days` instead. For Moodle, "
             "give the grading worksheet as --roster. Or say how late each was in `pengrade review`."
         )
@@ -83,6 +83,6 @@ def _check_lateness(rows: Sequence[Standing], clock: LateClock) -> None:
         known = {key for member, handin in handins for key in keys_of(member, handin)}
         if strangers := [key for key in policy.extensions if id_key(key) not in known]:
             raise PengradeError(
-                f"{listing(f'Extensions in {policy.path} that match nobody', strangers)}\n"
+                f"{listing(f'Extensions in {policy.where} that match nobody', strangers)}\n"
                 "Correct or remove them, or give a --roster that lists them."
             )

@@ -17,7 +17,8 @@ from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
 from pengrade.classroom.standing.concerns import open_reason
-from pengrade.classroom.standing.lateness import LateClock, named_policy, policy_for
+from pengrade.classroom.standing.course_place import named_policy, note_place, place_of, policy_for
+from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.scale import set_scale
 from pengrade.classroom.standing.sentences import decisions_text, stale_lines
 from pengrade.classroom.standing.totals import Standing, standings, total_possible
@@ -60,6 +61,7 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
         dropped = None if options.late else named_policy(book)
         with book.database.transaction():
             book.database.set_fact("late_policy", options.late and str(options.late.resolve()))
+            note_place(book)
             if options.to != "csv":
                 book.database.set_fact("last_upload", (options.to, options.assignment))
                 set_scale(book, options.to, upload.out_of)
@@ -89,8 +91,14 @@ def _check_outputs(book: Gradebook, clock: LateClock, options: ExportOptions) ->
         raise PengradeError("--show-tests adds to the pages of --show-hidden. Give both.")
     inputs = [options.roster, book.database.path, book.folder / final_grades.FILE_NAME]
     inputs += [each.path for each in (clock.policy, clock.times) if each]
+    if place := place_of(book):
+        inputs += [place.course.roster]
+    check_writable([options.output, options.feedback], inputs)
+
+
+def check_writable(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
     taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, (options.output, options.feedback)):
+    for path in filter(None, outputs):
         if path.resolve() in taken:
             raise PengradeError(f"Writing {path} would replace a file in use. Choose another name.")
         if path.is_dir():
@@ -154,8 +162,11 @@ def _headline(upload: Upload, options: ExportOptions, pages: int) -> str:
 
 
 def _late_summary(rows: Sequence[Standing], clock: LateClock) -> str:
-    if clock.policy is None:
-        flagged = dict.fromkeys(row.label for row in rows if row.entry and row.entry.handin.late)
+    if clock.policy is None or not clock.penalises:
+        late = (
+            row for row in rows if row.late.charged_days or (row.entry and row.entry.handin.late)
+        )
+        flagged = dict.fromkeys(row.label for row in late)
         return listing(
             "Flagged as late, but not penalised, as there is no --late policy", [*flagged]
         )
@@ -164,8 +175,10 @@ def _late_summary(rows: Sequence[Standing], clock: LateClock) -> str:
         for row in rows
         if row.late.charged_days
     )
-    path = clock.policy.path
-    return listing(f"Late, under {path}", [*lines]) or f"Nobody is penalised under {path}."
+    slipped = [f"{row.member.name}: {row.late.slip_days}" for row in rows if row.late.slip_days]
+    where = clock.policy.where
+    penalised = listing(f"Late, under {where}", [*lines]) or f"Nobody is penalised under {where}."
+    return "\n\n".join(filter(None, [penalised, listing("Slip days spent", slipped)]))
 
 
 def _worth_a_look(rows: Sequence[Standing]) -> list[str]:

@@ -1,5 +1,6 @@
 """The SQLite file: its version, its facts, and what its failures mean to a user."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -64,6 +65,10 @@ class Database:
         if text != self.fact_text(name):
             self.run("REPLACE INTO facts VALUES (?, ?)", name, text)
 
+    def stamp(self, name: str) -> str:
+        """It changes whenever its tables do, whoever writes them. schema.py lists the stamps."""
+        return str(self.run("SELECT value FROM stamps WHERE name = ?", name)[0][0])
+
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """Make changes all or none, or read one moment's state. An inner one joins the outer."""
@@ -85,7 +90,7 @@ class Database:
         self.run("PRAGMA journal_mode = WAL")
         with self.transaction():
             for step in MIGRATIONS[self._version() :]:
-                for statement in step.split(";"):
+                for statement in re.split(";(?! END)", step):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
 

@@ -1,5 +1,16 @@
 """The gradebook's tables, as the steps that made them. docs/gradebook.md describes each."""
 
+
+def _stamped(name: str, *tables: str) -> str:
+    """A random stamp, unlike a count, also tells a restored or a remade gradebook from this one."""
+    return "".join(
+        f"CREATE TRIGGER stamp_{name}_{table}_{event} AFTER {event} ON {table}"
+        f" BEGIN UPDATE stamps SET value = random() WHERE name = '{name}'; END;"
+        for table in tables
+        for event in ("insert", "update", "delete")
+    )
+
+
 # Step n takes a gradebook from version n to n + 1. Add steps; never edit one that was released.
 MIGRATIONS = (
     """
@@ -179,5 +190,10 @@ MIGRATIONS = (
     ALTER TABLE rubric_items ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE rubric_edits ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     INSERT INTO facts SELECT 'needs_students', 'true' FROM submissions LIMIT 1;
-    """,
+    CREATE TABLE stamps (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+    INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('marks', random());
+    """
+    + _stamped("work", "students", "submissions", "decisions", "rubric_items", "facts")
+    + _stamped("students", "students", "rosters")
+    + _stamped("marks", "answers"),
 )

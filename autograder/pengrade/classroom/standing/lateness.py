@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,11 +12,12 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import DAYS_LATE, EXTENSION, Decision
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.lms.directory import id_key
-from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME, LatePolicy, read_policy
+from pengrade.classroom.standing.course_place import named_policy, policy_for
+from pengrade.classroom.standing.policy import LatePolicy
 from pengrade.classroom.standing.times import in_zone
 from pengrade.classroom.standing.times_file import Arrival, keys_of, read_arrival, times_file
 from pengrade.errors import PengradeError
-from pengrade.records import Record
+from pengrade.records import Handin, Record
 
 NO_TIME = "Nothing says when it came in."
 
@@ -40,10 +40,16 @@ class Lateness(Record, frozen=True, gc=False):
     penalty: float = 0
     # Why it cannot be told. There is then no penalty yet, and export refuses.
     unknown: str = ""
+    # What the homework is out of, once there are days to charge.
+    possible: float = 0
 
     @property
     def charged_days(self) -> int:
         return self.days - self.extension_days - self.slip_days
+
+    @property
+    def uncharged(self) -> "Lateness":
+        return Lateness(self.handed_in, self.due, self.days, self.extension_days)
 
 
 ON_TIME = Lateness()
@@ -64,6 +70,10 @@ class LateClock:
         except PengradeError as error:
             return cls(None, str(error))
 
+    @property
+    def penalises(self) -> bool:
+        return bool(self.policy and self.policy.penalises)
+
     def days(self, timed: Entry, team: Team) -> Lateness:
         """With no penalty yet. A team has the longest extension of any of its members."""
         if self.policy is None:
@@ -71,12 +81,14 @@ class LateClock:
         try:
             arrival = self._arrival(self.policy, timed, team)
             if arrival is None:
-                return Lateness(unknown=NO_TIME)
+                raise PengradeError(NO_TIME)
             days = left = _days_past(arrival, 0, self.policy)
-            for extension in self._granted(self.policy, timed, team) if days else ():
-                left = min(left, _days_past(arrival, extension, self.policy))
+            for member, decided in team if days else ():
+                for extension in self._granted(self.policy, member, timed.handin, decided):
+                    left = min(left, _days_past(arrival, extension, self.policy))
         except PengradeError as error:
-            return Lateness(unknown=str(error))
+            # What costs nothing holds nothing up.
+            return Lateness(unknown=str(error)) if self.penalises else ON_TIME
         moment = arrival if isinstance(arrival, datetime) else None
         return Lateness(moment, self.policy.due, days, days - left)
 
@@ -94,7 +106,23 @@ class LateClock:
             capped=percent < uncapped,
             of=rules.of,
             penalty=round(penalty, 6),
+            possible=possible,
         )
+
+    def slipped(self, late: Lateness, left: int, earned: float) -> Lateness:
+        """Charged again, after the slip days that it needs and has, unless they would not help."""
+        plain = late.uncharged
+        covered = replace(plain, slip_days=min(left, plain.charged_days))
+        choices = (self.charged(each, earned, late.possible) for each in (plain, covered))
+        return min(choices, key=lambda each: each.penalty)
+
+    def deadline(self, member: Member, decided: dict[str, Decision]) -> datetime | None:
+        """One student's own, with their extension and the grace."""
+        if self.policy is None or (due := self.policy.due) is None:
+            return None
+        granted = self._granted(self.policy, member, None, decided)
+        dates = (due + timedelta(days=each) if isinstance(each, int) else each for each in granted)
+        return max([due, *dates]) + timedelta(minutes=self.policy.rules.grace_minutes)
 
     def _arrival(self, policy: LatePolicy, timed: Entry, team: Team) -> Arrival | None:
         handin = timed.handin
@@ -116,17 +144,18 @@ class LateClock:
         # A times file may list the late students alone.
         return 0 if self.times else None
 
-    def _granted(self, policy: LatePolicy, timed: Entry, team: Team) -> list[int | datetime]:
+    def _granted(
+        self,
+        policy: LatePolicy,
+        member: Member,
+        handin: Handin | None,
+        decided: dict[str, Decision],
+    ) -> list[int | datetime]:
         """A person's decision takes the place of the policy's own extension for that student."""
-        granted: list[int | datetime] = []
-        for member, decided in team:
-            if given := decided.get(EXTENSION):
-                days = isinstance(given.value, int)
-                granted.append(given.value if days else policy.deadline(given.value))
-            elif self._extensions:
-                keys = keys_of(member, timed.handin) & self._extensions.keys()
-                granted += [self._extensions[key] for key in keys]
-        return granted
+        if given := decided.get(EXTENSION):
+            return [given.value if isinstance(given.value, int) else policy.deadline(given.value)]
+        keys = keys_of(member, handin) & self._extensions.keys() if self._extensions else ()
+        return [self._extensions[key] for key in keys]
 
     @cached_property
     def _extensions(self) -> dict[str, int | datetime]:
@@ -134,22 +163,11 @@ class LateClock:
         return {id_key(key): extension for key, extension in listed.items()}
 
 
-def named_policy(book: Gradebook) -> Path | None:
-    """The last export's --late."""
-    named = book.database.fact("late_policy", str)
-    return Path(named) if named else None
-
-
-def policy_for(book: Gradebook, named: Path | None) -> LatePolicy | None:
-    path = named or book.folder / DEFAULT_FILE_NAME
-    return read_policy(path) if named or path.exists() else None
-
-
 def _days_past(arrival: Arrival, extension: int | datetime, policy: LatePolicy) -> int:
     if isinstance(arrival, int) and isinstance(extension, int):
         return max(0, arrival - extension)
     if policy.due is None:
-        raise PengradeError(f"{policy.path} needs `due`, to compare the times of hand-in with.")
+        raise PengradeError(f"{policy.where} needs `due`, to compare the times of hand-in with.")
     due = policy.due + timedelta(days=extension) if isinstance(extension, int) else extension
     if isinstance(arrival, int):
         return max(0, arrival - _whole_days(due - policy.due))

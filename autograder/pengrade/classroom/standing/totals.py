@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import (
     SCORE,
@@ -16,6 +18,7 @@ from pengrade.classroom.gradebook.decisions import (
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.standing.holds import HoldStanding, awarded, hold_standings
 from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness, Team
+from pengrade.classroom.standing.slip_days import after_slip_days
 from pengrade.classroom.standing.written import Rulings, WrittenStanding, by_question
 from pengrade.points import add_points, autograded_possible, scaled_points
 from pengrade.records import Hold, Record, Release
@@ -121,7 +124,10 @@ def standings(
 ) -> list[Standing]:
     """Everyone's, in the order of `members`, or those of the students for whom `only` counts."""
     with book.database.transaction(write=False):
-        return _standings(book, book.members(entry=only), only, clock or LateClock.of(book))
+        clock = clock or LateClock.of(book)
+        rows = _standings(book, only, clock)
+        slipped = after_slip_days(book, rows, clock, _standings)
+    return [replace(r, late=slipped[r.member.id]) if r.member.id in slipped else r for r in rows]
 
 
 def standing_of(book: Gradebook, student: int) -> Standing | None:
@@ -142,9 +148,9 @@ def one_for_each_attempt(rows: Iterable[Standing]) -> Iterator[tuple[Entry, Stan
             yield row.entry, row
 
 
-def _standings(
-    book: Gradebook, members: list[Member], only: int | None, clock: LateClock
-) -> list[Standing]:
+def _standings(book: Gradebook, only: int | None, clock: LateClock) -> list[Standing]:
+    """Before slip days."""
+    members = book.members(entry=only)
     history = histories(book.database, None if only is None else [each.id for each in members])
     entries = {entry.id: entry for entry in book.entries(only)}
     decided = {m.id: in_force(history[m.id]) if m.id in history else {} for m in members}
