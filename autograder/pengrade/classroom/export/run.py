@@ -92,7 +92,7 @@ def _check_outputs(book: Gradebook, clock: LateClock, options: ExportOptions) ->
     inputs = [options.roster, book.database.path, book.folder / final_grades.FILE_NAME]
     inputs += [each.path for each in (clock.policy, clock.times) if each]
     if place := place_of(book):
-        inputs += [place.course.roster]
+        inputs += [place.course.path, place.course.roster]
     check_writable([options.output, options.feedback], inputs)
 
 

@@ -135,7 +135,7 @@ def _deadline(value: object, zone: tzinfo | None, rules: Rules) -> datetime:
 
 def _extension(key: str, zone: tzinfo | None, rules: Rules) -> int | datetime:
     value = rules.extensions[key]
-    if key in Rules.__struct_fields__:
+    if key in (*Rules.__struct_fields__, "weight", "slip_days", "drop_lowest"):
         raise ValueError(f"`{key}` is among the extensions. Move it above their heading")
     if type(value) is int and 0 <= value <= 10_000:
         return value
