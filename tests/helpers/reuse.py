@@ -22,8 +22,8 @@ def student(source):
 class Notebooks:
     """One submission's replays. `ran` has the lines that the latest one really ran."""
 
-    def __init__(self, shared=None, release=toy.RELEASE):
-        self.cells = SlowCells(shared or ClassWork(Homework(release)), 0)
+    def __init__(self, shared=None, release=toy.RELEASE, least_seconds=0):
+        self.cells = SlowCells(shared or ClassWork(Homework(release)), least_seconds)
 
     def run(self, *steps, quick=(), **options):
         steps = tuple(student(step) if isinstance(step, str) else step for step in steps)

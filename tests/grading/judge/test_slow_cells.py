@@ -277,3 +277,14 @@ def test_classmates_share_only_what_no_student_has_touched(saving, files, using,
     classmate = Notebooks(shared)
     classmate.run(using)
     assert (using.source not in classmate.ran) == spared
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_lanes_first_replay_saves_what_turns_out_to_be_slow(is_first):
+    notebooks, cell = Notebooks(least_seconds=1e-9), Run(SLOW, "student", slot=2)
+    if not is_first:
+        notebooks.cells.note(cell, 0)
+    notebooks.run(cell)
+    notebooks.cells.note(cell, 1)
+    notebooks.run(cell)
+    assert notebooks.ran == ([] if is_first else [SLOW])

@@ -1,7 +1,7 @@
 """Keep the effects of slow statements, and decide which workers may be given them.
 
-Once a cell has been slow, the worker digests each statement's inputs, and
-asks for a saved effect before it runs the statement. To the judge an effect is only bytes.
+Once a cell has been slow, or while none has been timed, the worker digests each statement's inputs,
+and asks for a saved effect before it runs the statement. To the judge an effect is only bytes.
 """
 
 import ast
@@ -26,11 +26,13 @@ from pengrade.notebooks.library_changes import may_set_in_a_library
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import MasterRelease
-from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SlowCell, SlowStatement
+from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SPARING_SHARE, SlowCell, SlowStatement
 
 SAVED_FOLDER = ".saved"
-# What sparing a cell may add to its time, in seconds and as a share.
-_ALLOWANCE, _ALLOWED_SHARE = 0.15, 0.25
+# What sparing a cell may add to its time, in seconds, besides a share of that time.
+_ALLOWANCE = 0.15
+# For a cell that has never been timed, and is most likely quick.
+_FIRST_ALLOWANCE = 0.03
 _MAX_SUBMISSION_BYTES = 3 * MAX_EFFECT_BYTES
 _MAX_CLASS_BYTES = 10 * MAX_EFFECT_BYTES
 # Which cells are slow is up to the notebook, so each one tells a later worker a few bits.
@@ -122,17 +124,18 @@ class Sparer:
 
     def __post_init__(self) -> None:
         self._homework = homework = self.cells.shared.homework
+        self._is_first = not self.cells.shared.timings.any()
         # The state of a module in the folder is among a statement's inputs.
         self._libraries = homework.imported - homework.plotting - own_names(homework.release)
 
     def slow_cell(self, position: int) -> SlowCell | None:
         (run,) = runs_in([self.replay.steps[position]])
         seconds, self.was_spared = self.cells.seconds_for(run), False
-        if seconds is None:
+        statements = parse_cell(run.source).statements
+        if seconds is None and not (self._is_first and any(map(_may_be_spared, statements))):
             return None
         earlier = runs_in(self.replay.steps[:position])
         self._follow(position)
-        statements = parse_cell(run.source).statements
         setup = {each.source for each in self._homework.setup}
         above = [
             s for r in earlier if r.source not in setup for s in parse_cell(r.source).statements
@@ -141,7 +144,7 @@ class Sparer:
         # By statement, all that its key holds besides the digest of its inputs.
         texts = {}
         for number, statement in enumerate(statements):
-            if not (statement.is_import or statement.is_definition or statement.names.opaque):
+            if _may_be_spared(statement):
                 texts[number] = _digest(ast.dump(statement.node), *patches)
             patches += [statement.text] if self._may_change_a_library(statement) else []
 
@@ -161,7 +164,7 @@ class Sparer:
         names = ((number, statements[number].names) for number in texts)
         described = {n: SlowStatement(each.uses, each.binds, each.replaces) for n, each in names}
         last_reads = self._last_reads(statements, position)
-        allowance = _ALLOWANCE + _ALLOWED_SHARE * seconds
+        allowance = _FIRST_ALLOWANCE if seconds is None else _ALLOWANCE + SPARING_SHARE * seconds
         return SlowCell(described, last_reads, self.cells.least_seconds, allowance, recall, keep)
 
     def _follow(self, position: int) -> None:
@@ -222,6 +225,10 @@ class Sparer:
                 return None
             last |= dict.fromkeys(names.uses if at > position else names.reads_later, sys.maxsize)
         return last
+
+
+def _may_be_spared(statement: Statement) -> bool:
+    return not (statement.is_import or statement.is_definition or statement.names.opaque)
 
 
 def _place_of(run: Run) -> tuple[str, int | None]:

@@ -12,6 +12,8 @@ from pengrade.sandbox.wire.codec import Tree
 
 MAX_REPLY_BYTES = 128 * 2**20
 MAX_EFFECT_BYTES = 100 * 2**20
+# The share of a slow statement's time that may go on saving its effect.
+SPARING_SHARE = 0.25
 MAX_PRINTED_BYTES = 2**20
 CELL_FILE_PREFIX = "<cell "
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pengrade.sandbox.confinement.process import room_left
-from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SlowCell, SlowStatement
+from pengrade.sandbox.wire.messages import MAX_EFFECT_BYTES, SPARING_SHARE, SlowCell, SlowStatement
 from pengrade.sandbox.worker import barred
 from pengrade.sandbox.worker.cells import chance, execute, set_chance
 from pengrade.sandbox.worker.inputs import (
@@ -47,7 +47,7 @@ class _Effect(NamedTuple):
 
 
 class Shortcuts:
-    """Runs the statements of one cell that has been slow before."""
+    """Runs the statements of one cell that may be slow."""
 
     def __init__(
         self, namespace: dict[str, Any], folder: Path, cell: SlowCell, pinned: Collection[str]
@@ -73,7 +73,8 @@ class Shortcuts:
             if saved := self._cell.recall(number, room_left() // _COPIES, key, lucky_key):
                 self._apply(pickle.loads(saved), number, inputs)
                 return
-        if self._run(code) >= self._cell.least_seconds and os.getpid() == self._pid:
+        if (seconds := self._run(code)) >= self._cell.least_seconds and os.getpid() == self._pid:
+            self._allowance.leave_at_least(SPARING_SHARE * seconds)
             with suppress(Exception):
                 draws = inputs.seeds or chance() != drawn_from
                 saved = pickle.dumps(self._effect(statement, inputs, before, draws))

@@ -45,6 +45,9 @@ class Allowance:
     def __init__(self, seconds: float) -> None:
         self.deadline = time.process_time() + seconds
 
+    def leave_at_least(self, seconds: float) -> None:
+        self.deadline = max(self.deadline, time.process_time() + seconds)
+
     def check(self) -> None:
         if time.process_time() > self.deadline:
             raise UnfitError
