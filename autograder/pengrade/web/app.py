@@ -10,6 +10,7 @@ from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.standing.causes import counted_reason
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
 from pengrade.points import points_text
@@ -61,6 +62,8 @@ def warm_up(book: Gradebook) -> None:
     question_titles(book.release)
     for question in book.release.written:
         answer_groups(book, question)
+    # For the earlier homeworks, on which slip days depend.
+    standings(book)
 
 
 def _explain(error: Exception) -> Response:
