@@ -5,7 +5,6 @@ defaults, closures and attributes, and a library's are known by their addresses.
 """
 
 import gc
-import hashlib
 import inspect
 import pickle
 import sys
@@ -23,16 +22,11 @@ from types import (
 )
 from typing import Any
 
-from pengrade.sandbox.worker.fingerprints import names_in
+from pengrade.sandbox.worker.describing import Describer, Hash, globals_of, members_of, state_of
 
 CachedFunction = type(cache(len))
 _HOLDERS = (CellType, MappingProxyType, property, cached_property, staticmethod, classmethod)
 _FIXED = (ModuleType, GetSetDescriptorType, MemberDescriptorType)
-# Python's own notes, which it fills in as they are needed.
-_NOTES = {
-    *("__builtins__", "__loader__", "__spec__", "__warningregistry__"),
-    *("__slotnames__", "__annotations__", "_abc_impl"),
-}
 _HIDING = {"__getstate__", "__reduce__", "__reduce_ex__"}
 
 
@@ -41,14 +35,12 @@ def fingerprint(value: object, emptied: Collection[object] = ()) -> bytes | None
 
     What the `emptied` caches hold is left out.
     """
-    sink = _Sink()
-    walker = _Walker(sink, 5, buffer_callback=sink.write_buffer)
+    walker = _Walker(_QuickHash())
     walker.emptied = emptied
     try:
-        walker.dump(value)
+        return walker.digest(value)
     except Exception:
         return None
-    return sink.hash.digest()
 
 
 def is_helper_module(module: object) -> bool:
@@ -68,52 +60,37 @@ def _is_in_folder(members: dict[str, Any]) -> bool:
     return str(members.get("__file__")).startswith(f"{tempfile.gettempdir()}/")
 
 
-def _members_of(owner: ModuleType | type) -> dict[str, Any]:
-    return {name: member for name, member in vars(owner).items() if name not in _NOTES}
-
-
-def _parts_of(function: FunctionType) -> object:
+def _function_parts(function: FunctionType) -> object:
     names = function.__globals__
     is_own = _is_in_folder(names) or not names.get("__spec__")
     if not (is_own or is_instructors(function.__module__) or "<" in function.__qualname__):
         return None
-    read = sorted(names.keys() & names_in(function.__code__)) if is_own else []
-    defaults = function.__defaults__, function.__kwdefaults__
-    return defaults, function.__closure__, vars(function), {name: names[name] for name in read}
+    return state_of(function), globals_of(function) if is_own else {}
 
 
-class _Sink:
-    def __init__(self) -> None:
-        self.hash = hashlib.sha256()
-        self.write = self.hash.update
-
-    def write_buffer(self, buffer: pickle.PickleBuffer) -> None:
-        self.write(zlib.crc32(buffer.raw()).to_bytes(4))
+class _QuickHash(Hash):
+    def write_array(self, data: Any) -> None:
+        self.write(zlib.crc32(data.raw()).to_bytes(4))
 
 
-class _Walker(pickle.Pickler):
-    """What is inside an object goes in as its state, which may lead back to the object."""
-
+class _Walker(Describer):
     emptied: Collection[object]
 
-    def reducer_override(self, value: Any) -> Any:
+    def parts_of(self, value: Any) -> object:
         cls = type(value)
-        if value is slice:
-            return NotImplemented
         if cls is FunctionType:
-            return slice, (id(value.__code__),), _parts_of(value)
+            return id(value.__code__), _function_parts(value)
         if is_helper_module(value):
-            return slice, (id(value),), _members_of(value)
+            return id(value), members_of(value)
         if cls is CachedFunction and value in self.emptied:
-            return slice, (id(value),), vars(value) | {"__wrapped__": inspect.unwrap(value)}
+            return id(value), vars(value) | {"__wrapped__": inspect.unwrap(value)}
         if cls is CachedFunction:
-            is_ours = is_instructors(value.__module__)
-            return slice, (id(value),), gc.get_referents(value) if is_ours else None
+            return id(value), is_instructors(value.__module__) and gc.get_referents(value)
         if issubclass(cls, type):
-            members = _members_of(value) if is_instructors(value.__module__) else None
+            members = members_of(value) if is_instructors(value.__module__) else None
             if members and members.keys() & _HIDING:
                 raise pickle.PicklingError
-            return slice, (id(value),), members and (members, value.__bases__)
+            return id(value), members and (members, value.__bases__)
         if cls in _HOLDERS:
-            return slice, (cls,), vars(value) if cls is cached_property else gc.get_referents(value)
-        return (slice, (id(value),)) if issubclass(cls, _FIXED) else NotImplemented
+            return cls, vars(value) if cls is cached_property else gc.get_referents(value)
+        return id(value) if issubclass(cls, _FIXED) else None

@@ -21,7 +21,7 @@ from pengrade.grading.judge.fingerprints import (
 from pengrade.grading.judge.traces import TRACES
 from pengrade.sandbox.wire.digests import plain_bytes
 from pengrade.sandbox.worker.cells import chance
-from pengrade.sandbox.worker.fingerprints import names_in
+from pengrade.sandbox.worker.describing import names_in
 
 _SLOW_SECONDS = 0.005
 _STORE_BYTES = 64 * 2**20

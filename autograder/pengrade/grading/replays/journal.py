@@ -35,10 +35,13 @@ class Entry(Record, frozen=True, array_like=True):
     outcome: ReplayOutcome
 
 
-class _Saved(Record, frozen=True, array_like=True):
+class _Heading(Record, frozen=True, array_like=True):
     # Digests of the machine with the submission, and of all the tests.
     setting: bytes = b""
     tests: bytes = b""
+
+
+class _Saved(_Heading, frozen=True, array_like=True):
     entries: tuple[Entry, ...] = ()
 
 
@@ -70,6 +73,10 @@ def groundwork(release: Release) -> Release:
     return replace(bare, show_hidden=False)
 
 
+def has_same_tests(homework: Homework, saved: bytes) -> bool:
+    return msgspec.msgpack.decode(saved, type=_Heading).tests == tests_of(homework).digest
+
+
 class Journal:
     def __init__(self, homework: Homework, submission: Submission, saved: bytes) -> None:
         self._homework, self._tests = homework, tests_of(homework)
@@ -79,7 +86,6 @@ class Journal:
         self._entries: list[Entry] = []
         # Several recorded replays often need the same short one.
         self._short: dict[tuple[bool, bytes], ReplayOutcome] = {}
-        self.has_same_tests = earlier.tests == self._tests.digest
 
     def saved(self) -> bytes:
         # Recalled replays cost no time, so a regrade would get further than a first grading does.

@@ -16,7 +16,7 @@ from pengrade.grading.replay import CaseOutcome, Perform, Replay
 from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.evidence import with_evidence
 from pengrade.grading.replays.explanation import explain
-from pengrade.grading.replays.journal import Journal
+from pengrade.grading.replays.journal import Journal, has_same_tests
 from pengrade.grading.replays.scoring import score_check
 from pengrade.grading.replays.search import Search
 from pengrade.grading.replays.strategies import LONG_SHOTS, nothing_skipped
@@ -44,7 +44,7 @@ def recall(homework: Homework, job: Job) -> Result | None:
     def refuse(_replay: Replay) -> NoReturn:
         raise _NotRecordedError
 
-    if job.journal and Journal(homework, job.submission, job.journal).has_same_tests:
+    if job.journal and has_same_tests(homework, job.journal):
         with suppress(_NotRecordedError):
             return grade(homework, job, lambda: refuse)
     return None

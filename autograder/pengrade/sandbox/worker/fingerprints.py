@@ -4,18 +4,23 @@ After `seen = []` and `def note(x): seen.append(x)`, each call changes the finge
 """
 
 import gc
-import hashlib
-import pickle
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import gettempdir
-from types import CodeType, FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX
+from pengrade.sandbox.worker.describing import (
+    Describer,
+    Hash,
+    globals_of,
+    members_of,
+    names_in,
+    state_of,
+)
 
 # Past these, a value takes too long to describe.
 _MAX_BYTES = 2**22
@@ -26,19 +31,10 @@ HIDDEN_GLOBALS = {"globals", "eval", "exec"}
 
 def fingerprint(value: object) -> bytes | None:
     """The same in any worker that did the same. None if the value is too large, or opaque."""
-    summary = _Summary()
     try:
-        _Describer(summary, pickle.HIGHEST_PROTOCOL).dump(value)
+        return _Fingerprinter(Hash(limit=_MAX_BYTES)).digest(value)[:8]
     except Exception:
         return None
-    return summary.hash.digest()[:8]
-
-
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
 
 
 def is_own_file(file: str) -> bool:
@@ -55,54 +51,33 @@ def _is_installed(value: type | ModuleType | FunctionType) -> bool:
     return members.get("__name__", "__main__") != "__main__" and not is_own_file(file)
 
 
-class _Summary:
-    def __init__(self) -> None:
-        self.hash, self._size = hashlib.sha256(), 0
-
-    def write(self, data: Any) -> None:
-        self._size += memoryview(data).nbytes
-        if self._size > _MAX_BYTES:
-            raise OverflowError
-        self.hash.update(pickle.PickleBuffer(data).raw())
-
-
-class _Describer(pickle.Pickler):
-    """Nothing loads these pickles. They take the notebook's objects apart, and run none of them."""
+class _Fingerprinter(Describer):
+    """It takes the notebook's objects apart, and runs none of them."""
 
     _objects = 0
 
-    def reducer_override(self, value: Any) -> Any:
+    def parts_of(self, value: Any) -> object:
         cls = type(value)
         self._objects += 1
         if self._objects > _MAX_OBJECTS or (cls is np.ndarray and value.nbytes > _MAX_BYTES):
             raise OverflowError
-        if value is object:
-            return NotImplemented
         if cls is FunctionType:
-            parts = _function_parts(value)
-        elif issubclass(cls, type | ModuleType):
-            parts = [value.__name__, *([] if _is_installed(value) else _members(value))]
-        elif cls in (property, staticmethod, classmethod):
-            parts = gc.get_referents(value)
-        elif not _is_installed(cls):
-            parts = _instance_parts(value)
-        elif cls.__module__ == "functools" and hasattr(value, "__wrapped__"):
-            parts = [value.__wrapped__]
-        else:
-            return NotImplemented
-        # As an object's state, they may lead back to it.
-        return object, (), parts
+            return _function_parts(value)
+        if issubclass(cls, type | ModuleType):
+            return [value.__name__, *([] if _is_installed(value) else _members(value))]
+        if cls in (CellType, property, staticmethod, classmethod):
+            return gc.get_referents(value)
+        if not _is_installed(cls):
+            return _instance_parts(value)
+        is_wrapper = cls.__module__ == "functools" and hasattr(value, "__wrapped__")
+        return [value.__wrapped__] if is_wrapper else None
 
 
 def _members(owner: type | ModuleType) -> list[object]:
+    members = members_of(owner).items()
     if isinstance(owner, ModuleType):
-        data = ((name, value) for name, value in vars(owner).items() if not _is_stateless(value))
-        return [(name, value) for name, value in data if not name.startswith("__")]
-    own = (
-        (name, member)
-        for name, member in vars(owner).items()
-        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc"))
-    )
+        return [(n, m) for n, m in members if not (n.startswith("__") or _is_stateless(m))]
+    own = ((n, m) for n, m in members if isinstance(m, FunctionType) or not n.startswith("__"))
     return [owner.__bases__, *own]
 
 
@@ -130,12 +105,7 @@ def _function_parts(function: FunctionType) -> list[object]:
     code = function.__code__
     if _is_installed(function):
         return [code.co_qualname, getattr(function, "__wrapped__", None)]
-    names, scope = sorted(set(names_in(code))), function.__globals__
-    if not HIDDEN_GLOBALS.isdisjoint(names):
+    if not HIDDEN_GLOBALS.isdisjoint(names_in(code)):
         raise LookupError
-    return [
-        (code.co_filename.removeprefix(gettempdir()), code.co_firstlineno, code.co_qualname),
-        (function.__defaults__, function.__kwdefaults__, vars(function)),
-        [cell.cell_contents for cell in function.__closure__ or ()],
-        {name: scope[name] for name in names if name in scope},
-    ]
+    place = code.co_filename.removeprefix(gettempdir()), code.co_firstlineno, code.co_qualname
+    return [place, state_of(function), globals_of(function)]

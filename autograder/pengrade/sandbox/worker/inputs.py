@@ -8,7 +8,6 @@ import dis
 import gc
 import hashlib
 import os
-import pickle
 import re
 import sys
 import time
@@ -23,6 +22,7 @@ import cloudpickle
 import numpy as np
 
 from pengrade.notebooks.library_changes import LIBRARY_SETTING
+from pengrade.sandbox.worker.describing import Describer, Hash, members_of, state_of
 from pengrade.sandbox.worker.understood import (
     UnfitError,
     require_known,
@@ -32,10 +32,7 @@ from pengrade.sandbox.worker.understood import (
 
 # Code that uses these can reach any name.
 _OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__"}
-# Python fills these in by itself.
-_CLASS_FURNITURE = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
-_PIECE_BYTES = 2**23
 _HOLDERS = (tuple, frozenset, CellType, MethodType)
 
 
@@ -129,15 +126,7 @@ class Inputs:
         return self._digest(path.read_bytes()) if path.is_file() else b""
 
     def _digest(self, value: object) -> bytes:
-        self._hash = hashlib.sha256()
-        _Describer(self).dump(value)
-        return self._hash.digest()
-
-    def write(self, data: bytes | pickle.PickleBuffer) -> None:
-        view = pickle.PickleBuffer(data).raw()
-        for start in range(0, len(view), _PIECE_BYTES):
-            self._allowance.check()
-            self._hash.update(view[start : start + _PIECE_BYTES])
+        return _Describer(self, self._allowance).digest(value)
 
     def description_of(self, value: Any) -> tuple[Any, ...] | None:
         """What the notebook's own code consists of. A pickle would give only its name."""
@@ -155,9 +144,8 @@ class Inputs:
             if isinstance(value, ModuleType) and value.__name__ in self.own_modules:
                 self._modules_used.add(value.__name__)
         if is_class:
-            members = {n: m for n, m in vars(value).items() if n not in _CLASS_FURNITURE}
-            return value.__qualname__, value.__bases__, members
-        return (value.__code__, *_state_of(value)) if is_function else None
+            return value.__qualname__, value.__bases__, members_of(value)
+        return (value.__code__, *state_of(value)) if is_function else None
 
     def _read(self, code: CodeType, scope: dict[str, Any]) -> None:
         module = scope["__name__"]
@@ -184,17 +172,18 @@ class Inputs:
                 self._wanted.update((module, word) for word in re.findall(r"\w+", constant))
 
 
-class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
-    """Its pickles are only ever hashed."""
-
-    def __init__(self, inputs: Inputs) -> None:
-        super().__init__(inputs, 5, buffer_callback=inputs.write)
+class _Describer(Describer, cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, inputs: Inputs, allowance: Allowance) -> None:
+        super().__init__(Hash(check=allowance.check))
         self._inputs = inputs
 
+    def parts_of(self, value: Any) -> object:
+        return self._inputs.description_of(value)
+
     def reducer_override(self, value: Any) -> Any:
-        if description := self._inputs.description_of(value):
-            return object, (), description
-        return whole_reduction(value) or super().reducer_override(value)
+        if (described := super().reducer_override(value)) is not NotImplemented:
+            return described
+        return whole_reduction(value) or cloudpickle.Pickler.reducer_override(self, value)
 
 
 def parts_of(value: object, allowance: Allowance) -> set[int]:
@@ -207,7 +196,7 @@ def parts_of(value: object, allowance: Allowance) -> set[int]:
         seen.add(id(item))
         allowance.check()
         if isinstance(item, FunctionType):
-            waiting += filter(None, _state_of(item))
+            waiting += filter(None, state_of(item))
         elif isinstance(item, type):
             waiting += vars(item).values() if item.__module__ == "__main__" else ()
         elif not (type(item) is dict and "__loader__" in item):
@@ -234,10 +223,6 @@ def _held_by(item: Any) -> list[Any]:
     if pandas and isinstance(item, pandas.DataFrame | pandas.Series | pandas.Index):
         return []
     return gc.get_referents(item)
-
-
-def _state_of(function: FunctionType) -> tuple[Any, ...]:
-    return function.__closure__, function.__defaults__, function.__kwdefaults__, vars(function)
 
 
 def _settings() -> list[object]:
