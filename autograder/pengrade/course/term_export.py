@@ -66,7 +66,7 @@ def _read_all(course: Course, roster: CourseRoster | None, *, allow_unmarked: bo
     for homework in course.homeworks.values():
         try:
             if roster:
-                _give_first_roster(homework, roster)
+                _match_afresh(homework, roster)
             with gradebook_of(homework) as book:
                 if book:
                     found.append(_read(homework, book, roster, allow_unmarked=allow_unmarked))
@@ -82,12 +82,12 @@ def _read_all(course: Course, roster: CourseRoster | None, *, allow_unmarked: bo
     return found
 
 
-def _give_first_roster(homework: Homework, roster: CourseRoster) -> None:
-    """To a homework that was graded before the course had one."""
+def _match_afresh(homework: Homework, roster: CourseRoster) -> None:
+    """The roster may have come, or gained a student, since some work matched nobody."""
     if (homework.grades / GRADEBOOK).exists():
         with Gradebook.open(homework.grades) as book:
             check_graded(book)
-            if not book.has_roster and roster.give_to(book):
+            if not all(each.listed for each in book.members()) and roster.give_to(book):
                 refresh_outputs(book)
 
 

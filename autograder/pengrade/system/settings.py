@@ -19,7 +19,8 @@ _NO_SECONDS = re.compile(r"(?m)(=\s*\d{4}-\d\d-\d\d)[ Tt](\d\d?):(\d\d)(?![:\d])
 
 
 def parse_settings(path: Path, content: bytes) -> dict[str, Any]:
-    text = _NO_SECONDS.sub(lambda m: f"{m[1]} {m[2]:0>2}:{m[3]}:00", decoded(path, content))
+    text = decoded(path, content).replace("\N{NO-BREAK SPACE}", " ")
+    text = _NO_SECONDS.sub(lambda m: f"{m[1]} {m[2]:0>2}:{m[3]}:00", text)
     lines = re.split(r"\r\n?|\n", text)
     try:
         return tomllib.loads("\n".join(lines))

@@ -56,7 +56,7 @@ def test_a_mistake_is_named_with_its_file_and_its_fix(tmp_path, text, message):
     "due", ["2027-01-15", "2027-01-15 23:59", '"Jan 15, 2027 11:59pm"', "2027-01-15T22:59:00Z"]
 )
 def test_a_file_as_people_type_it(tmp_path, due, encoding):
-    text = f'name = "Données"\n{ZONE}[homeworks.hw1]\ndue = {due} # Friday\nweight = "2"\n'
+    text = f'name = "Données"\n{ZONE}[homeworks.hw1]\ndue = {due} # Friday\nweight =\xa0"2"\n'
     (tmp_path / "course.toml").write_text(text, encoding, newline="\r\n")
     course = read_course(tmp_path)
     [homework] = course.homeworks.values()
@@ -65,7 +65,7 @@ def test_a_file_as_people_type_it(tmp_path, due, encoding):
 
 
 def test_a_homework_lays_its_own_keys_over_the_courses(tmp_path):
-    own = 'percent_per_day = 20\ntimes = "t.csv"\n[homeworks.hw1.extensions]\ns2 = 2'
+    own = 'percent_per_day = 20\ntimes = "t.csv"\n[homeworks.hw1.extensions]\ns2 = "2"'
     term = Term(tmp_path, f"{LATE}[late.extensions]\ns1 = 1\ns2 = 1", own={1: own})
     term.write("ID,Days late\ns3,1\n", "t.csv")
     for homework in (1, 2):
@@ -127,5 +127,7 @@ def test_the_course_is_found_from_anywhere_and_missed_once_it_is_gone(tmp_path, 
     assert lateness_in(tmp_path / "moved/grades/hw1").penalty == 0.7
     shutil.copytree(term.grades(1), tmp_path / "alone")
     assert "Put them back in the course" in lateness_in(tmp_path / "alone").unknown
+    (tmp_path / "moved/course.toml").write_text("")
+    assert "no course.toml lists them" in lateness_in(tmp_path / "moved/grades/hw1").unknown
     shutil.copytree(term.grades(1), term.folder / "grades/hw01")
     assert "no deadline for hw01. Did you mean" in lateness_in(term.folder / "grades/hw01").unknown

@@ -83,6 +83,16 @@ def test_an_lms_sheet_may_be_the_courses_roster(tmp_path):
     assert (first["id"], first["hw1"], first["hw2"]) == ("101", "4", "4")
 
 
+def test_a_canvas_download_still_goes_back_to_canvas_and_its_sheet_joins_it_up(tmp_path):
+    term = Term(tmp_path, homeworks=1)
+    graded(term, 1, ["student001_101_9001_hw.ipynb"])
+    export_grades(term.grades(1), ExportOptions("canvas", term.output, allow_unmarked=True))
+    assert (read_rows(term.output)[-1]["ID"], read_rows(term.output)[-1]["hw"]) == ("101", "4")
+    assert term.export(allow_unmarked=True)[1]["total"] == ""
+    graded(term, 1, ["student001_101_9001_hw.ipynb"], GRADEBOOK)
+    assert term.export(allow_unmarked=True)[1]["total"] == "57.14"
+
+
 @pytest.mark.parametrize(
     ("roster", "cause"),
     [

@@ -123,7 +123,7 @@ def _late_keys(path: Path, keys: dict[str, Any]) -> dict[str, Any]:
     if own := next((key for key in _OWN_KEYS if key in keys), None):
         raise PengradeError(f"In {where}, `{own}` is in the wrong place. Move it {_PLACES[own]}.")
     for key, days in checked(keys, Rules, where, _PLACES).extensions.items():
-        if not isinstance(days, int | dict):
+        if not (isinstance(days, dict) or str(days).isdecimal()):
             raise PengradeError(
                 f"In {where}, the extension for {key} holds for every homework, so it must be a "
                 "whole number of days."

@@ -101,10 +101,10 @@ def policy_for(book: Gradebook, named: Path | None) -> LatePolicy | None:
             f"{did_you_mean(place.name, list(place.course.homeworks))} Rename the folder, or add "
             f"[homeworks.{place.name}] with its `due`."
         )
-    if (noted := book.database.fact(_FACT, _Noted)) and noted.penalised and not place:
+    if (noted := book.database.fact(_FACT, _Noted)) and noted.penalised:
         raise PengradeError(
-            f"These grades were under a course's late policy, as {noted.folder}, and its "
-            f"{FILE_NAME} is no longer beside them. Put them back in the course, or give them "
+            f"These grades were under a course's late policy, as {noted.folder}, and no "
+            f"{FILE_NAME} lists them now. Put them back in the course, or give them "
             f"a {DEFAULT_FILE_NAME} of their own."
         )
     return None

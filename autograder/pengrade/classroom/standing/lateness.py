@@ -47,10 +47,6 @@ class Lateness(Record, frozen=True, gc=False):
     def charged_days(self) -> int:
         return self.days - self.extension_days - self.slip_days
 
-    @property
-    def uncharged(self) -> "Lateness":
-        return Lateness(self.handed_in, self.due, self.days, self.extension_days)
-
 
 ON_TIME = Lateness()
 
@@ -111,7 +107,7 @@ class LateClock:
 
     def slipped(self, late: Lateness, left: int, earned: float) -> Lateness:
         """Charged again, after the slip days that it needs and has, unless they would not help."""
-        plain = late.uncharged
+        plain = Lateness(late.handed_in, late.due, late.days, late.extension_days)
         covered = replace(plain, slip_days=min(left, plain.charged_days))
         choices = (self.charged(each, earned, late.possible) for each in (plain, covered))
         return min(choices, key=lambda each: each.penalty)

@@ -137,6 +137,8 @@ def _extension(key: str, zone: tzinfo | None, rules: Rules) -> int | datetime:
     value = rules.extensions[key]
     if key in (*Rules.__struct_fields__, "weight", "slip_days", "drop_lowest"):
         raise ValueError(f"`{key}` is among the extensions. Move it above their heading")
+    if isinstance(value, str) and value.isdecimal():
+        value = int(value)
     if type(value) is int and 0 <= value <= 10_000:
         return value
     if isinstance(value, dict):

@@ -11,8 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-import msgspec
-
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import as_json
 from pengrade.classroom.gradebook.decisions import TOTAL, Decision, is_accepted
@@ -22,6 +20,7 @@ from pengrade.classroom.standing.course_place import gradebook_of, place_of
 from pengrade.classroom.standing.course_roster import CourseRoster, Identity, course_roster
 from pengrade.classroom.standing.lateness import LateClock, Lateness
 from pengrade.errors import PengradeError
+from pengrade.system.terminal import counted
 
 
 class Row(Protocol):
@@ -101,8 +100,9 @@ def after_slip_days(
             try:
                 found[row.member.id] = clock.slipped(late, term.left(row), earned)
             except PengradeError as error:
-                why = f"The slip days of {row.member.name} cannot be told: {error}"
-                found[row.member.id] = msgspec.structs.replace(late.uncharged, unknown=why)
+                who = f"{row.member.name} is {counted(late.charged_days, 'day')} late"
+                why = f"{who}, and their slip days cannot be told: {error}"
+                found[row.member.id] = Lateness(unknown=why)
     return found
 
 
