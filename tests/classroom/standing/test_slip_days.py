@@ -36,6 +36,7 @@ def test_the_standing_the_feedback_and_both_exports_agree(term):
         assert "It uses 1 slip day." in PublishedPages(book).page(row)
     said = export_grades(term.grades(2), ExportOptions("csv", term.output))
     assert "Slip days spent (1):\n  Student 001: 1" in said
+    assert read_rows(term.output)[0]["slip_days"] == "1"
     assert read_rows(term.output)[0]["total"] == term.export()[1]["hw2"] == "3.3"
 
 

@@ -34,6 +34,11 @@ def plain_upload(rows: Sequence[Standing], release: Release, *, has_roster: bool
         upload.count += row.total is not None
         if row.total is None and row.entry and not row.excused:
             upload.left_out.append(f"{row.label}: no score. {no_score_text(row)}")
+    if any(row.late.slip_days for row in rows):
+        for line, days in zip(
+            upload.rows, ["slip_days", *(str(r.late.slip_days) for r in rows)], strict=True
+        ):
+            line.append(days)
     return upload
 
 

@@ -119,7 +119,7 @@ def _parse(path: Path, content: bytes) -> Course:
 
 
 def _late_keys(path: Path, keys: dict[str, Any]) -> dict[str, Any]:
-    where = f"{path} under [late]"
+    where = f"{path} [late]"
     if own := next((key for key in _OWN_KEYS if key in keys), None):
         raise PengradeError(f"In {where}, `{own}` is in the wrong place. Move it {_PLACES[own]}.")
     for key, days in checked(keys, Rules, where, _PLACES).extensions.items():
@@ -134,7 +134,7 @@ def _late_keys(path: Path, keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _homework(path: Path, name: str, own: object, shared: dict[str, Any]) -> Homework:
-    where = f"{path} under [homeworks.{name}]"
+    where = f"{path} [homeworks.{name}]"
     if not isinstance(own, dict):
         raise PengradeError(
             f"In {path}, {name} needs a heading of its own, [homeworks.{name}], with `due` below."
