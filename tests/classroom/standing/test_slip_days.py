@@ -1,3 +1,4 @@
+import random
 import shutil
 
 import pytest
@@ -6,7 +7,9 @@ from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.feedback.pages import PublishedPages
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import edit_item, rubric
-from pengrade.classroom.standing import slip_days
+from pengrade.classroom.standing import ledger
+from pengrade.classroom.standing.course_roster import CourseRoster
+from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Result
 from tests.helpers.batches import read_rows
@@ -84,7 +87,7 @@ def test_marks_decide_whether_slip_days_help_and_cost_no_whole_class(term, monke
     assert spent(term, 2) == [0, 2]
     with Gradebook.open(term.grades(1)) as book:
         with monkeypatch.context() as patch:
-            patch.setattr(slip_days, "_new_ledger", None)
+            patch.setattr(CourseRoster, "identities", None)
             mark(book, entry, 0)
             assert spent(term, 2) == [3, 0]
         edit_item(book.database, rubric(book.database, "why")[0].id, points=0.1, who="ta1")
@@ -146,6 +149,32 @@ def test_a_homework_with_no_deadline_holds_nothing_up_until_it_is_graded(term):
     assert spent(term) == [2, 1]
     term.hand_in(4, 1)
     assert "[homeworks.hw4] has no `due`" in term.standing(2, 1).late.unknown
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_is_kept_is_always_what_a_new_process_would_find(term, seed, monkeypatch):
+    chance = random.Random(seed)
+    for student in (2, 3):
+        term.hand_in(2, student, days=3)
+    with term.grading(1) as book:
+        book.store(Handin("who.ipynb"), "digest", result())
+    for _ in range(25):
+        student, days = chance.randint(1, 3), chance.choice([0, 1, 2, 9])
+        kind = chance.choice(["hand in", "mark", "mark", "extend", "late", "excuse", "undo"])
+        row = term.standing(1, student)
+        if kind == "hand in":
+            term.hand_in(1, student, days=days, outcome=chance.choice([result(), Result("fault")]))
+        elif kind == "mark" and row.written:
+            with Gradebook.open(term.grades(1)) as book:
+                mark(book, row.entry.id, *chance.choice([(), (0,)]))
+        elif kind == "undo" and row.decisions:
+            term.rule(1, student, kind, subject=chance.choice(sorted(row.decisions)))
+        elif kind in ("extend", "excuse") or (kind == "late" and row.entry):
+            term.rule(1, student, kind, days=days)
+        with Gradebook.open(term.grades(2)) as book, monkeypatch.context() as patch:
+            kept = standings(book)
+            patch.setattr(ledger, "_kept", {})
+            assert kept == standings(book)
 
 
 def test_a_student_who_left_the_roster_keeps_their_count(term):

@@ -191,9 +191,9 @@ MIGRATIONS = (
     ALTER TABLE rubric_edits ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     INSERT INTO facts SELECT 'needs_students', 'true' FROM submissions LIMIT 1;
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-    INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('marks', random());
+    INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('review', random());
     """
-    + _stamped("work", "students", "submissions", "decisions", "rubric_items", "facts")
+    + _stamped("work", "students", "submissions", "rubric_items", "facts")
     + _stamped("students", "students", "rosters")
-    + _stamped("marks", "answers"),
+    + _stamped("review", "answers", "decisions"),
 )
