@@ -2,6 +2,7 @@
 
 import ctypes
 import enum
+import errno
 import mmap
 import os
 import resource
@@ -23,6 +24,7 @@ _PR_SET_NO_NEW_PRIVS = 38
 _PR_CAP_AMBIENT = 47
 _PR_CAP_AMBIENT_RAISE = 2
 _MAP_FIXED = 0x10
+_MFD_CLOEXEC = 1
 _SECBIT_NO_SETUID_FIXUP = 1 << 2
 _SECCOMP_MODE_FILTER = 2
 _BPF_INSTRUCTION_BYTES = 8
@@ -108,6 +110,13 @@ def room_left() -> int:
 
 def _mapped_bytes() -> int:
     return int(words_in("/proc/self/statm")[0]) * resource.getpagesize()
+
+
+def file_in_memory() -> int:
+    """Some builds of Python lack `os.memfd_create`, as conda's do."""
+    if not hasattr(_libc, "memfd_create"):
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+    return _check(_libc.memfd_create(b"pengrade", _MFD_CLOEXEC))
 
 
 def map_over(address: int, size: int, descriptor: int, offset: int) -> None:

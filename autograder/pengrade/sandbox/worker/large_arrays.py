@@ -10,7 +10,6 @@ import fcntl
 import gc
 import os
 import resource
-import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -19,7 +18,7 @@ from itertools import count
 from mmap import PAGESIZE
 from typing import Any
 
-from pengrade.sandbox.confinement.process import map_over
+from pengrade.sandbox.confinement.process import file_in_memory, map_over
 
 _PIECE_BYTES = 2**21
 # Loading may take several times the data's size for a moment, so lanes take turns at this much.
@@ -35,7 +34,7 @@ class ArrayStore:
     def __init__(self) -> None:
         self.descriptors: list[int] = []
         with suppress(OSError):
-            self.descriptors += [os.memfd_create("arrays")] if sys.platform == "linux" else []
+            self.descriptors.append(file_in_memory())
 
     def close(self) -> None:
         while self.descriptors:
