@@ -22,6 +22,7 @@ from pengrade.sandbox.worker.large_arrays import ArrayStore
 from pengrade.sandbox.worker.server import Server
 from pengrade.sandbox.worker.uncopied import Uncopied
 from pengrade.system.forks import fork
+from pengrade.system.huge_pages import gather_pages
 
 _FORK = 0
 
@@ -105,6 +106,7 @@ def live_as_snapshot(
     store.close()
     sandbox.shield_snapshot()
     gc.freeze()
+    gather_pages()
     spawner.send_bytes(b"")
     while True:
         request = spawner.recv()

@@ -24,6 +24,7 @@ from pengrade.grading.processes.setup import LaneRefusal, LaneSetup
 from pengrade.sandbox.confinement.process import adopt_orphans, die_with_parent
 from pengrade.sandbox.worker.large_arrays import ArrayStore
 from pengrade.system.forks import fork
+from pengrade.system.huge_pages import gather_pages
 from pengrade.system.scratch import (
     claim_folder,
     remove,
@@ -84,6 +85,7 @@ def _warm_up(modules: list[str]) -> dict[str, Any]:
     # A fork that collected garbage would touch, and so copy, every page of the libraries.
     gc.freeze()
     gc.enable()
+    gather_pages()
     return namespace
 
 
