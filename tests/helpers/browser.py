@@ -1,5 +1,8 @@
 """Driving the review pages in Chromium."""
 
+import html
+import re
+
 from playwright.sync_api import expect
 
 
@@ -27,4 +30,18 @@ def cut_off(page, selector):
             }
             return each.matches("a, button") && each.scrollWidth > each.clientWidth + 1;
         }).map((each) => each.textContent)"""
+    )
+
+
+def words(response):
+    """The text of a page that Flask's test client fetched."""
+    assert response.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())
+
+
+def hold_back_requests(page):
+    """Until the page is told `openGate()`."""
+    page.evaluate(
+        "const send = fetch, gate = new Promise((open) => { window.openGate = open; });"
+        "window.fetch = async (...sent) => { await gate; return send(...sent); }; null"
     )

@@ -1,137 +1,72 @@
-"""Masters and synthetic classes for the benchmarks and the soak test.
+"""Hand-built classes with a roster and a late policy, for the staff's pages."""
 
-python -m tests.helpers.classes HOMEWORK FOLDER [--size 12] [--mistakes 0 1 3]
-"""
+from msgspec.structs import replace
 
-import argparse
-import ast
-import itertools
-import json
-import random
-import re
-import shutil
-from pathlib import Path
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.roster.class_list import read_roster
+from pengrade.classroom.standing.totals import standings
+from pengrade.records import Handin, Result
+from tests.helpers.gradebooks import TQDM, mark, notebook, result
 
-import numpy as np
-from msgspec.structs import asdict
-
-from pengrade.grading.master_notebooks import solved_submission
-from pengrade.release.audit.catalogue import read_catalogue
-from tests.helpers.masters import release_master, write_master
-
-ROOT = Path(__file__).parents[2]
-HOMEWORKS = sorted(path.stem for path in ROOT.glob("solutions/*/*.ipynb"))
-LIGHT = Path(__file__).parent / "light"
-HEAVY = ["heavy-setup", "heavy-answer", "heavy-data"]
+POLICY = 'due = 2027-01-15 23:59:00\ntimezone = "UTC"\npercent_per_day = 10\nmax_percent = 50\n'
+ON_TIME = "2027-01-15T12:00:00+00:00"
 
 
-def master_of(homework, scratch):
-    """A shipped homework's master, or "light" or one of `HEAVY`, written into `scratch`."""
-    if homework in HOMEWORKS:
-        return ROOT / "solutions" / homework / f"{homework}.ipynb"
-    source = Path(__file__).parent / homework
-    master = write_master(scratch, (source / "master.txt").read_text(), homework)
-    shutil.copy(source / "answers.toml", scratch)
-    if homework == "light":
-        shutil.copy(ROOT / "data" / "penguins.csv", scratch)
-    if homework == "heavy-data":
-        np.save(scratch / "trips.npy", taxi_trips())
-    return master
+def enrol(book, numbers, teams=None, names=None):
+    """Student 007 has the id 1007 and the login login007. `teams` and `names` are by number."""
+    lines = ["ID,Login,Name,Email,Group"] + [
+        f"{1000 + n},login{n:03},{(names or {}).get(n, f'Student {n:03}')},"
+        f"mail{n:03}@example.edu,{(teams or {}).get(n, '')}"
+        for n in numbers
+    ]
+    (book.folder / "roster.csv").write_text("\n".join(lines), encoding="utf-8")
+    book.register.remember(read_roster(book.folder / "roster.csv"))
 
 
-def taxi_trips(rows=3_125_000):
-    """200 MB of made-up trips, in the order of heavy-data's `COLUMNS`."""
-    rng = np.random.default_rng(0)
-    hour, zone, passengers = rng.integers([0, 0, 1], [24, 50, 5], (rows, 3)).T
-    km = (0.5 + rng.gamma(2, 2.75, rows)).round(1)
-    speed = (18 + abs(hour - 17)) * rng.uniform(0.7, 1.3, rows)
-    minutes = np.ceil(60 * km / speed) * (rng.random(rows) > 0.01)
-    fare = (3 + 2 * km + rng.normal(0, 0.5, rows)).round(1)
-    by_card = rng.random(rows) < 0.7
-    tip = (fare * rng.uniform(0, 0.3, rows) * by_card).round(1)
-    return np.column_stack([hour, zone, passengers, km, minutes, fare, tip, by_card])
+def set_policy(book, text=POLICY):
+    (book.folder / "late.toml").write_text(text)
 
 
-def mistakes_of(master):
-    questions = re.findall(r"name: (\w+)", master.read_text(encoding="utf-8"))
-    return [asdict(entry) for entry in read_catalogue(master, questions).wrong]
+def store(book, file, answer="", at=ON_TIME, outcome=None, **changes):
+    """With no `answer`, nothing is left to mark."""
+    changes.setdefault("state", "answered" if answer else "untouched")
+    handin = Handin(f"{file}.ipynb", submitted_at=at)
+    outcome = outcome or result(answer, **changes)
+    return book.store(handin, f"{file} {answer} {at}", outcome, notebook(answer))
 
 
-def notebook_with(release_folder, release, answers, signature):
-    """The handout, filled in. Every answer carries `signature`, so no two notebooks share one."""
-    notebook = json.loads(next((release_folder / "student").glob("*.ipynb")).read_text())
-    filled = solved_submission(release, answers).cells
-    for saved, cell, original in zip(notebook["cells"], filled, release.cells, strict=True):
-        if original.role == "answer":
-            saved["source"] = f"{cell.source}\n# {signature}" if cell.kind == "code" else signature
-    return notebook
+def student(book, number):
+    [row] = [each for each in standings(book) if str(1000 + number) in each.member.keys]
+    return row
 
 
-def own_version(source, number):
-    """The same answer as other code: it sets a name of its own, and renames its local variables."""
-    opening = f"draft_{number} = {number}\n"
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:
-        return opening + source
-    for function in tree.body:
-        nodes = list(ast.walk(function)) if isinstance(function, ast.FunctionDef) else []
-        if any(isinstance(node, ast.Global | ast.Nonlocal | ast.ClassDef) for node in nodes):
-            continue
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        local -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        for name in names:
-            name.id += f"_{number}" if name.id in local else ""
-    return opening + ast.unparse(tree)
+def class_with_every_concern(book: Gradebook):
+    """Students 1 to 17 need a person, in the queue's order. Student 018 does not."""
+    enrol(book, range(1, 19))
+    set_policy(book)
+    store(book, "my homework, by studnet 002")
+    store(book, "a visitor")
+    book.runs.begin("one download", {})
+    store(book, "1005 first", vote=1)
+    store(book, "1005 second", vote=0)
+    book.runs.finish()
+    store(book, "1006", outcome=Result("fault", "The worker died."))
+    store(book, "1007", outcome=Result("ungradable", "It is a PDF."))
+    old = store(book, "1008", vote=1)
+    book.database.run("UPDATE submissions SET release_digest = 'older' WHERE id = ?", old)
+    store(book, "1009", vote=0, holds=(TQDM,))
+    mark(book, store(book, "1010", "Mass.", at="2027-01-14T12:00:00+00:00"), 0)
+    store(book, "1010", "Mass, I think.")
+    store(book, "1011", state="unlocated")
+    store(book, "1012", at="")
+    store(book, "1013", outcome=with_questions(result("", 0, "untouched"), answered=False, score=0))
+    store(book, "1014", suspicions=("Patches numpy.",))
+    for number in (15, 16, 17):
+        repaired = with_questions(result("", state="untouched"), repairs=("A path was mended.",))
+        store(book, str(1000 + number), outcome=repaired)
+    store(book, "1018")
 
 
-def some_mistakes(mistakes, count, chance):
-    """Wrong code for `count` questions, or for all that have any."""
-    answers = {}
-    while len(answers) < count and (left := [m for m in mistakes if m["question"] not in answers]):
-        wrong = chance.choice(left)
-        answers[wrong["question"]] = wrong["code"]
-    return answers
-
-
-def write_class(folder, release_folder, release, mistakes, size, wrong_in_ten=3, counts=(1,)):
-    """`size` notebooks that share no answer's code, of which `wrong_in_ten` in every ten are wrong.
-
-    `counts` says how many mistakes those hold, and is taken in turn.
-    """
-    folder.mkdir(parents=True)
-    chance, counts = random.Random(size), itertools.cycle(counts)
-    for number in range(size):
-        # 7 is coprime to 10, which spreads the wrong ones evenly through any sample.
-        count = next(counts) if (number * 7 + 9) % 10 < wrong_in_ten else 0
-        answers = some_mistakes(mistakes, count, chance)
-        notebook = notebook_with(release_folder, release, answers, f"Student {number:04}")
-        for saved, original in zip(notebook["cells"], release.cells, strict=True):
-            if original.role == "answer" and saved["cell_type"] == "code":
-                saved["source"] = own_version(saved["source"], number)
-        notebook["metadata"]["mistaken"] = sorted(answers)
-        (folder / f"student{number:04}.ipynb").write_text(json.dumps(notebook))
-    return sorted(folder.iterdir())
-
-
-def mistaken_in(notebook):
-    """The questions that `write_class` got wrong in this file."""
-    return json.loads(notebook.read_text())["metadata"]["mistaken"]
-
-
-def main():
-    parser = argparse.ArgumentParser(description="Write FOLDER/master, release and class.")
-    parser.add_argument("homework", choices=["light", *HEAVY, *HOMEWORKS])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--size", type=int, default=12)
-    parser.add_argument("--mistakes", type=int, nargs="+", default=[3], help="taken in turn")
-    options = parser.parse_args()
-    master, folder = master_of(options.homework, options.folder / "master"), options.folder
-    release = release_master(master, folder / "release").release
-    mistakes, size, counts = mistakes_of(master), options.size, options.mistakes
-    write_class(folder / "class", folder / "release", release, mistakes, size, 10, counts)
-
-
-if __name__ == "__main__":
-    main()
+def with_questions(outcome, **changes):
+    questions = tuple(replace(each, **changes) for each in outcome.full.questions)
+    return replace(outcome, full=replace(outcome.full, questions=questions))

@@ -4,25 +4,9 @@ from urllib.parse import unquote, urljoin
 
 from playwright.sync_api import expect
 
-from pengrade.classroom.standing.totals import standings
 from pengrade.records import Handin, Student
 from tests.helpers.browser import press
-from tests.helpers.gradebooks import hand_in, notebook, result
-
-
-def test_an_override_is_set_and_removed(book, url, open_page):
-    hand_in(book, 1, vote=0)
-    page = open_page(url)
-    page.goto(urljoin(url, "/students/1"))
-    page.get_by_text("Override a score").click()
-    page.get_by_label("What to override").select_option("vote")
-    page.get_by_label("Score").fill("1.5")
-    page.get_by_label("Reason").fill("A fair reading")
-    page.get_by_role("button", name="Save override").click()
-    expect(page.locator("#total")).to_have_text("3.5 / 7")
-    assert standings(book)[0].overrides["vote"].who == "ta1"
-    page.get_by_role("button", name="Remove").click()
-    expect(page.locator("#total")).to_have_text("2 / 7")
+from tests.helpers.gradebooks import notebook, result
 
 
 def test_figures_and_pictures_show_while_a_students_markup_does_nothing(book, url, open_page):
@@ -46,7 +30,15 @@ def test_figures_and_pictures_show_while_a_students_markup_does_nothing(book, ur
     page = open_page(url)
     answered = []
     page.on("response", lambda response: answered.append(response.url))
-    for path in ("/", "/students", "/students/1/feedback?published=1", "/students/1", "/mark/why"):
+    for path in (
+        "/",
+        "/students",
+        "/todo",
+        "/students/1/candidates",
+        "/students/1/feedback?published=1",
+        "/students/1",
+        "/mark/why",
+    ):
         page.goto(urljoin(url, path))
         assert page.locator("body script, [onerror]").count() == 0
     press(page, "t")

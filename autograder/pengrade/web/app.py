@@ -3,13 +3,14 @@
 import mimetypes
 from pathlib import Path
 
+import msgspec
 from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError
-from pengrade.classroom.standing.causes import counted_reason
+from pengrade.classroom.standing.sentences import TOLD_TO_STUDENTS, decision_text
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
@@ -18,12 +19,15 @@ from pengrade.records import handout_cells
 from pengrade.system.terminal import counted
 from pengrade.web import (
     class_view,
+    decision_view,
+    download_view,
     explain_view,
     figure_view,
-    held_view,
     marking_view,
     markup,
+    search,
     student_view,
+    todo_view,
     work,
 )
 from pengrade.web.groups import answer_groups
@@ -38,13 +42,19 @@ def create_app(grades: Path, token: str) -> Flask:
     app = Flask(__name__)
     app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(text=text, markup=markup, work=work)
+    app.jinja_env.globals.update(text=text, markup=markup, work=work, told_kinds=TOLD_TO_STUDENTS)
     app.jinja_env.filters.update(
-        points=points_text, counted=counted, counted_reason=counted_reason, titled=titled
+        points=points_text,
+        counted=counted,
+        titled=titled,
+        decision_text=decision_text,
+        ids_text=search.ids_text,
+        as_builtins=msgspec.to_builtins,
     )
     app.extensions["readers"] = Readers()
     guard(app, token)
-    for view in (class_view, held_view, marking_view, student_view, figure_view, explain_view):
+    staff = (class_view, todo_view, student_view, decision_view, download_view)
+    for view in (*staff, marking_view, figure_view, explain_view):
         app.register_blueprint(view.routes)
     app.teardown_request(close_gradebook)
     app.register_error_handler(PengradeError, _explain)

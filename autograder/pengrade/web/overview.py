@@ -1,60 +1,34 @@
-"""The class in figures: scores, questions, common mistakes, and who needs a person."""
+"""The class in figures: its size, scores, questions, marking and common mistakes."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from pengrade.classroom.standing.totals import Standing, total_possible
+from pengrade.classroom.standing.totals import Standing, one_for_each_attempt, total_possible
 from pengrade.points import autograded_possible
 from pengrade.records import Release
 
 _MOST_BARS = 26
 
 
-class Concern(NamedTuple):
-    title: str
-    # Why a submission is on this list, or "" if it is not.
-    reason: Callable[[Standing], str]
+class HeadCount(NamedTuple):
+    """Of students, so that each of a team counts."""
+
+    students: int
+    handed_in: int
+    graded: int
+    excused: int
+    # Attempts that count, of which a team has one.
+    submissions: int
 
 
-def _cause(status: str) -> Callable[[Standing], str]:
-    def reason(standing: Standing) -> str:
-        summary = standing.entry.summary
-        return summary.cause or status if summary.status == status and not standing.override else ""
-
-    return reason
-
-
-def _listed(opening: str, names: Sequence[str]) -> str:
-    return f"{opening} {', '.join(names)}" if names else ""
-
-
-def _unlocated(standing: Standing) -> str:
-    lost = [each.question for each in standing.written if each.state == "unlocated"]
-    return _listed("Look for", [name for name in lost if name in standing.unmarked])
-
-
-def _outdated(standing: Standing) -> str:
-    return "Run `pengrade grade` on it again." if standing.entry.outdated else ""
-
-
-def _blank(standing: Standing) -> str:
-    return "This may be the wrong copy." if standing.entry.summary.blank else ""
-
-
-CONCERNS = {
-    "fault": Concern("The grader failed", _cause("fault")),
-    "ungradable": Concern("Could not be graded", _cause("ungradable")),
-    "held": Concern("Held", lambda each: "; ".join(hold.reason for hold in each.held)),
-    "blank": Concern("Nothing answered", _blank),
-    "suspicious": Concern("Suspicious", lambda each: " ".join(each.entry.summary.suspicions)),
-    "changed": Concern("Changed since marked", lambda each: _listed("Check", each.stale)),
-    "unlocated": Concern("Written answer not found", _unlocated),
-    "outdated": Concern("Graded with an earlier release or pengrade", _outdated),
-    "repaired": Concern("Repaired", lambda each: " ".join(each.entry.summary.repairs)),
-}
+class Marking(NamedTuple):
+    question: str
+    # Of answers, of which a team has one.
+    left: int
+    answers: int
 
 
 class Distribution(NamedTuple):
@@ -83,7 +57,24 @@ class Mistake(NamedTuple):
     students: int
 
 
+def head_count(rows: Sequence[Standing]) -> HeadCount:
+    entries = [row.entry for row in rows if row.entry]
+    graded = sum(entry.summary.status == "graded" for entry in entries)
+    excused = sum(row.excused for row in rows)
+    return HeadCount(len(rows), len(entries), graded, excused, len({each.id for each in entries}))
+
+
+def marking_left(release: Release, rows: Sequence[Standing]) -> list[Marking]:
+    answers = [row.written for _, row in one_for_each_attempt(rows) if row.written]
+    return [
+        Marking(question.name, sum(each[place].waiting for each in answers), len(answers))
+        for place, question in enumerate(release.written)
+    ]
+
+
 def distribution(release: Release, rows: Sequence[Standing]) -> Distribution | None:
+    """Of the students who handed something in and have a score. A zero for no work is left out."""
+    rows = [row for row in rows if row.entry and row.total is not None]
     code_only = bool(release.autograded) and any(row.unmarked for row in rows)
     possible = autograded_possible(release) if code_only else total_possible(release)
     found = (row.autograded if code_only else row.total for row in rows)
@@ -123,8 +114,8 @@ def common_mistakes(rows: Sequence[Standing]) -> list[Mistake]:
     """Commonest first. A question's hints that went to the very same students are one mistake."""
     told = defaultdict(list)
     for row in rows:
-        for question_and_hint in row.entry.summary.mistakes:
-            told[question_and_hint].append(row.entry.id)
+        for question_and_hint in row.entry.summary.mistakes if row.entry else ():
+            told[question_and_hint].append(row.member.id)
     hints = defaultdict(list)
     for (question, hint), students in told.items():
         hints[question, tuple(students)].append(hint)
@@ -139,7 +130,3 @@ def _without_longer_forms(hints: list[str]) -> list[str]:
     """A public test may add its inputs to a hint. The plain form takes that one's place."""
     plain = (min((each for each in hints if hint.startswith(each)), key=len) for hint in hints)
     return list(dict.fromkeys(plain))
-
-
-def concerning(concern: Concern, rows: Sequence[Standing]) -> list[tuple[Standing, str]]:
-    return [(row, reason) for row in rows if (reason := concern.reason(row))]

@@ -1,83 +1,90 @@
-"""One student: their results, notebook and feedback, and overrides."""
+"""One student: their total, attempts, results, feedback and the decisions on them."""
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, abort, redirect, request, url_for
+from werkzeug import Response as Redirect
 
+from pengrade.classroom.feedback.arithmetic import arithmetic
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
-from pengrade.classroom.gradebook.marks import ConflictError, mark_history
-from pengrade.classroom.standing.final_grades import refresh_if_held
-from pengrade.classroom.standing.totals import standings, total_possible
-from pengrade.errors import PengradeError
-from pengrade.points import points_text
-from pengrade.records import Record
+from pengrade.classroom.gradebook.decisions import histories
+from pengrade.classroom.gradebook.marks import mark_history
+from pengrade.classroom.standing.lateness import LateClock
+from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
+from pengrade.web import choices, search
+from pengrade.web.decision_view import owner_of
 from pengrade.web.saved_notebook import SavedNotebook
-from pengrade.web.visit import SignedPoints, Words, entry_id, gradebook, marker, page, sent
+from pengrade.web.todo import Queue
+from pengrade.web.visit import gradebook, page
 
-routes = Blueprint("student", __name__, url_prefix="/students/<int:number>")
+routes = Blueprint("student", __name__)
 
-
-class _SentOverride(Record, frozen=True):
-    question: str
-    points: SignedPoints | None
-    reason: Words
-    # How many overrides the page showed in its history.
-    seen: int
+_MOST_LISTED = 200
 
 
-@routes.get("")
+@routes.get("/students/<int:number>")
 def show(number: int) -> bytes:
+    """?attempt= shows one that does not count, and ?view=code the code answers alone."""
     book = gradebook()
     with book.database.transaction(write=False):
-        [standing] = standings(book, entry_id(number))
-        result = book.result(number)
-        notebook = SavedNotebook(book.notebook(number))
+        row, clock = _standing(number), LateClock.of(book)
+        attempts = book.attempts(number)
+        wanted = request.args.get("attempt", row.member.counted, type=int)
+        entry = next((each for each in attempts if each.id == wanted), row.entry)
+        history: list[tuple[str, str, object]] = [
+            (each.at, "decision", each) for each in histories(book.database, [number])[number]
+        ]
+        if attempts:
+            history += [(m[1].at, "mark", m) for m in mark_history(book.database, attempts[-1].id)]
+        arrivals = [(each.first_seen, "attempt", each) for each in attempts]
         return page(
             "student.html",
-            standing=standing,
-            result=result,
+            row=row,
+            team=standings(book, row.entry.id, clock) if row.entry else [row],
+            lines=arithmetic(book, row),
             possible=total_possible(book.release),
-            notebook=notebook,
-            labels=notebook.labels(book.release),
-            settlements=settlement_history(book.database, number)[number],
-            marks=mark_history(book.database, number),
-            overrides=override_history(book.database, number).get(number, []),
+            queue=Queue([row], clock, has_roster=book.has_roster),
+            has_policy=bool(clock.penalises or clock.problem),
+            attempts=attempts,
+            entry=entry,
+            result=entry and book.result(entry.id),
+            notebook=entry and SavedNotebook(book.notebook(entry.id)),
+            submission=entry and book.submission(entry.id),
+            history=sorted([*arrivals, *history], key=lambda event: event[0])[-_MOST_LISTED:],
+            reasons={"zero": choices.ZERO_REASON, "excuse": choices.EXCUSE_REASON},
         )
 
 
-@routes.get("/feedback")
+@routes.get("/attempts/<int:number>")
+def of_attempt(number: int) -> Redirect:
+    if number >= 2**31 or not (student := owner_of(gradebook(), number)):
+        abort(404, "There is no such attempt.")
+    return redirect(url_for("student.show", number=student, attempt=number))
+
+
+@routes.get("/students/<int:number>/feedback")
 def feedback(number: int) -> Response:
     book = gradebook()
-    [standing] = standings(book, entry_id(number))
-    if "published" in request.args:
-        html = PublishedPages(book).page(standing)
-    else:
-        html = unpublished_page(book.release, standing.entry.handin, book.result(number))
+    with book.database.transaction(write=False):
+        row = _standing(number)
+        if "published" in request.args:
+            html = PublishedPages(book).page(row)
+        elif row.entry:
+            html = unpublished_page(book.release, row.entry.handin, book.result(row.entry.id))
+        else:
+            abort(404, "Nothing was handed in, so there is no page until results are published.")
     policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
-    return Response(html, headers={"Content-Security-Policy": policy})
+    return Response(html.encode(errors="replace"), headers={"Content-Security-Policy": policy})
 
 
-@routes.post("/override")
-def override(number: int) -> dict[str, object]:
-    book, wanted = gradebook(), sent(_SentOverride)
-    limits = {question.name: question.points for question in book.release.autograded}
-    limits[""] = total_possible(book.release)
-    if wanted.question not in limits:
-        raise PengradeError(f"There is no autograded question called {wanted.question}.")
-    if (wanted.points or 0) > limits[wanted.question]:
-        raise PengradeError(f"The most that it can be is {points_text(limits[wanted.question])}.")
-    with book.database.transaction():
-        history = override_history(book.database, entry_id(number)).get(number, [])
-        if len(history) > wanted.seen:
-            raise ConflictError(
-                f"{history[-1].who} changed this student's overrides while you were reading. "
-                "Yours was not saved: reload the page to see theirs."
-            )
-        save_override(
-            book.database,
-            number,
-            wanted.points,
-            reason=wanted.reason,
-            who=marker(),
-            question=wanted.question,
-        )
-        refresh_if_held(book, [number])
-    return {}
+@routes.get("/students/<int:number>/candidates")
+def candidates(number: int) -> bytes:
+    book = gradebook()
+    with book.database.transaction(write=False):
+        row, rows = _standing(number), standings(book, clock=LateClock(None))
+        likely = search.candidates(book, rows, row, request.args.get("search", ""))
+        return page("candidates.html", row=row, candidates=likely)
+
+
+def _standing(number: int) -> Standing:
+    if not 0 < number < 2**31 or not (row := standing_of(gradebook(), number)):
+        abort(404, "There is no such student. Their work may have been matched to another.")
+    return row

@@ -58,7 +58,7 @@ def sent(shape: type[Sent]) -> Sent:
 
 
 def entry_id(number: int) -> int:
-    if number >= 2**31 or not gradebook().entries(number):
+    if number >= 2**31 or not gradebook().entry(number):
         abort(404, "There is no such submission.")
     return number
 

@@ -1,26 +1,28 @@
-// One student's page: overrides, and the notebook's figures.
+// One student's page: decisions, and the notebook's figures.
 
+import { seenBy, workBoxes } from "./deciding.js";
 import { drawFigures } from "./figures.js";
-import { $, $$, post, showProblem } from "./page.js";
+import { post, showProblem } from "./page.js";
 
-const form = $("#override");
-
-async function override(question, points, reason) {
+async function save(wanted) {
+  if (document.body.ariaBusy === "true") return;
+  document.body.ariaBusy = "true";
   try {
-    await post(form.dataset.save, { question, points, reason, seen: Number(form.dataset.seen) });
-    form.reset();
-    location.reload();
+    const { owner } = await post("/decisions", wanted);
+    if (owner === undefined) location.reload();
+    else location.assign(owner ? `/students/${owner}` : "/students");
   } catch (error) {
-    showProblem(error.message);
+    const advice = error.status === 409 ? " Reload the page to see the change." : "";
+    showProblem(`Your decision was not saved. ${error.message}${advice}`);
+    document.body.ariaBusy = "false";
   }
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const { question, points, reason } = form.elements;
-  override(question.value, points.valueAsNumber, reason.value);
+workBoxes(save);
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button[data-ruling]");
+  if (button) save({ seen: seenBy(button), ruling: JSON.parse(button.dataset.ruling) });
 });
-for (const button of $$("[data-remove]")) {
-  button.addEventListener("click", () => override(button.dataset.remove, null, ""));
-}
+// A page that Back restores is out of date, and may still be waiting for its save.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 drawFigures();
