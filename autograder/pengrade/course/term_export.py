@@ -172,7 +172,7 @@ def _summary(
     if unfinished := listing("No total, for lack of a score", lines("open"), in_full=True):
         advice = "" if course.roster else f", or name a `roster` in {course.path.name}"
         yield (
-            f"{unfinished}\nThe status column says why. Settle each in "
+            f"{unfinished}\nThe status column says why. Match, score or excuse each in "
             f"`pengrade review {GRADES}/<hw>`{advice}."
         )
 

@@ -12,6 +12,7 @@ from pengrade.classroom.standing.causes import counted_reason
 from pengrade.classroom.standing.concerns import CONCERNS, open_reason
 from pengrade.classroom.standing.holds import HoldStanding
 from pengrade.classroom.standing.lateness import NO_TIME, LateClock
+from pengrade.classroom.standing.slip_days import NO_SLIP_DAYS
 from pengrade.classroom.standing.totals import Standing
 
 
@@ -149,7 +150,11 @@ def policy_problems(rows: Sequence[Standing], clock: LateClock) -> list[str]:
     if clock.problem:
         return [clock.problem]
     unknown = {row.member.counted: row.late.unknown for row in rows if row.late.unknown}
-    return [why for why, count in Counter(unknown.values()).items() if count > 1 and why != NO_TIME]
+    shared = [
+        why for why, count in Counter(unknown.values()).items() if count > 1 and why != NO_TIME
+    ]
+    slips = [row.late.unknown for row in rows if row.late.unknown.startswith(NO_SLIP_DAYS)]
+    return list(dict.fromkeys(shared + slips))
 
 
 def open_concerns(

@@ -121,9 +121,7 @@ def test_unknown_lateness_is_not_guessed_for_the_next_homework(term, handin, out
     term.hand_in(2, 2, days=1)
     term.hand_in(2, 3)
     assert (spent(term), spent(term, 3, [2])) == ([2, 1], [0])
-    with pytest.raises(
-        PengradeError, match=f"Student 002 is 1 day late, and their slip days .*{cause}"
-    ):
+    with pytest.raises(PengradeError, match=f"cannot be counted for Student 002: .*{cause}"):
         export_grades(term.grades(2), ExportOptions("csv", term.output))
 
 

@@ -76,13 +76,19 @@ class Ledger:
         """By the student with this identity. Raises PengradeError where that is not known."""
         line = self._by_key.get(key, _Line(None, absent=True))
         if line.absent and self._has_late_strays:
-            raise PengradeError(f"{self.name} has late work that matches nobody on the roster.")
+            raise PengradeError(
+                f"{self.name} has late work that matches nobody, and may be theirs. "
+                "Settle it in that homework's review."
+            )
         if line.late is None:
             return 0
         if line.late.unknown:
             raise PengradeError(f"their lateness in {self.name} is unknown. {line.late.unknown}")
         if line.earned is None:
-            raise PengradeError(f"their work for {self.name} is late, and has no score yet.")
+            raise PengradeError(
+                f"their work for {self.name} is late, and has no score yet. "
+                "Settle it in that homework's review."
+            )
         return self.clock.slipped(line.late, left, line.earned).slip_days
 
     @cached_property

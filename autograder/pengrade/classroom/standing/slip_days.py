@@ -12,7 +12,9 @@ from pengrade.classroom.standing.course_roster import CourseRoster, Identity, co
 from pengrade.classroom.standing.lateness import LateClock, Lateness
 from pengrade.classroom.standing.ledger import Ledger, ReadRows, Row, ledger_of
 from pengrade.errors import PengradeError
-from pengrade.system.terminal import counted
+
+# Begins a reason that lies outside this work, so that stating how late it was would not mend it.
+NO_SLIP_DAYS = "Slip days cannot be counted"
 
 # By folder, each with what it was worked out from.
 _identities: dict[Path, tuple[object, dict[int, Identity]]] = {}
@@ -31,12 +33,12 @@ def after_slip_days(
     for row in penalised:
         late, earned = row.late, row.earned or 0
         if clock.slipped(late, place.course.slip_days, earned).slip_days:
-            try:
-                found[row.member.id] = clock.slipped(late, term.left(row), earned)
-            except PengradeError as error:
-                who = f"{row.member.name} is {counted(late.charged_days, 'day')} late"
-                why = f"{who}, and their slip days cannot be told: {error}"
-                found[row.member.id] = Lateness(unknown=why)
+            left = term.left(row)
+            found[row.member.id] = (
+                clock.slipped(late, left, earned)
+                if isinstance(left, int)
+                else Lateness(unknown=left)
+            )
     return found
 
 
@@ -47,21 +49,28 @@ class _Term:
     homework: Homework
     read: ReadRows
 
-    def left(self, row: Row) -> int:
-        """Before this homework. Raises PengradeError where that is not known."""
+    def left(self, row: Row) -> int | str:
+        """Before this homework, or why that is not known."""
         left = self.course.slip_days
         for ledger in self._earlier:
             if not left:
                 break
             if isinstance(ledger, str):
-                raise PengradeError(ledger)
-            if (identity := self._identities[row.member.id]).is_stray(row.decisions):
-                raise PengradeError(
-                    f"they are not on {self.course.roster}. Add them there and grade again, or "
-                    "settle whose work it is in `pengrade review`."
-                )
-            left -= ledger.spent(identity.key, left)
+                return f"{NO_SLIP_DAYS}: {ledger}"
+            try:
+                left -= ledger.spent(self._key(row), left)
+            except PengradeError as error:
+                return f"{NO_SLIP_DAYS} for {row.member.name}: {error}"
         return left
+
+    def _key(self, row: Row) -> str:
+        identity = self._identities[row.member.id]
+        if identity.is_stray(row.decisions):
+            raise PengradeError(
+                f"they are not on {self.course.roster}. Add them there and grade again, or "
+                "settle whose work it is in `pengrade review`."
+            )
+        return identity.key
 
     @cached_property
     def _earlier(self) -> list[Ledger | str]:
