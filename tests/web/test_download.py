@@ -7,7 +7,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
-from tests.helpers.classes import POLICY, store
+from tests.helpers.rostered_class import POLICY, store
 from tests.helpers.gradebooks import hand_in, mark
 
 
