@@ -7,8 +7,8 @@ import zipfile
 from playwright.sync_api import expect
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
-from tests.helpers.rostered_class import POLICY, store
 from tests.helpers.gradebooks import hand_in, mark
+from tests.helpers.rostered_class import POLICY, store
 
 
 def test_a_refusal_offers_a_way_on_and_the_file_is_the_commands(book, url, open_page, tmp_path):

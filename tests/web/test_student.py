@@ -11,8 +11,8 @@ from pengrade.classroom.gradebook.packing import Code
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import CellError, Result, Submission
 from tests.helpers.browser import hold_back_requests, press, words
-from tests.helpers.rostered_class import enrol, set_policy, store, student
 from tests.helpers.gradebooks import TQDM, hand_in, handin, mark, notebook, result, rule
+from tests.helpers.rostered_class import enrol, set_policy, store, student
 
 HINT = "Ties go to the nearest neighbour."
 

@@ -10,8 +10,8 @@ from pengrade.classroom.standing.totals import standings
 from pengrade.records import Hold
 from tests.helpers.batches import read_rows
 from tests.helpers.browser import cut_off, hold_back_requests, press, words
-from tests.helpers.rostered_class import class_with_every_concern, enrol, set_policy, store, student
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, override, rule, settle
+from tests.helpers.rostered_class import class_with_every_concern, enrol, set_policy, store, student
 
 
 @pytest.fixture
