@@ -28,7 +28,7 @@ class Notebooks:
     def run(self, *steps, quick=(), **options):
         steps = tuple(student(step) if isinstance(step, str) else step for step in steps)
         sparer, main = Sparer(self.cells, Replay(steps, **options)), ModuleType("__main__")
-        self.ran, real_main = [], sys.modules["__main__"]
+        self.ran, self.sparer, real_main = [], sparer, sys.modules["__main__"]
         make_repeatable()
         try:
             sys.modules["__main__"] = main

@@ -113,6 +113,8 @@ class ReplayOutcome(Struct):
     reached: int = 0
     # How many cells of the set-up had run in the snapshot that it began from.
     setup_cells: int = 0
+    # It may have been given an effect that was saved after a hidden case.
+    had_hidden_effects: bool = False
     # By position, the checks that changed nothing, each with fingerprints of what it found.
     traceless: dict[int, dict[str, bytes]] = {}
     # For a survey: CPU seconds by step and by case, and the modules loaded by the end.

@@ -288,3 +288,11 @@ def test_a_lanes_first_replay_saves_what_turns_out_to_be_slow(is_first):
     notebooks.cells.note(cell, 1)
     notebooks.run(cell)
     assert notebooks.ran == ([] if is_first else [SLOW])
+
+
+@pytest.mark.parametrize(("saving", "given"), [((HIDDEN, SLOW), True), ((SLOW, HIDDEN), False)])
+def test_a_worker_is_known_to_have_had_an_effect_with_secrets(saving, given):
+    notebooks = Notebooks()
+    notebooks.run(*saving)
+    notebooks.run(SLOW, HIDDEN)
+    assert (notebooks.ran, notebooks.sparer.was_given_secrets) == ([], given)

@@ -162,6 +162,7 @@ class Session:
                 raised = link.origin_of(problem) or Raised(None, "")
                 failures = [CellFailure(0, type(problem).__name__, raised)]
         self.outcome.barred += [BarredCall(here, *call) for call in link.barred]
+        self.outcome.had_hidden_effects |= bool(sparer and sparer.was_given_secrets)
         if sparer and not (sparer.was_spared or failures):
             sparer.cells.note(run, self._seconds)
         if run.author == "grader":

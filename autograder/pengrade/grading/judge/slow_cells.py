@@ -121,6 +121,8 @@ class Sparer:
     replay: Replay
     seen: Seen = field(default_factory=Seen)
     was_spared: bool = False
+    # With an effect from a worker that had seen a hidden input.
+    was_given_secrets: bool = False
 
     def __post_init__(self) -> None:
         self._homework = homework = self.cells.shared.homework
@@ -181,6 +183,7 @@ class Sparer:
         hidden = self._has_hidden_case(self.replay.steps)
         for seen in map(Seen._make, product({False, hidden}, {False, self.seen.solutions})):
             if effect := self.cells.effects.get((key, seen)):
+                self.was_given_secrets |= seen.hidden_inputs
                 self.seen = self.seen._replace(hidden_inputs=self.seen[0] or seen.hidden_inputs)
                 return effect
         return None

@@ -17,6 +17,7 @@ from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.evidence import with_evidence
 from pengrade.grading.replays.explanation import explain
 from pengrade.grading.replays.journal import Journal, has_same_tests
+from pengrade.grading.replays.openings import Openings
 from pengrade.grading.replays.scoring import score_check
 from pengrade.grading.replays.search import Search
 from pengrade.grading.replays.strategies import LONG_SHOTS, nothing_skipped
@@ -31,10 +32,15 @@ _OUT_OF_BUDGET = (
 
 def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Result:
     """`new_budget` gives a way to perform replays, with a submission's whole time to spend."""
+    openings = Openings(homework)
+
+    def sparing() -> Perform:
+        return partial(openings.perform, new_budget())
+
     if job.journal is None:
-        return _grade(homework, job, new_budget)
+        return _grade(homework, job, sparing)
     journal = Journal(homework, job.submission, job.journal)
-    result = _grade(homework, job, lambda: partial(journal.perform, new_budget()))
+    result = _grade(homework, job, lambda: partial(journal.perform, sparing()))
     return replace(result, journal=journal.saved())
 
 
