@@ -1,12 +1,15 @@
-"""Time every review page, a saved mark and an export, for 200 and for 2,000 students.
+"""Time every review page, each kind of save and an export, for 200 and for 2,000 students.
 
-    python -m tests.bench.review
+    python -m tests.bench.review [SMALL LARGE]
 
 The homework is hw02-knn, with a figure saved under every supplied plotting cell. Results are
-made up rather than graded. Every written answer is distinct, and half are marked. Times are
-whole HTTP requests to the real command; the slowest includes each page's first, cold request.
+made up rather than graded. There is a roster and a late policy. Each student has 10 attempts,
+but for one in 50, who has none. One in 10 is late, one in 20 is held, and one in 4 has a decision.
+Every written answer is distinct, and half are marked. Times are whole HTTP requests to the real
+command; the slowest includes each page's first, cold request.
 """
 
+import html
 import json
 import random
 import re
@@ -15,30 +18,46 @@ import sys
 import tempfile
 import time
 import urllib.request
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from urllib.parse import urljoin
 
 import pandas as pd
 import plotly.express as px
+from msgspec.structs import replace
 
+from pengrade.classroom.batch.run import refresh_outputs
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
+from pengrade.classroom.standing.deciding import Ruling, decide_each
+from pengrade.classroom.standing.totals import standings
 from pengrade.classroom.standing.written import written_standings
-from pengrade.records import CaseResult, QuestionResult, Report, Result, WrittenAnswer
+from pengrade.records import (
+    CaseResult,
+    Handin,
+    QuestionResult,
+    Report,
+    Result,
+    Student,
+    WrittenAnswer,
+)
 from pengrade.release_files import load_release
+from tests.helpers.classes import ON_TIME, enrol, set_policy
 from tests.helpers.commands import PENGRADE, served
-from tests.helpers.gradebooks import handin
+from tests.helpers.gradebooks import TQDM
 from tests.helpers.masters import release_master
 
 HOMEWORK = Path(__file__).parents[2] / "solutions" / "hw02-knn"
 SIZES = (200, 2000)
-REPEATS = 15
+ATTEMPTS, REPEATS = 10, 15
 REQUEST_TARGET, EXPORT_TARGET = 0.2, 10
+# These read the whole class, and then also write it to files.
+WRITES_FILES = ("saved hold", "saved group", "saved match", "download", "export")
 
 
-def made_up_report(release, chance):
+def made_up_report(release, chance, held):
     questions = []
     for question in release.autograded:
         right, hint = chance.random() > 0.15, f"Mistake number {chance.randrange(5)} shows here."
@@ -51,7 +70,8 @@ def made_up_report(release, chance):
         questions.append(
             QuestionResult(question.name, score, question.points, cases, True, repairs)
         )
-    return Report(tuple(questions))
+    hold = replace(TQDM, questions=(questions[0].name,))
+    return Report(tuple(questions), holds=(hold,) * held)
 
 
 def made_up_work(release, figure, number, chance):
@@ -72,18 +92,43 @@ def made_up_work(release, figure, number, chance):
     return json.dumps({"cells": cells}).encode(), tuple(written), last_figure
 
 
+def handin(number, attempt):
+    who = Student(str(1000 + number), f"Student {number:03}")
+    at = f"2027-01-{15 if number % 10 != 3 else 17}T10:{attempt:02}:00+00:00"
+    file = f"student{number:03}_{who.id}_{attempt}_hw.ipynb"
+    return Handin(file, "canvas", (who,), submitted_at=at, serial=attempt)
+
+
 def fill(grades, release, size):
     """Return the index of a cell that has a figure."""
     chance = random.Random(0)
     penguins = pd.read_csv(HOMEWORK / "penguins.csv")
     figure = json.loads(px.scatter(penguins, "bill_length_mm", "body_mass_g", "species").to_json())
     with Gradebook.for_grading(grades, release) as book:
-        for number in range(1, size + 1):
+        enrol(book, range(1, size + 1))
+        set_policy(book)
+        for number in (each for each in range(1, size + 1) if each % 50):
             notebook, written, figure_cell = made_up_work(release, figure, number, chance)
-            report = made_up_report(release, chance)
-            book.store(
-                handin(number), str(number), Result("graded", "", report, report, written), notebook
-            )
+            report = made_up_report(release, chance, held=number % 20 == 1)
+            result = Result("graded", "", report, report, written)
+            with book.database.transaction():
+                for attempt in range(1, ATTEMPTS + 1):
+                    # No page that is timed opens an earlier attempt's notebook.
+                    saved = notebook if attempt == ATTEMPTS else b""
+                    book.store(handin(number, attempt), f"{number} {attempt}", result, saved)
+        for number in range(REPEATS):
+            stray = Handin(f"homework {number}.ipynb", submitted_at=ON_TIME)
+            book.store(stray, stray.file, result, notebook)
+        rulings = [
+            Ruling("extend", "A conference", days=1),
+            Ruling("override", "Read it again", question=release.autograded[1].name, points=0),
+            Ruling("accept", "It is fair", "repaired"),
+            Ruling("excuse", "Ill"),
+        ]
+        with book.database.transaction():
+            rows = [row for row in standings(book) if row.entry and row.member.listed][2::4]
+            decide_each(book, zip(rows, cycle(rulings)), "ta")
+        refresh_outputs(book)
         for question in release.written:
             ids = [item.id for item in rubric(book.database, question.name)]
             for entry, answer in list(written_standings(book, question))[::2]:
@@ -105,22 +150,45 @@ def time_requests(url, release, figure_cell):
         times.setdefault(label, []).append(time.perf_counter() - start)
         return text
 
+    def post(label, path, content):
+        return timed(label, path, data=json.dumps(content).encode(), headers={"X-Page-Key": key})
+
+    def data(name, page):
+        return json.loads(html.unescape(re.search(f"data-{name}='(.+?)'", page, re.S)[1]))
+
     key = re.search('page-key" content="(.+)"', timed("class", url))[1]
     for turn in range(1, REPEATS + 1):
         question = release.written[turn % len(release.written)].name
         timed("class", "/")
         timed("students", "/students?order=total")
-        timed("one student", f"/students/{turn}")
+        timed("search", f"/students?search=student+{turn:03}")
+        timed("candidates", f"/students/{turn}/candidates?search=login{turn}")
+        timed("code answers", f"/students/{turn}?view=code")
+        timed("export form", "/download")
+        seen = data("seen", timed("one student", f"/students/{turn}"))
+        ruling = {"kind": "override", "points": turn, "reason": "An oral exam"}
+        post("preview", "/decisions/preview", {"seen": seen, "ruling": ruling})
+        page = timed("queue", "/todo?concern=missing")
+        post("saved zero", "/decisions", {"seen": data("seen", page), "ruling": {"kind": "zero"}})
+        ruling = {"kind": "award", "concern": "held"}
+        page = timed("queue", "/held")
+        post("saved hold", "/decisions", {"seen": data("seen", page), "ruling": ruling})
+        page = timed("queue", "/todo?concern=repaired")
+        kind = "accept" if turn % 2 else "undo"
+        post("saved group", "/todo/group", {**data("group", page), "kind": kind})
+        page = timed("queue", "/todo?concern=unmatched")
+        ruling = {"kind": "match", "students": []}
+        post("saved match", "/decisions", {"seen": data("seen", page), "ruling": ruling})
         timed("feedback", f"/students/{turn}/feedback?published=1")
-        timed("figure", f"/figures/{turn}/{figure_cell}/0")
-        page = timed("next answer", f"/mark/{question}?after={turn}")
+        timed("figure", f"/figures/{turn * ATTEMPTS}/{figure_cell}/0")
+        page = timed("next answer", f"/mark/{question}?after={turn * ATTEMPTS}")
         mark = {
             "digest": re.search('data-digest="(.+?)"', page)[1],
             "seen": json.loads(re.search("data-seen='(.+?)'", page)[1]),
             "items": [int(re.search(r'data-item="(\d+)"', page)[1])],
         }
-        sent = {"data": json.dumps(mark).encode(), "headers": {"X-Page-Key": key}}
-        timed("saved mark", f"/mark/{question}", **sent)
+        post("saved mark", f"/mark/{question}", mark)
+    assert json.loads(post("download", "/download", {"to": "csv", "allow_unmarked": True}))["files"]
     return times
 
 
@@ -133,25 +201,25 @@ def time_export(grades):
 
 
 def main():
-    times = {}
+    times, sizes = {}, [int(each) for each in sys.argv[1:]] or SIZES
     with tempfile.TemporaryDirectory() as scratch:
         release_master(HOMEWORK / f"{HOMEWORK.name}.ipynb", Path(scratch, "release"))
         release = load_release(Path(scratch, "release"))
-        for size in SIZES:
+        for size in sizes:
             grades = Path(scratch, str(size))
             figure_cell = fill(grades, release, size)
             with served(grades) as url:
                 times[size] = time_requests(url, release, figure_cell)
             times[size]["export"] = time_export(grades)
 
-    small, large = SIZES
+    small, large = sizes
     print(f"{'ms':12}{f'median, {small}':>14}{f'median, {large}':>14}{'slowest':>9}{'growth':>8}")
     missed = []
     for label, slow in times[large].items():
         before, after = median(times[small][label]), median(slow)
         figures = f"{1000 * before:14.0f}{1000 * after:14.0f}{1000 * max(slow):9.0f}"
         print(f"{label:12}{figures}{after / before:7.1f}x")
-        target = EXPORT_TARGET if label == "export" else REQUEST_TARGET
+        target = EXPORT_TARGET if label in WRITES_FILES else REQUEST_TARGET
         if max(slow) > target or after / before > large / small:
             missed.append(label)
     sys.exit(f"Over the target, or worse than linear: {', '.join(missed)}" if missed else 0)

@@ -283,6 +283,20 @@ def test_a_missing_student_is_given_their_file_and_another_goes_to_somebody_new(
     assert waiting(book) == {}
 
 
+def test_work_that_comes_after_a_zero_waits_and_one_key_lifts_the_zero(book, queue):
+    enrol(book, [1, 2])
+    page = queue()
+    step(page, "z", "Enter")
+    store(book, "1001")
+    store(book, "1002", vote=1)
+    step(page, "z", "Escape", "z")
+    assert [row.total for row in standings(book)] == [0, 3]
+    step(page, "Enter")
+    expect(page.locator("#evidence")).to_contain_text("Changed since marked")
+    step(page, "u")
+    assert [row.total for row in standings(book)] == [4, 3]
+
+
 def test_the_marker_reads_unclaimed_prose_and_the_mark_settles_it(book, queue):
     hand_in(book, 1, "Typed at the very end.", state="unlocated", holds=(PROSE,))
     hand_in(book, 2)

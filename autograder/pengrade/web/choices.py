@@ -56,8 +56,9 @@ def choices(item: Item, team: Sequence[Standing]) -> list[Choice]:
         offers.append(("f", "Award these questions' full points", "award", [item.row], refusal))
     offers.append(("z", f"Give{everyone} a zero", "zero", [item.row], ""))
     offers.append(("x", f"Excuse{everyone}", "excuse", list(team), ""))
+    gone = "This no longer needs a person. Decide on the student's page." * item.is_gone
     return [
-        Choice(key, label, ruling_for(item, kind), rows, kind == taken, why_not)
+        Choice(key, label, ruling_for(item, kind), rows, kind == taken, gone or why_not)
         for key, label, kind, rows, why_not in offers
     ]
 
@@ -100,8 +101,8 @@ def whole_group(group: Group) -> dict[str, list[Item]]:
 
 
 def sharing(item: Item, team: Sequence[Standing]) -> list[Standing]:
-    """Those of a team on whom the item's decision is in force."""
-    if not (decision := item.decision):
+    """Those of a team on whom the decision that `U` takes back is in force."""
+    if not (decision := item.undoable):
         return []
     theirs = ((row, row.decisions.get(decision.subject)) for row in team)
     alike = decision.kind, decision.value, decision.reason

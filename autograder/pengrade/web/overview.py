@@ -22,6 +22,8 @@ class HeadCount(NamedTuple):
     excused: int
     # Attempts that count, of which a team has one.
     submissions: int
+    # Hand-ins that match nobody on the roster. None of the counts above has them.
+    unmatched: int
 
 
 class Marking(NamedTuple):
@@ -57,11 +59,13 @@ class Mistake(NamedTuple):
     students: int
 
 
-def head_count(rows: Sequence[Standing]) -> HeadCount:
+def head_count(everyone: Sequence[Standing]) -> HeadCount:
+    rows = [row for row in everyone if row.member.listed] or everyone
     entries = [row.entry for row in rows if row.entry]
     graded = sum(entry.summary.status == "graded" for entry in entries)
     excused = sum(row.excused for row in rows)
-    return HeadCount(len(rows), len(entries), graded, excused, len({each.id for each in entries}))
+    submissions, unmatched = len({each.id for each in entries}), len(everyone) - len(rows)
+    return HeadCount(len(rows), len(entries), graded, excused, submissions, unmatched)
 
 
 def marking_left(release: Release, rows: Sequence[Standing]) -> list[Marking]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.totals import Standing
 
-MOST_CANDIDATES = 7
+MOST_CANDIDATES = 6
 
 # Letters that Unicode does not take apart, and the apostrophes that file names drop.
 _PLAIN = str.maketrans(

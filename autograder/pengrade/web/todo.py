@@ -29,6 +29,19 @@ class Item(NamedTuple):
     hold: HoldStanding | None = None
 
     @property
+    def is_gone(self) -> bool:
+        """Nothing is left of it, and it is listed only because a TA is looking at it."""
+        return not (self.waiting or self.decision or self.hold)
+
+    @property
+    def undoable(self) -> Decision | None:
+        """What settled it, or the score that was set before the work changed, or set again."""
+        if self.concern == "changed" and not self.decision:
+            scores = filter(None, [self.row.override, *self.row.overrides.values()])
+            return _latest(*(each for each in scores if each.stale or self.is_gone))
+        return self.decision
+
+    @property
     def subject(self) -> str:
         return self.hold.subject if self.hold else ""
 
@@ -57,7 +70,7 @@ class Group(NamedTuple):
     @property
     def version(self) -> str:
         """Changes when an item comes, goes, or is decided or graded again."""
-        real = (item.row for item in self.items if item.waiting or item.decision)
+        real = (item.row for item in self.items if not item.is_gone)
         return _digest([(row.member.id, row.version) for row in real])
 
     @property

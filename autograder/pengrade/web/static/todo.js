@@ -124,7 +124,7 @@ function reword() {
   decide(() => {
     const undo = $("[data-key=u]");
     const ruling = { ...JSON.parse(undo.dataset.ruling), kind: "reword", reason: value.trim() };
-    return !undo.disabled && { seen: seenBy(undo), ruling };
+    return undo.hasAttribute("data-settles") && { seen: seenBy(undo), ruling };
   });
 }
 
