@@ -44,17 +44,17 @@ from pengrade.records import (
     WrittenAnswer,
 )
 from pengrade.release_files import load_release
-from tests.helpers.classes import ON_TIME, enrol, set_policy
 from tests.helpers.commands import PENGRADE, served
 from tests.helpers.gradebooks import TQDM
 from tests.helpers.masters import release_master
+from tests.helpers.rostered_class import ON_TIME, enrol, set_policy
 
 HOMEWORK = Path(__file__).parents[2] / "solutions" / "hw02-knn"
 SIZES = (200, 2000)
 ATTEMPTS, REPEATS = 10, 15
 REQUEST_TARGET, EXPORT_TARGET = 0.2, 10
-# These read the whole class, and then also write it to files.
-WRITES_FILES = ("saved hold", "saved group", "saved match", "download", "export")
+# These read the whole class more than once, to write it to files. They have the export's target.
+WRITES_FILES = ("saved group", "saved match", "download", "export")
 
 
 def made_up_report(release, chance, held):

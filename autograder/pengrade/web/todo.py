@@ -15,6 +15,9 @@ from pengrade.classroom.standing.lateness import NO_TIME, LateClock
 from pengrade.classroom.standing.slip_days import NO_SLIP_DAYS
 from pengrade.classroom.standing.totals import Standing
 
+# Beside an acceptance, the subject of the decision that answers a concern.
+_OWN_SUBJECTS = {"attempts": [ATTEMPT], "late": [DAYS_LATE]}
+
 
 class Item(NamedTuple):
     """One concern about one attempt, or about a student with none. A team's comes once."""
@@ -90,6 +93,9 @@ class Queue:
     ) -> None:
         """`keep` is a concern and a student whose item stays, even if nothing is left of it."""
         self.rows, self._clock, self._has_roster, self._keep = rows, clock, has_roster, keep
+        self._rescored = {
+            row.member.id for row in rows if row.decisions and (row.override or row.overrides)
+        }
         self.problems = policy_problems(rows, clock)
         self.groups = [group for key in CONCERNS for group in self._groups(key) if group.items]
         self.items = [item for group in self.groups for item in group.items]
@@ -130,23 +136,27 @@ class Queue:
         if key == "unmatched" and not self._has_roster:
             return
         kept = self._keep[1] if self._keep[0] == key else None
+        subjects = {CONCERN + key, *_OWN_SUBJECTS.get(key, ())}
+        if key == ("unmatched" if self._has_roster else "attempts"):
+            subjects.add(OWNER)
+        reason = CONCERNS[key].reason
         for row in self.rows:
-            if why := open_reason(row, key):
+            if (why := reason(row)) and (not row.decisions or open_reason(row, key)):
                 if why not in self.problems:
                     yield Item(key, row, why)
-            elif row.decisions and (decision := self._settling(row, key)):
+            elif row.decisions and (decision := self._settling(row, key, subjects)):
                 yield Item(key, row, "", decision)
             elif row.member.id == kept:
                 yield Item(key, row, "")
 
-    def _settling(self, row: Standing, key: str) -> Decision | None:
-        accepted = row.decisions.get(CONCERN + key)
-        own = [accepted if accepted and not accepted.stale else None]
-        if key == ("unmatched" if self._has_roster else "attempts"):
-            own.append(row.decisions.get(OWNER))
-        if key in ("attempts", "late"):
-            own.append(row.decisions.get(ATTEMPT if key == "attempts" else DAYS_LATE))
-        if (row.override or row.overrides) and self._applied(row, key):
+    def _settling(self, row: Standing, key: str, subjects: set[str]) -> Decision | None:
+        """The latest of the decisions on these subjects, and on a score that ended the concern."""
+        is_rescored = row.member.id in self._rescored and self._applied(row, key)
+        if not is_rescored and subjects.isdisjoint(row.decisions):
+            return None
+        given = (each for each in row.decisions.values() if each.subject in subjects)
+        own = [each for each in given if not (each.stale and each.kind == "accept")]
+        if is_rescored:
             return _latest(*own, row.override) or _latest(*row.overrides.values())
         return _latest(*own)
 
