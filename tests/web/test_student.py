@@ -161,6 +161,14 @@ def test_a_decision_is_bounded_and_does_not_bury_anothers(visitor, book):
     assert "Overridden in review" in (book.folder / "final_grades.csv").read_text()
 
 
+def test_an_acceptance_of_earlier_work_is_history_and_no_longer_in_force(client, book):
+    hand_in(book, 1, suspicions=("Patches numpy.",))
+    rule(book, 1, "accept", concern="suspicious")
+    assert words(client.get("/students/1")).count("Accepted (suspicious)") == 2
+    hand_in(book, 1, "Another answer.", attempt=2)
+    assert words(client.get("/students/1")).count("Accepted (suspicious)") == 1
+
+
 def test_both_feedback_pages_can_be_previewed(client, book):
     hand_in(book, 1, vote=1)
     assert "Ties go" not in words(client.get("/students/1/feedback"))

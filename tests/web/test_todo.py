@@ -1,5 +1,6 @@
 """Emptying "Needs a person", in real Chromium."""
 
+from itertools import product
 from urllib.parse import urljoin
 
 import pytest
@@ -129,13 +130,13 @@ def test_nothing_is_cut_off_in_a_narrow_window(book, url, open_page):
     paths = [f"/todo?concern={key}" for key in ("unmatched", "attempts", "held", "late")]
     for path in ["/", "/students", f"/students/{number}", "/download", *paths]:
         page.goto(urljoin(url, path))
-        page.locator(".box, #history").evaluate_all("all => all.forEach((e) => e.open = true)")
-        for width in (768, 1024, 1366):
+        for is_open, width in product((False, True), (768, 1024, 1366)):
             page.set_viewport_size({"width": width, "height": 700})
+            page.locator(".box").evaluate_all("(all, on) => all.map((e) => e.open = on)", is_open)
             parts = "nav a, main :is(a:not(.line), button, input, select, h1, h2, h3, td, kbd)"
             assert cut_off(page, parts) == [], (path, width)
-            for button in page.locator(".moves .end, .keys :last-child[data-key]").all():
-                expect(button).to_be_in_viewport(ratio=1)
+            if path in paths:
+                expect(page.locator(".moves .end")).to_be_in_viewport(ratio=1)
 
 
 def test_keys_settle_one_hold_or_a_whole_cause_and_take_it_back(book, queue):

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.marks import ConflictError
-from pengrade.classroom.standing.sentences import TOLD_TO_STUDENTS, decision_text
+from pengrade.classroom.standing.sentences import TOLD_TO_STUDENTS, bearing, decision_text
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
@@ -48,6 +48,7 @@ def create_app(grades: Path, token: str) -> Flask:
         counted=counted,
         titled=titled,
         decision_text=decision_text,
+        bearing=bearing,
         ids_text=search.ids_text,
         as_builtins=msgspec.to_builtins,
     )

@@ -18,17 +18,20 @@ def decision_text(decision: Decision) -> str:
     return ": ".join(filter(None, (_deed(decision), decision.reason)))
 
 
-def decisions_text(row: Standing, *, for_student: bool = False) -> str:
-    """Every decision that bears on the standing as it is now."""
+def bearing(row: Standing) -> list[Decision]:
+    """Every decision that bears on the standing as it is now, oldest first."""
     holds = {each.subject for each in row.holds}
-    bearing = (
+    return [
         each
         for each in sorted(row.decisions.values(), key=lambda each: each.id)
         if not (each.subject.startswith(decisions.HOLD) and each.subject not in holds)
         and not (each.subject.startswith(decisions.CONCERN) and each.stale)
-        and (each.kind in TOLD_TO_STUDENTS or not for_student)
-    )
-    return "; ".join(map(decision_text, bearing))
+    ]
+
+
+def decisions_text(row: Standing, *, for_student: bool = False) -> str:
+    told = (each for each in bearing(row) if each.kind in TOLD_TO_STUDENTS or not for_student)
+    return "; ".join(map(decision_text, told))
 
 
 def stale_lines(rows: Iterable[Standing]) -> list[str]:
