@@ -3,8 +3,6 @@ import pytest
 from pengrade.classroom.standing.totals import standings
 from tests.helpers.gradebooks import hand_in
 
-OVERRIDE = {"question": "", "points": 7, "reason": "Oral exam", "seen": 0}
-
 
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é"])
 def test_nothing_of_the_gradebook_is_served_without_the_token(app, book, query):
@@ -35,7 +33,8 @@ def test_another_host_name_is_refused_even_with_the_token(app):
 def test_the_cookie_alone_changes_nothing(client, book):
     hand_in(book, 1)
     del client.environ_base["HTTP_X_PAGE_KEY"]
-    assert client.post("/students/1/override", json=OVERRIDE).status_code == 403
+    zero = {"seen": {1: standings(book)[0].version}, "ruling": {"kind": "zero"}}
+    assert client.post("/decisions", json=zero).status_code == 403
     assert standings(book)[0].override is None
 
 
