@@ -31,6 +31,7 @@ SPARED = {
         "means",
     ),
     "a loop that appends": ("found = []", "for n in range(3): found.append(n)", "found, n"),
+    "an attribute of an array": (DATA, "X.shape = (3, 30)", "X.shape"),
     "an unrelated name": ("a = 1; b = 1", "c = a + 1", "c, b", "a = 1; b = 2"),
     "unrelated draws": (
         NP + "a = 1",
@@ -296,3 +297,22 @@ def test_a_worker_is_known_to_have_had_an_effect_with_secrets(saving, given):
     notebooks.run(*saving)
     notebooks.run(SLOW, HIDDEN)
     assert (notebooks.ran, notebooks.sparer.was_given_secrets) == ([], given)
+
+
+@pytest.mark.parametrize(
+    ("first", "patch"),
+    [
+        ("import json", "json.own = 1"),
+        ("import json as other", "other.decoder.JSONDecoder.own = 1"),
+        ("import json\ndef patch(module): module.own = 1", "patch(json)"),
+        ("def patch():\n    import json\n    json.own = 1", "patch()"),
+        ("import json", "setattr(json, 'own', 1)"),
+    ],
+)
+def test_a_statement_that_patches_a_library_is_always_run(first, patch):
+    notebooks = Notebooks()
+    undo = "import json\nassert hasattr(json, 'own') or hasattr(json.JSONDecoder, 'own')\n"
+    undo += "delattr(json if hasattr(json, 'own') else json.JSONDecoder, 'own')"
+    for _ in range(2):
+        notebooks.run(first, patch, undo, quick=[first, undo])
+        assert patch in notebooks.ran

@@ -30,8 +30,8 @@ from pengrade.sandbox.worker.understood import (
     whole_reduction,
 )
 
-# Code that uses these can reach any name.
-_OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__"}
+# Code that uses these can reach any name or attribute.
+_OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__", "setattr"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
 _HOLDERS = (tuple, frozenset, CellType, MethodType)
 
@@ -68,10 +68,14 @@ class Inputs:
         # Names with their modules, and all the names that the code has after a dot or otherwise.
         self._wanted, self._attributes = {("__main__", name) for name in reads}, set[str]()
         self._modules_used: set[str] = set()
+        # The libraries' modules and classes that the code reaches, and the attributes that it sets.
+        self._owners: list[ModuleType | type] = []
+        self._assigned: set[str] = set()
         self.values: dict[str, Any] = {}
         self._digests: dict[str, bytes] = {}
         self._read(code, namespace)
         self._follow()
+        self._patchable = self._library_members()
         self.parts = {name: parts_of(value, allowance) for name, value in self.values.items()}
         # Code that seeds a generator may leave it just as it was found.
         self.seeds = any("seed" in name or "state" in name for name in self._attributes)
@@ -98,10 +102,19 @@ class Inputs:
 
     def changed(self) -> list[str]:
         """Those whose values have been changed in place since."""
-        if self._digest_surroundings() != self._surroundings:
+        patched = (vars(owner).get(name) is not was for owner, name, was in self._patchable)
+        if any(patched) or self._digest_surroundings() != self._surroundings:
             raise UnfitError
         values = self.values.items()
         return [name for name, value in values if self._digest(value) != self._digests[name]]
+
+    def _library_members(self) -> list[tuple[object, str, object]]:
+        """All that it could replace, as `np.linalg.norm = abs` does. No effect would hold that."""
+        owners = list(dict.fromkeys(self._owners)) if self._assigned else []
+        for owner in owners:
+            inside = map(vars(owner).get, self._attributes)
+            owners += [m for m in inside if isinstance(m, ModuleType | type) and m not in owners]
+        return [(each, name, vars(each).get(name)) for each in owners for name in self._assigned]
 
     def _digest_surroundings(self) -> bytes:
         paths = sorted(self._folder.rglob("*"))
@@ -143,6 +156,8 @@ class Inputs:
                 self._wanted.add((value.__module__, value.__name__))
             if isinstance(value, ModuleType) and value.__name__ in self.own_modules:
                 self._modules_used.add(value.__name__)
+            elif isinstance(value, ModuleType | type) and not is_class:
+                self._owners.append(value)
         if is_class:
             return value.__qualname__, value.__bases__, members_of(value)
         return (value.__code__, *state_of(value)) if is_function else None
@@ -161,6 +176,9 @@ class Inputs:
                 self._wanted.add((module, name))
             if step.opname == "IMPORT_NAME":
                 require_known(name)
+                self._owners += filter(None, map(sys.modules.get, [name, name.partition(".")[0]]))
+            if step.opname in ("STORE_ATTR", "DELETE_ATTR"):
+                self._assigned.add(name)
         if any(map(LIBRARY_SETTING.match, code.co_names)):
             raise UnfitError
         self._attributes.update(code.co_names)
