@@ -73,7 +73,6 @@ def warm_up(book: Gradebook) -> None:
     question_titles(book.release)
     for question in book.release.written:
         answer_groups(book, question)
-    # For the earlier homeworks, on which slip days depend.
     standings(book)
 
 

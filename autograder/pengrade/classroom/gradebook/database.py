@@ -2,11 +2,11 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -18,6 +18,9 @@ BUSY_SECONDS = 30
 SCHEMA_VERSION = len(MIGRATIONS)
 
 Fact = TypeVar("Fact")
+
+# Across connections, since each request opens its own.
+_kept: dict[tuple[Path, str], tuple[object, object]] = {}
 
 
 class Database:
@@ -64,6 +67,15 @@ class Database:
     def set_fact_text(self, name: str, text: str) -> None:
         if text != self.fact_text(name):
             self.run("REPLACE INTO facts VALUES (?, ?)", name, text)
+
+    def kept(self, name: str, read: Callable[[], Fact], *stamps: str, basis: object = None) -> Fact:
+        """What `read` gives, which is called again only once a stamp or `basis` has changed."""
+        with self.transaction(write=False):
+            state = [*map(self.stamp, stamps), basis]
+            last = _kept.get((self.path, name))
+            if last is None or last[0] != state:
+                last = _kept[self.path, name] = state, read()
+        return cast(Fact, last[1])
 
     def stamp(self, name: str) -> str:
         """It changes whenever its tables do, whoever writes them. schema.py lists the stamps."""

@@ -191,9 +191,11 @@ MIGRATIONS = (
     ALTER TABLE rubric_edits ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     INSERT INTO facts SELECT 'needs_students', 'true' FROM submissions LIMIT 1;
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-    INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('review', random());
+    INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('review', random()),
+        ('answers', random());
     """
     + _stamped("work", "students", "submissions", "rubric_items", "facts")
     + _stamped("students", "students", "rosters")
+    + _stamped("answers", "answers")
     + _stamped("review", "answers", "decisions"),
 )

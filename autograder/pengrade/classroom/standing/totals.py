@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -150,16 +150,23 @@ def one_for_each_attempt(rows: Iterable[Standing]) -> Iterator[tuple[Entry, Stan
 
 def _standings(book: Gradebook, only: int | None, clock: LateClock) -> list[Standing]:
     """Before slip days."""
-    members = book.members(entry=only)
+    if only is None:
+        members, counting = book.database.kept(
+            "class", lambda: (book.members(), book.entries()), "work", basis=book.release_digest
+        )
+    else:
+        members, counting = book.members(entry=only), book.entries(only)
     history = histories(book.database, None if only is None else [each.id for each in members])
-    entries = {entry.id: entry for entry in book.entries(only)}
+    entries = {entry.id: entry for entry in counting}
     decided = {m.id: in_force(history[m.id]) if m.id in history else {} for m in members}
     teams: dict[int | None, list[tuple[Member, dict[str, Decision]]]] = defaultdict(list)
     rulings = {}
     for member in members:
         teams[member.counted].append((member, decided[member.id]))
         if member.counted and decided[member.id]:
-            rulings[member.counted] = Rulings.of(entries[member.counted], decided[member.id])
+            ruled = Rulings.of(entries[member.counted], decided[member.id])
+            if any(ruled):
+                rulings[member.counted] = ruled
     scorer = _Scorer(book, clock, only, rulings)
     rows = []
     for member in members:
@@ -193,10 +200,14 @@ class _Scorer:
         self._book, self._clock, self._possible = book, clock, total_possible(release)
         self._worth = {question.name: float(question.points) for question in release.autograded}
         self._scaled = cache(lambda earned: scaled_points(release, earned))
+        basis = book.release_digest, rulings
+        read = partial(by_question, book, release.written, only, rulings)
+        answers = (
+            read() if only else book.database.kept("answers", read, "work", "answers", basis=basis)
+        )
         # Work graded before a release added a question has no answer to it yet.
         self._answers = [
-            (found, WrittenStanding(name, "unlocated", "", None))
-            for name, found in by_question(book, release.written, only, rulings).items()
+            (found, WrittenStanding(name, "unlocated", "", None)) for name, found in answers.items()
         ]
 
     def standing(
