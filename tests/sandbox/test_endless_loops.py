@@ -35,11 +35,82 @@ ENDLESS = {
         while side != 5:
             side = other(side)
         """,
+    "a counter past its bound": "n = 0\nwhile n != len(sizes) - 0.5:\n    n = n + 2",
+    "a list that outruns its counter": """
+        n, found = 0, [1]
+        while n < len(found):
+            found.append(found[-1] + n**2)
+            n += 1
+            if n % 100 == 0:
+                print(n, len(found))
+        """,
+    "a list that is lengthened as it is read": "xs = [1]\nfor x in xs:\n    xs.append(x + 1)",
+    "a count of rounds that is returned": """
+        def settle(x):
+            rounds = 0
+            while True:
+                moved = np.array([part / 2 for part in x]).round()
+                rounds += 1
+                if rounds > 2 and abs(moved - x).max() < 0:
+                    return x, rounds
+                x = moved
+        settle(np.arange(9.0))
+        """,
+    "a history that is looked back on": """
+        import itertools
+        losses, x = [], 64
+        for step in itertools.count():
+            x //= 2
+            losses.append(x)
+            if step > 1 and len(losses) > 1 and abs(losses[-1] - losses[-2]) < 0:
+                break
+        """,
+    "draws that decide nothing": """
+        import random
+        left, drawn, rng = 5, [], np.random.default_rng()
+        while left > 0:
+            drawn.append(np.random.randint(9) + random.random() + rng.normal())
+        """,
 }
 # Each takes long enough to be looked at, and keeps its progress somewhere else.
 _MANY = "MANY = 1_500_000\n"
 SLOW = {
     "a counter": "n = 0\nwhile n < MANY:\n    n += 1",
+    "a counter that turns back": "x, v = 1, MANY\nwhile x > 0:\n    x += v\n    v -= 1",
+    "a counter that is set back": """
+n = laps = 0
+while laps < 2:
+    n += 1
+    if n == MANY:
+        laps, n = laps + 1, 0""",
+    "a remainder": "n = 1\nwhile n % MANY != 0:\n    n += 1",
+    "a square": "n = 1\nwhile (n - MANY) * n < 0:\n    n += 1",
+    "a chase": "a, b = 0, MANY\nwhile a < b:\n    a += 2\n    b += 1",
+    "a list that fills": "xs = []\nwhile len(xs) < MANY:\n    xs.append(0)",
+    "a list that stops growing": """
+xs = [0]
+for x in xs:
+    if x < MANY:
+        xs.append(x + 1)""",
+    "a list that is left": """
+xs = [0]
+for x in xs:
+    xs.append(x + 1)
+    if x > MANY:
+        break""",
+    "a history": "xs = [0]\nwhile xs[-1] < MANY:\n    xs.append(xs[-1] + 1)",
+    "a history of draws": """
+import random
+xs = [0]
+while not xs[-1]:
+    xs.append(random.random() < 1e-6)""",
+    "a count": "import itertools\nfor n in itertools.count():\n    if n > MANY:\n        break",
+    "a rare step": """
+import random
+n = 0
+while n < 2:
+    step = random.random() < 1e-6
+    n += step""",
     "a global counter": "n = 0\ndone = lambda: n > MANY\nwhile not done():\n    n += 1",
     "a list through an alias": "a = b = []\nwhile len(b) < MANY:\n    a.append(0)",
     "an iterator": "it = iter([1] * 3 * MANY)\nwhile next(it, 0):\n    pass",

@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 from traceback import walk_stack
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from pengrade.sandbox.confinement.process import has_children
 from pengrade.sandbox.wire.messages import EXIT_CODES, LOOK_SECONDS, LOOKS_AFTER
 from pengrade.sandbox.worker.cells import chance
 from pengrade.sandbox.worker.fingerprints import HIDDEN_GLOBALS, fingerprint, is_own_file
+from pengrade.sandbox.worker.tallies import TAIL, Tallies, as_while
 
 _MAX_LOOPS = 8
 _MAX_ROUNDS = 16
@@ -42,6 +43,7 @@ _EMPTY_LOOPS = [["while", test, body] for test in ("True:", "1:") for body in ("
 _TALLIES = (int, float, str, list, np.number, np.ndarray)
 # Since Python 3.12, these run in their statement's frame, with a state that has no name.
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp
+_CATCHERS = ast.Try | ast.TryStar | ast.With
 
 
 class LoopWatch:
@@ -90,9 +92,10 @@ class LoopWatch:
         return self._on_line
 
     def _on_call(self, _frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and _home_of(function) not in _SELF_CONTAINED:
+        if event == "c_call" and (home := _home_of(function)) not in _SELF_CONTAINED:
             for loop in self._loops:
-                loop.states.clear()
+                if not (home == "random" and loop.tallies.take_all_draws):
+                    loop.states.clear()
 
 
 class _Loop:
@@ -103,7 +106,9 @@ class _Loop:
         nodes = [*ast.walk(node)]
         self._names = sorted({each.id for each in nodes if isinstance(each, ast.Name)})
         # A total that overflows could be the way out.
-        self._idle = set() if may_catch else _idle_names(node)
+        others = [name for name, value in self._values().items() if not _is_tally(value)]
+        self.tallies = Tallies(node, self._names if may_catch else others)
+        self._gaps: dict[ast.Compare, Any] = dict.fromkeys(self.tallies.comparisons)
         words = {*self._names, *(each.attr for each in nodes if isinstance(each, ast.Attribute))}
         self.is_given_up = (
             node.test.end_lineno != node.lineno
@@ -112,86 +117,87 @@ class _Loop:
         )
 
     def follow(self, event: str) -> None:
-        self.is_given_up |= event == "return" or not _is_inside(self._node, self.frame.f_lineno)
-        if self.is_given_up or (event, self.frame.f_lineno) != ("line", self._node.lineno):
+        line = self.frame.f_lineno
+        self.is_given_up |= event == "return" or not _is_inside(self._node, line)
+        if self.is_given_up or event != "line":
             return
-        self._rounds += 1
-        self.states.append(state := self._state())
-        if self.states.count(state) >= _SIGHTINGS and _is_alone():
-            os._exit(EXIT_CODES["time"])
-        self.is_given_up = state is None or self._rounds >= _MAX_ROUNDS
+        for comparison in [each for each in self._gaps if each.lineno == line]:
+            self._measure(comparison)
+        if line == self._node.lineno:
+            self._rounds += 1
+            self.states.append(state := self._state())
+            if self.states.count(state) >= _SIGHTINGS and _is_alone():
+                os._exit(EXIT_CODES["time"])
+            self.is_given_up |= state is None or self._rounds >= _MAX_ROUNDS
+
+    def _measure(self, comparison: ast.Compare) -> None:
+        """Sides that draw closer, or cross, may yet change the way that the loop goes."""
+        difference, values = _difference(comparison), self._values()
+        if not all(_is_inert(values[name]) for name in values.keys() & difference.co_names):
+            raise TypeError
+        before, gap = self._gaps[comparison], eval(difference, values)
+        self._gaps[comparison] = gap
+        if not (before is None or gap == before or 0 < before < gap or 0 > before > gap):
+            self.states.clear()
+
+    def _values(self) -> dict[str, Any]:
+        scope = {**self.frame.f_globals, **self.frame.f_locals}
+        return {name: scope[name] for name in self._names if name in scope}
 
     def _state(self) -> bytes | None:
-        scope = {**self.frame.f_globals, **self.frame.f_locals}
-        values = {name: scope[name] for name in self._names if name in scope}
-        if all(_is_tally(values[name]) for name in self._idle & values.keys()):
-            values |= {name: type(values[name]) for name in self._idle & values.keys()}
+        values, tallies = self._values(), self.tallies
+        for name, value in values.items():
+            if name in tallies.names and name in tallies.tails:
+                values[name] = value[-TAIL:] if type(value) is list else value
+            elif (name in tallies.names and _is_tally(value)) or (
+                tallies.take_all_draws and type(value) is np.random.Generator
+            ):
+                values[name] = type(value)
         # One that is filling up memory will meet that limit first, and is told so.
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 8
-        return fingerprint((self.frame.f_lasti, values, memory, chance()))
+        return fingerprint((self.frame.f_lasti, values, memory, tallies.take_all_draws or chance()))
 
 
 def _loops_around(frame: FrameType | None) -> Iterator[_Loop]:
     own = [each for each, _ in walk_stack(frame) if is_own_file(each.f_code.co_filename)]
-    may_catch = any(each.f_code.co_exceptiontable for each in own)
-    for each in reversed(own):
-        for node in _loops_in(each.f_code.co_filename):
-            if _is_inside(node, each.f_lineno):
-                # Python 3.11 cannot trace a loop that is one instruction long.
-                if ast.unparse(node).split() in _EMPTY_LOOPS and _is_alone():
-                    os._exit(EXIT_CODES["time"])
-                yield _Loop(each, node, may_catch)
+    around = [
+        (each, node)
+        for each in reversed(own)
+        for node in _blocks_in(each.f_code.co_filename)
+        if _is_inside(node, each.f_lineno)
+    ]
+    is_guarded = any(isinstance(node, _CATCHERS) for _, node in around)
+    for each, node in around:
+        if isinstance(node, ast.While):
+            # Python 3.11 cannot trace a loop that is one instruction long.
+            if ast.unparse(node).split() in _EMPTY_LOOPS and _is_alone():
+                os._exit(EXIT_CODES["time"])
+            may_catch = is_guarded or any(isinstance(n, _CATCHERS) for n in ast.walk(node))
+            yield _Loop(each, node, may_catch)
 
 
 @cache
-def _loops_in(file: str) -> list[ast.While]:
-    source = "".join(linecache.getlines(file))
-    nodes = ast.walk(ast.parse(source)) if "while" in source else ()
-    return [node for node in nodes if isinstance(node, ast.While)]
+def _blocks_in(file: str) -> list[ast.stmt]:
+    """Its loops that might not end, and what might catch their errors."""
+    nodes = ast.walk(ast.parse("".join(linecache.getlines(file))))
+    blocks = (as_while(node) if isinstance(node, ast.For) else node for node in nodes)
+    return [block for block in blocks if isinstance(block, ast.While | _CATCHERS)]
 
 
-def _is_inside(loop: ast.While, line: int | None) -> bool:
-    return loop.lineno <= (line or 0) <= (loop.body[-1].end_lineno or 0)
+@cache
+def _difference(comparison: ast.Compare) -> CodeType:
+    left, right = map(ast.unparse, (comparison.left, *comparison.comparators))
+    return compile(f"({left}) - ({right})", "<difference>", "eval")
 
 
-def _idle_names(loop: ast.While) -> set[str]:
-    """The counters, totals and logs: what is only added to, printed, or put into another such."""
-    nodes = [*ast.walk(loop)]
-    flows = [flow for node in nodes if (flow := _flow(node))]
-    idle = {target for target, _ in flows if target}
-    while True:
-        harmless = {name for target, names in flows if target in (*idle, "") for name in names}
-        used = {n.id for n in nodes if isinstance(n, ast.Name) and n not in harmless}
-        if idle.isdisjoint(used):
-            return idle
-        idle -= used
+def _is_inside(block: ast.stmt, line: int | None) -> bool:
+    last = block.body[-1] if isinstance(block, ast.While) else block
+    return block.lineno <= (line or 0) <= (last.end_lineno or 0)
 
 
-def _flow(statement: ast.AST) -> tuple[str, list[ast.Name]] | None:
-    """The name that it adds to, if any, and the names whose values cannot make it fail."""
-    match statement:
-        case ast.AugAssign(ast.Name() as target, ast.Add() | ast.Sub() | ast.Mult(), value):
-            return target.id, [target, *_terms(value)]
-        case ast.Assign([ast.Name() as target], ast.BinOp() as value):
-            return target.id, [target, *_terms(value)]
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "append"), [value], [])):
-            return target.id, [target, *_terms(value)]
-        case ast.Expr(ast.Call(ast.Name("print"), values)):
-            return "", [name for value in values for name in _terms(value)]
-    return None
-
-
-def _terms(value: ast.expr) -> list[ast.Name]:
-    match value:
-        case ast.Name():
-            return [value]
-        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult(), right):
-            return _terms(left) + _terms(right)
-        case ast.BinOp(part, ast.Div()) | ast.FormattedValue(part):
-            return _terms(part)
-        case ast.Tuple(parts) | ast.List(parts) | ast.JoinedStr(parts):
-            return [name for part in parts for name in _terms(part)]
-    return []
+def _is_inert(value: object) -> bool:
+    """Measuring it runs none of the notebook's code."""
+    return type(value).__module__.partition(".")[0] in ("builtins", "numpy", "pandas")
 
 
 def _is_tally(value: object) -> bool:
