@@ -65,6 +65,16 @@ ENDLESS = {
             if step > 1 and len(losses) > 1 and abs(losses[-1] - losses[-2]) < 0:
                 break
         """,
+    "counts and sums that are kept in tables": """
+        i, counts, again, sums = 0, {}, {}, np.zeros((3, 2))
+        while i < len(sizes):
+            if sizes[i] in counts:
+                counts[sizes[i]] += 1
+            else:
+                counts[sizes[i]] = 1
+            again[i] = again.get(i, 0) + 1
+            sums[i, 0] += counts[sizes[i]] ** 2
+        """,
     "draws that decide nothing": """
         import random
         left, drawn, rng = 5, [], np.random.default_rng()
@@ -105,6 +115,9 @@ xs = [0]
 while not xs[-1]:
     xs.append(random.random() < 1e-6)""",
     "a count": "import itertools\nfor n in itertools.count():\n    if n > MANY:\n        break",
+    "a count in a table": "t = {0: 0}\nwhile t[0] < MANY:\n    t[0] += 1",
+    "a list that is searched": "t = [0]\nwhile MANY not in t:\n    t[0] += 1",
+    "a row of a table": "t = np.zeros((1, 1))\nrow = t[0]\nwhile row[0] < MANY:\n    t[0, 0] += 1",
     "a rare step": """
 import random
 n = 0

@@ -43,6 +43,15 @@ def test_figures_models_and_errors_are_the_same_and_every_entry_is_of_use():
     assert done.stdout == "[]\n", done.stdout + done.stderr
 
 
+def test_scipy_keeps_its_docstrings_without_rewriting_them():
+    script = (
+        "from pengrade.sandbox.worker.warmup import preload\npreload(['scipy.cluster.vq'])\n"
+        "from scipy.cluster.vq import whiten\nprint(whiten.__doc__)"
+    )
+    text = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert text.startswith("Normalize a group") and "Array API" not in text
+
+
 @pytest.fixture
 def library(monkeypatch):
     module = type(sys)("library")

@@ -1,4 +1,4 @@
-"""End a loop at once when it is sure to run past any time limit, since its state repeats.
+"""End a loop at once when it is sure to run past any time limit, since all that steers it repeats.
 
     while i < len(masses):      `i` and `masses` are the same each time round.
         total += masses[i]      `total` grows, but nothing depends on it.
@@ -40,7 +40,7 @@ _SELF_CONTAINED = {
 }
 _UNKNOWABLE = {*HIDDEN_GLOBALS, "locals", "vars", "id", "now", "today", "datetime64"}
 _EMPTY_LOOPS = [["while", test, body] for test in ("True:", "1:") for body in ("pass", "...")]
-_TALLIES = (int, float, str, list, np.number, np.ndarray)
+_TALLIES = (int, float, str, list, dict, np.number, np.ndarray)
 # Since Python 3.12, these run in their statement's frame, with a state that has no name.
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp
 _CATCHERS = ast.Try | ast.TryStar | ast.With
@@ -147,7 +147,9 @@ class _Loop:
     def _state(self) -> bytes | None:
         values, tallies = self._values(), self.tallies
         for name, value in values.items():
-            if name in tallies.names and name in tallies.tails:
+            if name in tallies.names and name in tallies.keyed:
+                values[name] = list(value) if issubclass(type(value), dict) else value
+            elif name in tallies.names and name in tallies.tails:
                 values[name] = value[-TAIL:] if type(value) is list else value
             elif (name in tallies.names and _is_tally(value)) or (
                 tallies.take_all_draws and type(value) is np.random.Generator
@@ -201,7 +203,8 @@ def _is_inert(value: object) -> bool:
 
 
 def _is_tally(value: object) -> bool:
-    return issubclass(type(value), _TALLIES) and type(value).__module__ in ("builtins", "numpy")
+    is_standard = type(value).__module__ in ("builtins", "collections", "numpy")
+    return is_standard and issubclass(type(value), _TALLIES)
 
 
 def _home_of(function: Any) -> str:

@@ -28,6 +28,11 @@ def _any_array(value: object) -> Hashable:
     return np.ndarray if type(value) is np.ndarray else None
 
 
+def _shapes(shapes: Any, axis: object = None) -> Hashable:
+    is_plain = type(shapes) is list and type(axis) in (int, type(None))
+    return (axis, *shapes) if is_plain and shapes else None
+
+
 def _sklearn_function(value: object) -> Hashable:
     is_theirs = type(value) is FunctionType and str(value.__module__).startswith("sklearn.")
     return value if is_theirs else None
@@ -40,6 +45,7 @@ QUESTIONS: dict[tuple[str, str], Callable[..., Hashable]] = {
     ("plotly.graph_objs", "__getattr__"): _text,
     ("narwhals.stable.v2.dependencies", "is_into_dataframe"): _any_array,
     ("narwhals.stable.v2.dependencies", "is_into_series"): _any_array,
+    ("scipy.stats._axis_nan_policy", "_broadcast_shapes"): _shapes,
     ("sklearn.utils._param_validation", "signature"): _sklearn_function,
     ("inspect", "signature"): _sklearn_function,
 }

@@ -14,7 +14,7 @@ _DRAW = re.compile(
     r"(\w+\.)?(random|rng)\.(random|rand|randn|randint|integers|normal|gauss|uniform|choice)"
 )
 _PURE = re.compile(
-    r"print|len|str|float|abs|round|sum|min|max|(np|numpy)\.(abs|sum|mean|append|vstack)"
+    r"print|len|str|float|abs|round|sum|min|max|(np|numpy)\.(abs|sqrt|sum|mean|append|vstack)"
 )
 # How far back a loop may look in a list that it appends to, as in `losses[-1] == losses[-2]`.
 TAIL = 3
@@ -27,18 +27,22 @@ class _Flow(NamedTuple):
     terms: list[ast.AST]
     # What it adds, if that is all that it does. Appending adds to the length alone.
     step: list[ast.AST] | None = None
+    sets_an_item: bool = False
 
 
 class Tallies:
     def __init__(self, loop: ast.While, others: Collection[str]) -> None:
-        """`others` hold values that are no plain numbers, texts, lists or arrays."""
+        """`others` hold values that are no plain numbers, texts or containers."""
         nodes = [*ast.walk(loop)]
         flows = [flow for node in nodes if (flow := _flow(node))]
         tests = [node.test for node in nodes if isinstance(node, ast.If | ast.While)]
         self.names = {flow.target for flow in flows} - {"", *others}
         logs = self.names - {flow.target for flow in flows if flow.step != []}
         glances = {name for node in nodes if (name := _glance(node)) and name.id in logs}
-        # The lists whose last few items matter.
+        tables = self.names - {flow.target for flow in flows if not flow.sets_an_item}
+        searches = {name for node in nodes if (name := _search(node)) and name.id in tables}
+        # The dictionaries whose keys matter, and the lists whose last few items do.
+        self.keyed = {name.id for name in searches}
         self.tails: set[str] = set()
         while True:
             harmless = {
@@ -54,7 +58,7 @@ class Tallies:
                 for comparison in _comparisons(test)
                 if comparison not in harmless and self._is_steady(comparison, flows)
             ]
-            harmless.update(*map(ast.walk, self.comparisons))
+            harmless.update(searches, *map(ast.walk, self.comparisons))
             rest = [node for node in nodes if node not in harmless]
             used = {node.id for node in rest if isinstance(node, ast.Name) and node not in glances}
             tails = {name.id for name in glances - harmless}
@@ -120,6 +124,13 @@ def _glance(node: ast.AST) -> ast.Name | None:
     return None
 
 
+def _search(node: ast.AST) -> ast.Name | None:
+    match node:
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Name() as name]):
+            return name
+    return None
+
+
 def _comparisons(test: ast.expr) -> Iterator[ast.Compare]:
     match test:
         case ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.Eq() | ast.NotEq()]):
@@ -143,6 +154,10 @@ def _flow(statement: ast.AST) -> _Flow | None:
             ast.Name() as target, ast.Mult(), value
         ):
             return _Flow(target.id, [target, *_terms(value)])
+        case ast.Assign([ast.Subscript(ast.Name() as target)], value) | ast.AugAssign(
+            ast.Subscript(ast.Name() as target), ast.Add() | ast.Sub() | ast.Mult(), value
+        ):
+            return _Flow(target.id, [target, *_terms(value)], sets_an_item=True)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "append"), [value], []) as call):
             return _Flow(target.id, [target, call, *_terms(value)], [])
         case ast.Expr(ast.Call(ast.Name("print")) as call):
@@ -167,7 +182,8 @@ def _terms(value: ast.expr) -> list[ast.AST]:
             ast.BinOp(part, ast.Div() | ast.FloorDiv() | ast.Mod() | ast.Pow())
             | ast.UnaryOp(ast.USub(), part)
             | ast.FormattedValue(part)
-            | ast.Subscript(part, ast.Constant() | ast.UnaryOp(_, ast.Constant()))
+            | ast.Subscript(part)
+            | ast.Call(ast.Attribute(part, "get" | "copy"))
         ):
             return _terms(part)
         case ast.Tuple(parts) | ast.List(parts) | ast.JoinedStr(parts):

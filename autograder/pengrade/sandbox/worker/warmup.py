@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
 
@@ -13,7 +13,10 @@ from pengrade.sandbox.worker.references import References
 from pengrade.sandbox.worker.remembered import remember_answers
 
 
-def preload(modules: Iterable[str]) -> None:
+def preload(modules: Collection[str]) -> None:
+    if any(name.startswith(("scipy", "sklearn")) for name in modules):
+        with suppress(Exception):
+            vars(import_module("scipy._lib._array_api"))["FunctionDoc"] = _UnchangedDoc
     for name in modules:
         if name not in sys.modules:
             # The judge reports a library that the master needs and this machine lacks.
@@ -25,6 +28,20 @@ def preload(modules: Iterable[str]) -> None:
     # PyTorch starts from chance, and a grade must be the same every time.
     if torch := generators().get("torch"):
         torch.seed(0)
+
+
+class _UnchangedDoc:
+    """SciPy spends half of its import rewriting docstrings, to add a note on GPU arrays."""
+
+    def __init__(self, function: object) -> None:
+        self._text = function.__doc__ or ""
+
+    def __getitem__(self, _section: str) -> list[str]:
+        return []
+
+    def __str__(self) -> str:
+        # Its first line is taken for a signature, and dropped.
+        return f"\n{self._text}"
 
 
 def exercise() -> None:
