@@ -43,6 +43,7 @@ ENDLESS = {
             n += 1
             if n % 100 == 0:
                 print(n, len(found))
+            print("%d, " % n, "{}".format(n))
         """,
     "a list that is lengthened as it is read": "xs = [1]\nfor x in xs:\n    xs.append(x + 1)",
     "a count of rounds that is returned": """
@@ -75,6 +76,7 @@ ENDLESS = {
             again[i] = again.get(i, 0) + 1
             sums[i, 0] += counts[sizes[i]] ** 2
         """,
+    "a list that is extended": "xs = [0]\nwhile len(xs) > 0:\n    xs.extend(sizes)",
     "draws that decide nothing": """
         import random
         left, drawn, rng = 5, [], np.random.default_rng()

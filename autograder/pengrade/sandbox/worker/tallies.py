@@ -160,6 +160,8 @@ def _flow(statement: ast.AST) -> _Flow | None:
             return _Flow(target.id, [target, *_terms(value)], sets_an_item=True)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "append"), [value], []) as call):
             return _Flow(target.id, [target, call, *_terms(value)], [])
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "extend"), [value], [])):
+            return _Flow(target.id, [target], [*ast.walk(value)])
         case ast.Expr(ast.Call(ast.Name("print")) as call):
             return _Flow("", _terms(call))
         case ast.Return() | ast.Raise():
@@ -176,6 +178,10 @@ def _terms(value: ast.expr) -> list[ast.AST]:
             return [value]
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult(), right):
             return _terms(left) + _terms(right)
+        case ast.BinOp(ast.Constant(str()), ast.Mod(), part):
+            return _terms(part)
+        case ast.Call(ast.Attribute(ast.Constant(str()), "format"), parts):
+            return [value, *_terms(ast.Tuple(parts, ast.Load()))]
         case ast.Compare(left, [_], [right]):
             return [value, *_terms(left), *_terms(right)]
         case (
