@@ -100,7 +100,7 @@ def test_repeated_ids_are_made_distinct(build):
 def test_every_problem_is_reported_at_once(problems):
     master = (
         question("q1", tests=[case("hiden: true", "total == 42")])
-        + question("q2", "size = 3 # solution", ["size"], "by_hand: [jinja2.summ]")
+        + question("q2", "size = 3 # solution", ["size"], "by_hand: [numpy.summ]")
         + question("q3", "k = 5 # SOLUTION", ["k\n--- output\n4"], "by_hand: [np.sum]")
         + question("q4", "m = 5 # SOLUTION", ["assert m == 6"])
         + cell("code", "n = 1 # SOLUTION")
@@ -108,7 +108,7 @@ def test_every_problem_is_reported_at_once(problems):
     found = problems(master)
     assert list(found) == [7, 10, 13, 19, 25, 34, 37]
     assert "In:  total == 42" in found[7]
-    assert "names jinja2.summ" in found[10]
+    assert "names numpy.summ" in found[10]
     assert all("Fix: " in text for text in found.values())
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import msgspec
 
-from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess
+from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess, modules_to_warm
 from pengrade.records import Job, Release, Result
 from pengrade.sandbox.confinement.policy import Policy, refusal
 
@@ -50,7 +50,7 @@ class LocalGrader:
         if self._warm is None:
             if sys.platform != "linux" and self._policy != "if available":
                 raise refusal("this is not Linux")
-            self._warm = self._cleanup.enter_context(WarmProcess(self._release.preload))
+            self._warm = self._cleanup.enter_context(WarmProcess(modules_to_warm(self._release)))
         return self
 
     def __exit__(self, *_exception: object) -> None:

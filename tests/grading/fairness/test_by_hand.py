@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.helpers.changes import RELEASE, SOLVED, with_question
 from tests.helpers.drafts import code, lost, named
 
 BREACHES = [
@@ -25,19 +24,6 @@ def test_the_library_under_any_name(lab, mark, answer):
     result = mark(lab.solved.write("spread", answer))
     assert lost(result) == {"spread": 2}
     assert "by hand" in named(result.public, "spread").cases[0].message
-
-
-def test_a_library_that_the_homework_does_not_use_is_watched_from_its_import(grade):
-    release = with_question(RELEASE, "total", by_hand=("jinja2.utils.is_undefined", "jinja2.gone"))
-    answers = {
-        "import sys\ntotal = sum(sizes) * ('jinja2' not in sys.modules)": {},
-        "import jinja2\ntotal = int(jinja2.Template('6').render())": {},
-        "from jinja2.utils import is_undefined as f\ntotal = 6 + f(1)": {"total": 2},
-        "from importlib.util import find_spec\nfind_spec('jinja2')\n"
-        "import jinja2\ntotal = 6 + jinja2.is_undefined(1)": {"total": 2},
-    }
-    for answer, losses in answers.items():
-        assert lost(grade(release, SOLVED.write("total", answer).submission)) == losses, answer
 
 
 def test_the_call_in_a_scratch_cell_that_the_answer_uses(lab, mark):

@@ -49,10 +49,10 @@ class _Graders:
     def __init__(self, release: Release) -> None:
         # The client imports this module too, perhaps on Windows.
         from pengrade.backends.local import LocalGrader
-        from pengrade.grading.processes.client import WarmProcess
+        from pengrade.grading.processes.client import WarmProcess, modules_to_warm
 
         self._cleanup = ExitStack()
-        warm = self._cleanup.enter_context(WarmProcess(release.preload))
+        warm = self._cleanup.enter_context(WarmProcess(modules_to_warm(release)))
 
         @cache
         def grader_of(_thread: int) -> LocalGrader:

@@ -124,9 +124,9 @@ class Lane:
     ) -> None:
         self.connection = warm.connect(release)
         self._release, self._ready = release, False
-        by_hand = sorted({entry for question in release.questions for entry in question.by_hand})
+        modules, by_hand = modules_to_warm(release), _by_hand(release)
         setup = LaneSetup(
-            policy, release.limits, release.preload, by_hand, list(release.files), wall_seconds
+            policy, release.limits, modules, by_hand, list(release.files), wall_seconds
         )
         # A dead lane shows itself at the first task.
         with suppress(ConnectionError):
@@ -153,6 +153,15 @@ class Lane:
         self.connection.send_bytes(msgspec.msgpack.encode(names_alone))
         send_files(self.connection, self._release.secret_files)
         self._ready = True
+
+
+def modules_to_warm(release: Release) -> tuple[str, ...]:
+    """Barred libraries too, which each lane would otherwise import in order to watch them."""
+    return (*release.preload, *_by_hand(release))
+
+
+def _by_hand(release: Release) -> list[str]:
+    return sorted({entry for question in release.questions for entry in question.by_hand})
 
 
 def _import_path() -> str:

@@ -124,10 +124,7 @@ class Prover:
             except (EOFError, ConnectionError) as error:
                 raise PengradeError(f"The judge died while running {release.name}.") from error
 
-        # Once its library is imported, the lane refuses a `by_hand` entry that it cannot watch.
-        barred = (entry.partition(".")[0] for q in release.questions for entry in q.by_hand)
-        eager = replace(release, preload=(*release.preload, *barred))
-        with closing(Lane(self.warm, eager, "if available")) as lane:
+        with closing(Lane(self.warm, release, "if available")) as lane:
             yield perform
 
     def _survey(self, release: ProvedRelease, files: Files, plain: bool = False) -> ReplayOutcome:

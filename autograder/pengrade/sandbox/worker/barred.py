@@ -1,6 +1,6 @@
 """Notice calls to the library functions that some question wants written by hand.
 
-The functions are wrapped before any cell can see them, so every alias leads to a wrapper.
+The functions themselves are wrapped before any cell runs, so every alias leads to a wrapper.
 """
 
 import inspect
@@ -10,7 +10,6 @@ import pkgutil
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import wraps
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any
 
@@ -54,47 +53,6 @@ def gather() -> None:
 
 
 def watch(entries: Iterable[str]) -> None:
-    """A library that the homework does not use is left until a notebook imports it."""
-    waiting: dict[str, list[str]] = {}
-    now = []
-    for entry in entries:
-        package = entry.partition(".")[0]
-        is_unused = package not in sys.modules and package not in sys.stdlib_module_names
-        if is_unused and _is_module(package) and _source_spec(package):
-            waiting.setdefault(package, []).append(entry)
-        else:
-            now.append(entry)
-    if reasons := _watch_now(now):
-        raise UnwatchableError(reasons)
-    if waiting:
-        sys.meta_path.insert(0, _WatchOnImport(waiting))
-
-
-class _WatchOnImport:
-    def __init__(self, entries: dict[str, list[str]]) -> None:
-        self._entries = entries
-
-    def find_spec(self, name: str, *_where: object) -> ModuleSpec | None:
-        if name not in self._entries or not (spec := _source_spec(name)):
-            return None
-        loader: Any = spec.loader
-        execute = loader.exec_module
-
-        def execute_and_watch(module: ModuleType) -> None:
-            execute(module)
-            _watch_now(self._entries[name])
-
-        loader.exec_module = execute_and_watch
-        return spec
-
-
-def _source_spec(package: str) -> ModuleSpec | None:
-    spec = PathFinder.find_spec(package)
-    return spec if spec and isinstance(spec.loader, SourceFileLoader) else None
-
-
-def _watch_now(entries: Sequence[str]) -> dict[str, str]:
-    """Gives the reason for each entry that cannot be watched."""
     targets: dict[int, tuple[Any, set[str]]] = {}
     reasons = {}
     for entry in entries:
@@ -103,22 +61,22 @@ def _watch_now(entries: Sequence[str]) -> dict[str, str]:
                 targets.setdefault(id(target), (target, set()))[1].add(entry)
         except PengradeError as error:
             reasons[entry] = str(error)
+    if reasons:
+        raise UnwatchableError(reasons)
     replacements = {}
     for key, (target, labels) in targets.items():
         watched = _watch_class(target, labels) if inspect.isclass(target) else _wrap(target, labels)
         if watched is not target:
             replacements[key] = watched
     if not replacements:
-        return reasons
-    dotted = (entry for entry in entries if "." in entry and entry not in reasons)
-    owners = [*sys.modules.values(), *map(_owner, dotted)]
+        return
+    owners = [*sys.modules.values(), *(_owner(entry) for entry in entries if "." in entry)]
     for owner in owners:
         members = getattr(owner, "__dict__", {})
         if not replacements.keys().isdisjoint(map(id, members.values())):
             for name, member in list(members.items()):
                 if id(member) in replacements:
                     setattr(owner, name, replacements[id(member)])
-    return reasons
 
 
 def _owner(entry: str) -> object:
