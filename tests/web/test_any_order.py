@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition
 from hypothesis.stateful import rule as step
@@ -249,6 +249,8 @@ def totals_in(page):
 TestTerm = Term.TestCase
 TestTerm.settings = settings(
     derandomize=True,
+    # Shrinking a failure would take minutes.
+    phases=[Phase.generate],
     database=None,
     deadline=None,
     max_examples=8,

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from pengrade.classroom.batch.summary import summary_text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.concerns import to_do
+from pengrade.errors import PengradeError
 from tests.helpers.batches import EchoGrader, grade, read_rows
-from tests.helpers.downloads import notebook, written
+from tests.helpers.downloads import gradescope_metadata, notebook, written
 from tests.helpers.gradebooks import RELEASE, mark, override
 from tests.helpers.lms import GRADEBOOK, MOODLE, WORKSHEET, column, unzipped
 
@@ -190,6 +191,66 @@ def test_a_worksheets_time_stays_with_the_attempt_that_it_was_given_for(run, cou
     with Gradebook.open(course.grades) as book:
         times = [each.listed_arrival for each in book.attempts(row.member.id)]
     assert ["15 January" in each for each in times] == [True, False]
+
+
+def moodle_times(course):
+    first = course.export("csv", late=POLICY)[0]
+    return first["total"], first["days_late"]
+
+
+def test_an_old_worksheet_does_not_take_away_a_resubmissions_lateness(run, course):
+    old = course.file("old.csv", WORKSHEET)
+    new = course.file("new.csv", WORKSHEET.replace("15 January 2027, 11", "16 January 2027, 11"))
+    file = "Student 001_11_assignsubmission_file/hw.ipynb"
+    run("first", {file: 1}, roster=old)
+    run("second", {file: 2}, roster=new)
+    run("first", {file: 1}, roster=old)
+    course.export("moodle", WORKSHEET, POLICY)
+    assert moodle_times(course) == ("3.3", "1")
+
+
+def test_a_newer_worksheet_neither_makes_graded_work_late_nor_forgets_its_time(run, course):
+    course.grade(MOODLE)
+    course.export("moodle", WORKSHEET, POLICY)
+    newer = WORKSHEET.replace("15 January 2027, 11", "19 January 2027, 11")
+    assert course.export("moodle", newer, POLICY)[0]["Grade"] == "4"
+    assert "has newer work than was graded, so download and grade it (1)" in course.said
+    without = "".join(line for line in WORKSHEET.splitlines(True) if "Participant 11" not in line)
+    grade(course.folder / "download.zip", course.grades, roster=course.file("w.csv", without))
+    assert moodle_times(course) == ("4", "0")
+
+
+def test_an_old_export_does_not_undo_a_change_of_partners(course):
+    def export(folder, partners):
+        metadata = gradescope_metadata({"submission_7": ("2027-01-15 10:00:00 Z", partners)})
+        files = {"submission_metadata.yml": metadata, "submission_7/hw.ipynb": notebook("2")}
+        roster = course.file("class.csv", "SID\n00001\n00002\n00003\n")
+        return grade(written(course.folder / folder, files), course.grades, roster=roster)
+
+    export("old", [1, 2])
+    assert "00002: 4 -> no score" in summary_text(export("new", [1, 3]))
+    rows = export("old", [1, 2]).standings
+    assert {row.member.name: row.total for row in rows} == {"00001": 4, "00002": None, "00003": 4}
+
+
+def test_another_homeworks_download_is_refused_whole(run, course):
+    ours = replace(RELEASE, assignment_name="hw")
+    run("class", {"s1.ipynb": 2}, release=ours)
+    other = notebook("1").replace(
+        b'"metadata": {}', b'"metadata": {"otter": {"assignment_name": "b"}}'
+    )
+    wrong = written(course.folder / "wrong", {f"s{n}.ipynb": other for n in (1, 2, 3)})
+    with pytest.raises(PengradeError, match="another homework's download"):
+        grade(wrong, course.grades, ours)
+    assert totals(run("class", {}, release=ours)) == {"s1.ipynb": 4}
+
+
+def test_a_folder_that_moved_with_its_grades_is_still_the_same_source(tmp_path):
+    written(tmp_path / "before", {f"class/s{n}.ipynb": notebook("2") for n in (1, 2)})
+    grade(tmp_path / "before/class", tmp_path / "before/grades")
+    after = (tmp_path / "before").rename(tmp_path / "after")
+    (after / "class/s2.ipynb").unlink()
+    assert grade(after / "class", after / "grades").withdrawn == ["s2.ipynb"]
 
 
 def test_a_new_release_regrades_other_downloads_from_the_gradebook(run, course):

@@ -161,7 +161,7 @@ def test_an_lms_number_is_not_taken_for_someone_elses_id(book):
     enrol(book, "ID,Name\n101,Somebody Else\n")
     rule(book, student(book, "101"), "excuse")
     enrol(book, GRADEBOOK)
-    assert not any(row.excused for row in standings(book))
+    assert [row.member.name for row in standings(book) if row.excused] == ["Somebody Else"]
 
 
 def test_work_and_decisions_stay_with_a_student_who_leaves_the_roster(book):
@@ -169,6 +169,70 @@ def test_work_and_decisions_stay_with_a_student_who_leaves_the_roster(book):
     rule(book, who := owner(book, hand_in(book, 1)), "excuse")
     enrol(book, "ID\n002\n")
     assert standing_of(book, who).excused and not standing_of(book, who).member.listed
+
+
+def test_stated_days_late_are_one_attempts(book):
+    (book.folder / "late.toml").write_text(POLICY + "flagged_days = 3")
+    first = book.store(replace(handin(1), late=True), "first", result())
+    rule(book, who := owner(book, first), "late", days=0)
+    assert standing_of(book, who).total == 4
+    book.store(replace(handin(1, 2), late=True), "second", result())
+    assert standing_of(book, who).total == 1.9
+    rule(book, who, "late", days=1)
+    rule(book, who, "pick", attempt=first)
+    assert standing_of(book, who).total == 4
+
+
+def test_a_change_of_team_changes_no_grade_until_a_person_says_so(book):
+    teams = "Login,Team\ns1,red\ns2,{}\ns3,{}\ns4,blue\n"
+    enrol(book, teams.format("red", "blue"))
+    red = book.store(Handin("red"), "red", result("One"))
+    blue = book.store(Handin("blue"), "blue", result("Two", vote=0))
+    mark(book, red, 0)
+    rule(book, student(book, "s4"), "zero", reason="Copied")
+
+    def totals():
+        rows = {row.member.name: row for row in standings(book)}
+        return [(rows[f"s{n}"].total, bool(rows[f"s{n}"].override)) for n in (1, 2, 3, 4)]
+
+    before = [(6, False), (6, False), (0, True), (0, True)]
+    enrol(book, teams.format("blue", "red"))
+    moved = [student(book, "s2"), student(book, "s3")]
+    assert (totals(), sorted(waiting(book)["attempts"])) == (before, moved)
+    assert not standing_of(book, student(book, "s4")).written[0].mark
+    enrol(book, teams.format("red", "blue"))
+    assert (totals(), waiting(book)) == (before, {})
+    enrol(book, teams.format("blue", "red"))
+    rule(book, moved[0], "pick", attempt=blue)
+    rule(book, moved[1], "accept", concern="attempts")
+    assert (totals(), waiting(book)) == ([(6, False), (0, True), (0, True), (0, True)], {})
+
+
+def test_a_sheet_for_an_upload_takes_nobody_out_of_the_class(course):
+    files = {f"s{n}.ipynb": notebook("2") for n in (1, 3)}
+    grade(
+        written(course.folder / "in", files), course.grades, roster=course.file("r.csv", GRADEBOOK)
+    )
+    with Gradebook.open(course.grades) as book:
+        rule(book, student(book, "s4"), "excuse")
+    before = course.export("csv")
+    lines = GRADEBOOK.splitlines(keepends=True)
+    for section, uploaded in [(lines[3:5], {"101"}), (lines[5:], {"103", "104"})]:
+        rows = course.export("canvas", "".join(lines[:3] + section))
+        assert column(rows, "ID", "HW (55)").keys() == uploaded
+        assert course.export("csv") == before
+    with pytest.raises(PengradeError, match="another class's sheet"):
+        course.export("canvas", "".join(lines[:3]) + "Student 900,900,900,s900,A,,,\n")
+    assert course.export("csv") == before
+
+
+def test_an_lms_sheet_takes_nobody_off_the_class_list_but_a_new_class_list_does(book):
+    enrol(book, "Login\ns1\ns2\ns9\n")
+    enrol(book, GRADEBOOK)
+    assert len(book.members()) == 6
+    rule(book, student(book, "s9"), "zero")
+    enrol(book, "Login\ns1\n")
+    assert [(row.member.listed, row.total) for row in standings(book)] == [(True, None), (False, 0)]
 
 
 def test_a_team_shares_an_override_and_an_extension_but_not_an_excusal(book):

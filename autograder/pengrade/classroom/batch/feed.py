@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pengrade.classroom.batch.pages import write_page
 from pengrade.classroom.gradebook.book import NEW, Gradebook
 from pengrade.classroom.gradebook.counting import gap
+from pengrade.classroom.gradebook.database import as_json
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.classroom.gradebook.packing import Code
 from pengrade.classroom.gradebook.runs import Sighting
@@ -36,8 +37,8 @@ class Work:
     # None where it comes from the gradebook, which keeps the one that it has.
     notebook: bytes | None
     known: Entry | None = None
-    # Its file's name and stamp in this run's source.
-    seen_as: tuple[str, str] | None = None
+    # Its file in this run's source.
+    seen_as: tuple[str, Sighting] | None = None
 
 
 def read_work(parcel: Parcel, homework: LazyHomework) -> tuple[str, Code | Result, bytes]:
@@ -127,24 +128,27 @@ class Feed:
         with self._lock:
             sighting = self.book.runs.sighting(self.source, handin.file)
             last = self.book.entry(sighting.entry_id) if sighting else None
+            seen = Sighting(last.id if last else NEW, stamp, as_json(handin))
             untouched = bool(sighting and stamp and sighting.stamp == stamp)
-            if (
-                last
-                and untouched
-                and last.summary.status == "graded"
-                and self._stands(last, handin)
-            ):
+            # An old download must not bring back a partner or a late flag that has since changed.
+            is_news = not sighting or sighting.handin != seen.handin
+            if last and untouched and not is_news and last.summary.scores and self._stands(last):
                 return None
         digest, content, notebook = read_work(parcel, self.homework)
         with self._lock:
             known = last if untouched else self._recognised(handin, digest, last)
-            if known and known.digest == digest and self._stands(known, handin, is_new=not last):
-                self.book.runs.sight(self.source, handin.file, Sighting(known.id, stamp))
-                return None
             if known:
                 self.met.add(known.id)
-        latest = _latest_word(known, handin, is_new=not last) if known else handin
-        return Work(latest, digest, content, notebook, known, (handin.file, stamp))
+                named = replace(handin, roster_name=known.handin.roster_name)
+                handin = named if is_news else known.handin
+                if known.digest == digest and self._stands(known):
+                    if handin != known.handin or known.withdrawn:
+                        self.book.restate(known.id, handin)
+                    self.book.runs.sight(
+                        self.source, parcel.handin.file, seen._replace(entry_id=known.id)
+                    )
+                    return None
+        return Work(handin, digest, content, notebook, known, (parcel.handin.file, seen))
 
     def _recognised(self, handin: Handin, digest: str, last: Entry | None) -> Entry | None:
         """The attempt that this work already is. `last` is what its file held the last time."""
@@ -164,12 +168,9 @@ class Feed:
             return None
         return None if any(each.listed for each in self.book.members(entry=same[0].id)) else same[0]
 
-    def _stands(self, entry: Entry, handin: Handin, *, is_new: bool = False) -> bool:
+    def _stands(self, entry: Entry) -> bool:
         if self.needs_grading(entry):
             return False
-        latest = _latest_word(entry, handin, is_new=is_new)
-        if latest != entry.handin or entry.withdrawn:
-            self.book.restate(entry.id, latest)
         self.met.add(entry.id)
         self.unchanged += 1
         return True
@@ -191,8 +192,8 @@ class Feed:
                 )
                 book.store_journal(entry_id, self._groundwork, result.journal)
                 if work.seen_as:
-                    file, stamp = work.seen_as
-                    book.runs.sight(self.source, file, Sighting(entry_id, stamp))
+                    file, seen = work.seen_as
+                    book.runs.sight(self.source, file, seen._replace(entry_id=entry_id))
             for entry in book.entries(entry_id):
                 write_page(book, entry, result)
             self.met.add(entry_id)
@@ -201,10 +202,3 @@ class Feed:
                 self.retried += 1
             else:
                 self.stored += 1
-
-
-def _latest_word(entry: Entry, handin: Handin, *, is_new: bool) -> Handin:
-    """An old download must not bring back a name or a late flag that the LMS has changed."""
-    if is_new or handin.file == entry.handin.file:
-        return replace(handin, roster_name=entry.handin.roster_name)
-    return entry.handin

@@ -32,13 +32,15 @@ def scores_by_student(book: Gradebook) -> dict[int, Scores]:
 
 
 def moves_since(before: Mapping[int, Scores], book: Gradebook) -> list[Move]:
-    """A team's is told once."""
+    """A team's is told once. A student who is left with no work is told by name."""
+    counted = _counted(book)
     moves = {
         entry.id: Move(entry.handin.file, before[student], _scores(entry))
-        for student, entry in _counted(book).items()
+        for student, entry in counted.items()
         if student in before and before[student] != _scores(entry)
     }
-    return list(moves.values())
+    bereft = (each for each in book.members() if each.id not in counted and before.get(each.id))
+    return [*moves.values(), *(Move(each.name, before[each.id], None) for each in bereft)]
 
 
 def _counted(book: Gradebook) -> dict[int, Entry]:

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from pengrade.classroom.batch import pages
 from pengrade.classroom.batch.feed import Feed
+from pengrade.classroom.batch.mistakes import refuse_another_homework, refuse_cut_off_download
 from pengrade.classroom.batch.moves import Move, moves_since, scores_by_student, write_moves
 from pengrade.classroom.batch.namesakes import told_apart
 from pengrade.classroom.batch.progress import showing_progress
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry, GradedWith
+from pengrade.classroom.gradebook.listed_times import note_times
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.classroom.intake.parcels import Parcel
@@ -77,6 +79,8 @@ def run_batch(
         open_submissions(submissions, homework, ours, kind) as found,
         Gradebook.for_grading(grades, release) as book,
     ):
+        book.runs.follow_move(submissions)
+        refuse_another_homework(book, submissions, found, homework)
         parcels = [
             told_apart(each, book, submissions, homework, alone=not found[1:]) for each in found
         ]
@@ -96,7 +100,7 @@ def run_batch(
 
         gone = [entry for entry in leaving if entry.id not in feed.met]
         book.withdraw(entry.id for entry in gone)
-        book.register.note_arrivals(just_given=bool(class_list))
+        note_times(book.register, just_given=bool(class_list), met=feed.met)
         moves = moves_since(book.runs.scores_before or {}, book)
         if feed.stored or moves or gone:
             write_moves(moves, grades)
@@ -141,14 +145,7 @@ def _no_longer_handed_in(book: Gradebook, path: Path, parcels: list[Parcel]) -> 
     handins = [parcel.handin for parcel in parcels]
     ids = book.runs.gone_from(path.resolve().as_uri(), handins)
     gone = [entry for entry in map(book.entry, ids) if entry]
-    # A cut-off class zip looks like one student's.
-    if [each.file for each in handins] == [path.name] and len(
-        {e.handin.identity for e in gone}
-    ) > 1:
-        raise PengradeError(
-            f"{path} held a class when it was last graded, and now does not. "
-            "It may be cut off: download it again. No grade was changed."
-        )
+    refuse_cut_off_download(path, parcels, gone)
     # An LMS gives another section's download the same name, so its zip takes nobody away.
     return [entry for entry in gone if path.is_dir() or not entry.handin.lms]
 

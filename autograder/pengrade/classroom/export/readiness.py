@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.enrolment import decode_particulars
 from pengrade.classroom.lms.directory import id_key
 from pengrade.classroom.standing.causes import held_listing
+from pengrade.classroom.standing.course_place import place_of
+from pengrade.classroom.standing.course_roster import course_roster
 from pengrade.classroom.standing.lateness import NO_TIME, LateClock
 from pengrade.classroom.standing.sentences import stale_lines
 from pengrade.classroom.standing.times_file import keys_of
@@ -23,8 +26,14 @@ def check_graded(book: Gradebook) -> None:
 
 
 def check_ready(
-    book: Gradebook, rows: Sequence[Standing], clock: LateClock, *, allow_unmarked: bool
+    book: Gradebook,
+    rows: Sequence[Standing],
+    clock: LateClock,
+    *,
+    allow_unmarked: bool,
+    everyone: Sequence[Standing] | None = None,
 ) -> None:
+    """`rows` are to be written. `everyone` is the whole class, if that is more."""
     check_graded(book)
     if outdated := list(dict.fromkeys(row.label for row in rows if row.outdated)):
         raise PengradeError(
@@ -33,7 +42,7 @@ def check_ready(
         )
     if not allow_unmarked:
         _check_marked(rows, f"`pengrade review {book.folder}`")
-    _check_lateness(rows, clock)
+    _check_lateness(book, rows, everyone or rows, clock)
 
 
 def unmarked_lines(rows: Sequence[Standing]) -> list[str]:
@@ -60,14 +69,16 @@ def _check_marked(rows: Sequence[Standing], review: str) -> None:
         )
 
 
-def _check_lateness(rows: Sequence[Standing], clock: LateClock) -> None:
+def _check_lateness(
+    book: Gradebook, rows: Sequence[Standing], everyone: Sequence[Standing], clock: LateClock
+) -> None:
     policy = clock.policy
     for row in rows:
         if row.late.unknown not in ("", NO_TIME):
             raise PengradeError(row.late.unknown)
     if policy is None:
         return
-    handins = [(row.member, row.entry.handin if row.entry else None) for row in rows]
+    handins = [(row.member, row.entry.handin if row.entry else None) for row in everyone]
     if clock.times:
         lines = (clock.times.lines(handin, [member]) for member, handin in handins)
         clock.times.refuse_strangers({line for found in lines for line in found}, policy)
@@ -81,8 +92,19 @@ def _check_lateness(rows: Sequence[Standing], clock: LateClock) -> None:
     # A mistyped id would silently cost a student their extension.
     if policy.extensions and any(row.late.penalty for row in rows):
         known = {key for member, handin in handins for key in keys_of(member, handin)}
+        known |= _other_keys(book)
         if strangers := [key for key in policy.extensions if id_key(key) not in known]:
             raise PengradeError(
-                f"{listing(f'Extensions in {policy.where} that match nobody', strangers)}\n"
+                f"{listing(f'Extensions for {policy.where} that match nobody', strangers)}\n"
                 "Correct or remove them, or give a --roster that lists them."
             )
+
+
+def _other_keys(book: Gradebook) -> set[str]:
+    """Those of students who have left the class, or have joined the course since."""
+    rows = book.database.run("SELECT particulars FROM students")
+    keys = [key for (text,) in rows for key in decode_particulars(text).keys]
+    place = place_of(book)
+    if place and (course := course_roster(place.course)):
+        keys += [key for person in course.roster.people for key in person.keys]
+    return set(map(id_key, keys))

@@ -1,5 +1,6 @@
 """Turn standings into what an LMS is told: each student's total, row and hand-in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,22 +34,27 @@ def grades_for(
 
 
 def with_feedback(
-    rows: Sequence[Standing], grades: Sequence[Grade]
+    rows: Sequence[Standing], grades: Sequence[Grade], to: str
 ) -> list[tuple[Standing, Grade]]:
-    """Those who get a page. One with a total or a decision of their own never shares a team's."""
-    pairs = [
-        (row, grade) for row, grade in zip(rows, grades, strict=True) if row.entry or row.override
+    """Those who get a page. A team shares one, but only among those for whom it is true."""
+    pairs = [pair for pair in zip(rows, grades, strict=True) if pair[0].entry or pair[0].override]
+    teams = defaultdict(list)
+    for row, grade in pairs:
+        teams[grade.handin and grade.handin.identity].append(row)
+
+    def is_apart(row: Standing, handin: Handin | None) -> bool:
+        team = teams[handin.identity] if handin else []
+        usual = [each for each in team if not _has_own_score(each)]
+        alike = [
+            each for each in usual if (each.entry, each.late) == (usual[0].entry, usual[0].late)
+        ]
+        # A plain zip's pages are handed out by their names, and a team's has everyone's.
+        return len(team) > 1 and (len(alike) < len(team) if to == "csv" else row not in alike)
+
+    return [
+        (row, replace(grade, handin=None) if is_apart(row, grade.handin) else grade)
+        for row, grade in pairs
     ]
-    teams: dict[int | None, list[Standing]] = {}
-    for row, _ in pairs:
-        teams.setdefault(row.member.counted, []).append(row)
-
-    def is_apart(row: Standing) -> bool:
-        team = teams[row.member.counted]
-        alike = [each for each in team if not _has_own_score(each)]
-        return len(team) > 1 and (_has_own_score(row) or row.late != alike[0].late)
-
-    return [(row, replace(grade, handin=None) if is_apart(row) else grade) for row, grade in pairs]
 
 
 def _has_own_score(row: Standing) -> bool:

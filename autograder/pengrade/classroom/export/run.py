@@ -1,7 +1,9 @@
 """Export a gradebook: check that it is ready, write the files, and say what was left out."""
 
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pengrade.classroom.batch.run import refresh_outputs
@@ -10,8 +12,10 @@ from pengrade.classroom.export.readiness import check_graded, check_ready, unmar
 from pengrade.classroom.export.recipients import grades_for, with_feedback
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.listed_times import note_times, with_newer_work
 from pengrade.classroom.lms.feedback_zip import write_feedback_zip
 from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.people import Roster
 from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing import final_grades
@@ -20,7 +24,7 @@ from pengrade.classroom.standing.concerns import open_reason
 from pengrade.classroom.standing.course_place import named_policy, note_place, place_of, policy_for
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.scale import set_scale
-from pengrade.classroom.standing.sentences import decisions_text, stale_lines
+from pengrade.classroom.standing.sentences import decisions_text, named_lines, stale_lines
 from pengrade.classroom.standing.totals import Standing, standings, total_possible
 from pengrade.errors import PengradeError
 from pengrade.system.files import replacing
@@ -49,15 +53,12 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
         clock = LateClock(policy_for(book, options.late))
         _check_outputs(book, clock, options)
         if roster:
-            check_graded(book)
-            book.register.remember(roster)
-            book.register.note_arrivals(just_given=True)
-            refresh_outputs(book)
+            _take_roster(book, roster, options)
         # One moment's state, even while TAs are marking.
         with book.database.transaction(write=False):
             rows = standings(book, clock=clock)
-            check_ready(book, rows, clock, allow_unmarked=options.allow_unmarked)
-            upload, grades = _upload(book, rows, options)
+            upload, grades = _upload(book, rows, clock, options)
+            newer = with_newer_work(book.register)
         dropped = None if options.late else named_policy(book)
         with book.database.transaction():
             book.database.set_fact("late_policy", options.late and str(options.late.resolve()))
@@ -77,7 +78,7 @@ def export_grades(folder: Path, options: ExportOptions) -> str:
         f"The last export had --late {dropped}, and this one does not." if dropped else "",
         _late_summary(rows, clock),
         listing("No score written for", upload.left_out, in_full=True),
-        *_worth_a_look(rows),
+        *_worth_a_look(rows, newer),
         listing("The LMS could not deliver feedback to these, so the zip has none", undelivered),
     ]
     return "\n\n".join(filter(None, sections))
@@ -106,15 +107,36 @@ def check_writable(outputs: Sequence[Path | None], inputs: Sequence[Path | None]
         taken.add(path.resolve())
 
 
+def _take_roster(book: Gradebook, roster: Roster, options: ExportOptions) -> None:
+    """It is remembered even if the export then has to wait, unless it is some other class's."""
+    check_graded(book)
+    with book.database.transaction():
+        book.register.remember(roster, only_adds=True)
+        scored = [each for each in book.members() if each.counted]
+        theirs = set(book.register.rosters[0].ids.values())
+        if scored and options.to != "csv" and not any(each.id in theirs for each in scored):
+            raise PengradeError(
+                f"There is no score to upload: nobody on {roster.sheet.path} has handed in work. "
+                "It may be another class's sheet, or another assignment's."
+            )
+        note_times(book.register, just_given=True)
+    refresh_outputs(book)
+
+
 def _upload(
-    book: Gradebook, rows: list[Standing], options: ExportOptions
+    book: Gradebook, rows: list[Standing], clock: LateClock, options: ExportOptions
 ) -> tuple[Upload, list[Grade]]:
     release = book.release
     grades, roster = grades_for(book, rows, options.to)
+    pairs = list(zip(rows, grades, strict=True))
+    # Work that the LMS's sheet has no row for holds nothing up.
+    by_sheet = roster and roster.lms == options.to
+    written = [row for row, grade in pairs if grade.person or not by_sheet]
+    check_ready(book, written, clock, allow_unmarked=options.allow_unmarked, everyone=rows)
     if options.to == "csv":
         return plain_upload(rows, release, has_roster=book.has_roster), grades
     # Those with neither work nor a decision have a list of their own.
-    known = [grade for row, grade in zip(rows, grades, strict=True) if row.entry or row.override]
+    known = [grade for row, grade in pairs if row.entry or row.override]
     lms, possible = LMS_BY_NAME[options.to], total_possible(release)
     upload = lms.upload(known, release.name, possible, roster, options.assignment)
     if not upload.count:
@@ -125,10 +147,14 @@ def _upload(
 def _write_feedback(
     book: Gradebook, rows: list[Standing], grades: list[Grade], options: ExportOptions
 ) -> tuple[int, list[str]]:
-    """How many students get a page, and those who cannot."""
+    """How many pages there are, and the students who cannot be given one."""
     if not options.feedback:
         return 0, []
-    readers = [pair for pair in with_feedback(rows, grades) if pair[0].entry or options.show_hidden]
+    readers = [
+        pair
+        for pair in with_feedback(rows, grades, options.to)
+        if pair[0].entry or options.show_hidden
+    ]
 
     def pages() -> Iterator[tuple[Grade, str]]:
         published = PublishedPages(book, show_tests=options.show_tests)
@@ -141,7 +167,8 @@ def _write_feedback(
 
     with replacing(options.feedback) as archive:
         undelivered = write_feedback_zip(archive, options.to, pages())
-    return len(readers) - len(undelivered), undelivered
+        with zipfile.ZipFile(archive) as written:
+            return len(written.namelist()), undelivered
 
 
 def _headline(upload: Upload, options: ExportOptions, pages: int) -> str:
@@ -170,26 +197,33 @@ def _late_summary(rows: Sequence[Standing], clock: LateClock) -> str:
         return listing(
             "Flagged as late, but not penalised, as there is no --late policy", [*flagged]
         )
-    lines = dict.fromkeys(
-        f"{row.label}: {counted(row.late.charged_days, 'day')}, -{row.late.penalty:g}"
-        for row in rows
-        if row.late.charged_days
-    )
+    lines = named_lines(rows, _penalty_text)
     slipped = [f"{row.member.name}: {row.late.slip_days}" for row in rows if row.late.slip_days]
     where = clock.policy.where
-    penalised = listing(f"Late, under {where}", [*lines]) or f"Nobody is penalised under {where}."
+    penalised = listing(f"Late, under {where}", lines) or f"Nobody is penalised under {where}."
     return "\n\n".join(filter(None, [penalised, listing("Slip days spent", slipped)]))
 
 
-def _worth_a_look(rows: Sequence[Standing]) -> list[str]:
+def _penalty_text(row: Standing) -> str:
+    days = row.late.charged_days
+    return f"{counted(days, 'day')}, -{row.late.penalty:g}" if days else ""
+
+
+def _worth_a_look(rows: Sequence[Standing], newer: set[int]) -> list[str]:
     missing = [row.label for row in rows if not row.entry and not row.override]
-    doubts = [(row, open_reason(row, "attempts")) for row in rows if row.total is not None]
-    decided = [(row, decisions_text(row, for_student=True)) for row in rows]
+    scored = [row for row in rows if row.total is not None]
     return [
-        listing("Nothing handed in, so no score written", missing, in_full=True),
-        listing("Decided by a person", [f"{row.label}: {text}" for row, text in decided if text]),
         listing(
-            "Check which attempt counts", [f"{row.label}: {why}" for row, why in doubts if why]
+            "The LMS has newer work than was graded, so download and grade it",
+            list(dict.fromkeys(row.label for row in rows if row.member.counted in newer)),
+            in_full=True,
+        ),
+        listing("Nothing handed in, so no score written", missing, in_full=True),
+        listing(
+            "Decided by a person", named_lines(rows, partial(decisions_text, for_student=True))
+        ),
+        listing(
+            "Check which attempt counts", named_lines(scored, partial(open_reason, key="attempts"))
         ),
         held_listing(rows, "written with provisional scores"),
         listing("Unmarked answers counted as 0", unmarked_lines(rows)),

@@ -33,7 +33,7 @@ def carry_marks(database: Database, entry_id: int) -> None:
     given: dict[str, dict[str, int]] = {}
     for question, digest, mark in database.run(
         "SELECT question, answer_digest, id FROM marks WHERE submission IN ("
-        " SELECT theirs.submission FROM owners JOIN owners theirs USING (student)"
+        " SELECT theirs.submission FROM owners JOIN owners theirs USING (student, former)"
         " WHERE owners.submission = ?) ORDER BY id",
         entry_id,
     ):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.answers import store_answers
 from pengrade.classroom.gradebook.counting import arrivals, decode_handin, gap
 from pengrade.classroom.gradebook.database import FILE_NAME, Database, as_json, now
+from pengrade.classroom.gradebook.decisions import TOTAL
 from pengrade.classroom.gradebook.enrolment import decode_particulars
 from pengrade.classroom.gradebook.entries import Entry, GradedWith, LmsScale, Member, Summary
 from pengrade.classroom.gradebook.packing import (
@@ -185,16 +186,19 @@ class Gradebook:
         """
         only = "students.id = ?1" if student else "counted = ?1" if entry else "?1 IS NULL"
         rows = self.database.run(
-            "SELECT students.id, particulars, listed, counted, timed, attempts, doubt, file"
+            "SELECT students.id, particulars, listed, counted, timed, attempts, doubt,"
+            " doubted_after, file"
             " FROM students LEFT JOIN submissions ON submissions.id = counted"
-            f" WHERE (listed OR counted) AND {only} ORDER BY counted IS NULL, file, students.id",
+            " WHERE (listed OR counted OR (SELECT kind != 'undo' FROM decisions"
+            f"  WHERE student = students.id AND subject = '{TOTAL}' ORDER BY id DESC LIMIT 1))"
+            f" AND {only} ORDER BY counted IS NULL, file, students.id",
             student or entry,
         )
         members = []
-        for number, text, listed, counted, timed, attempts, doubt, file in rows:
+        for number, text, listed, *counting, file in rows:
             who = decode_particulars(text)
             name = who.student.display_name or file or next(iter(who.aliases), "")
-            members.append(Member(number, who, bool(listed), counted, timed, attempts, doubt, name))
+            members.append(Member(number, who, name, bool(listed), *counting))
         return members
 
     def entries(self, only: int | None = None) -> list[Entry]:

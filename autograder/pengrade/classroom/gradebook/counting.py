@@ -25,13 +25,16 @@ class Arrival(NamedTuple):
     source: str
     listed_arrival: str
     withdrawn: bool
+    # A newer roster has the student in another team.
+    former: bool
 
 
 def arrivals(database: Database, student: int) -> list[Arrival]:
     """Oldest first: as the LMS tells it, and otherwise as `grade` met them."""
     rows = database.run(
-        "SELECT id, handin, digest, graded, run, source, listed_arrival, withdrawn FROM owners"
-        " JOIN submissions ON id = submission WHERE student = ? ORDER BY run, graded, file, id",
+        "SELECT id, handin, digest, graded, run, source, listed_arrival, withdrawn, former"
+        " FROM owners JOIN submissions ON id = submission WHERE student = ?"
+        " ORDER BY run, graded, file, id",
         student,
     )
     ordered: list[Arrival] = []
@@ -60,7 +63,9 @@ def recount(database: Database, students: Collection[int]) -> None:
         counted, doubt = _choose(database, present, in_force(decided[student]).get(ATTEMPT))
         timed = counted and _timed(every, counted)
         database.run(
-            "UPDATE students SET counted = ?, timed = ?, attempts = ?, doubt = ? WHERE id = ?",
+            "UPDATE students SET counted = ?1, timed = ?2, attempts = ?3, doubt = ?4,"
+            " doubted_after = CASE WHEN (attempts, doubt) = (?3, ?4) THEN doubted_after"
+            "  ELSE (SELECT coalesce(max(id), 0) FROM decisions) END WHERE id = ?5",
             *(counted, timed, len(present), doubt, student),
         )
         if counted:
@@ -76,6 +81,8 @@ def _choose(
     if pick and pick.attempt in ids:
         # A pick records the newest id that the person could see.
         return pick.attempt, "newer" if max(ids[ids.index(pick.attempt) :]) > pick.value else ""
+    if former := [each.id for each in present if each.former]:
+        return former[-1], "team"
     return ids[-1], _doubt(database, present)
 
 

@@ -74,7 +74,9 @@ def histories(
     among = "" if students is None else "AND students.id IN (SELECT value FROM json_each(?1))"
     columns = (
         "students.id, d.id, subject, kind, value, reason, who, at, d.submission,"
-        " d.student IS NOT NULL, work_digest != coalesce(counted.graded || counted.digest, '')"
+        f" d.student IS NOT NULL, CASE subject WHEN '{DAYS_LATE}'"
+        " THEN d.submission NOT IN (counted.id, students.timed)"
+        " ELSE work_digest != coalesce(counted.graded || counted.digest, '') END"
     )
     rest = f"LEFT JOIN submissions counted ON counted.id = students.counted WHERE 1 {among}"
     # A cross join fixes SQLite's order. For a whole class, decisions are the fewer.
@@ -84,7 +86,10 @@ def histories(
         f" UNION ALL SELECT {columns} FROM decisions d"
         f" {join} owners ON owners.submission = d.submission AND d.student IS NULL"
         " JOIN submissions seen ON seen.id = d.submission AND NOT seen.withdrawn"
-        f" JOIN students ON students.id = owners.student {rest} ORDER BY 2",
+        f" JOIN students ON students.id = owners.student {rest}"
+        # Of a student's old team and their new one, only the one whose work counts speaks for them.
+        " AND owners.former = coalesce((SELECT former FROM owners mine"
+        "  WHERE mine.submission = counted.id AND mine.student = students.id), 0) ORDER BY 2",
         *([] if students is None else [as_json(list(students))]),
     )
     found = defaultdict(list)
@@ -99,8 +104,9 @@ def histories(
 
 
 def in_force(history: Iterable[Decision]) -> dict[str, Decision]:
-    """By subject."""
-    latest = {(each.personal, each.subject): each for each in history}
+    """By subject. How late one attempt was says nothing of another."""
+    current = (each for each in history if not (each.stale and each.subject == DAYS_LATE))
+    latest = {(each.personal, each.subject): each for each in current}
     return {subject: each for (_, subject), each in sorted(latest.items()) if each.kind != "undo"}
 
 

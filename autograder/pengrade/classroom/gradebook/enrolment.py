@@ -18,21 +18,20 @@ _Known = tuple[str, Particulars]
 
 
 def enrol(database: Database, roster: Roster) -> dict[Person, int]:
-    """Make these people the listed ones. Return each one's student id."""
+    """Each person's student id."""
     rows = database.run("SELECT id, key, particulars FROM students")
     known = {number: (key, decode_particulars(text)) for number, key, text in rows}
     new = {person: (_key(roster, person), _particulars(person)) for person in roster.people}
     ids: dict[Person, int] = {}
     for signs in _SIGNS:
         _recognise(ids, new, known, signs)
-    database.run("UPDATE students SET listed = 0")
     for person, (key, particulars) in new.items():
         if person in ids:
             particulars = _completed(particulars, known[ids[person]][1])
         else:
             ids[person] = database.insert("students", key=key, particulars="")
         database.run(
-            "UPDATE students SET key = ?, particulars = ?, listed = 1 WHERE id = ?",
+            "UPDATE students SET key = ?, particulars = ? WHERE id = ?",
             *(key, as_json(particulars), ids[person]),
         )
     return ids

@@ -10,8 +10,8 @@ from pengrade.records import Handin, Hold, Record, Result, Student
 FULL_MARKS = 0
 
 # Why a person should say which of a student's attempts counts: two came together, their order is
-# a guess, or one has come since a person picked another.
-Doubt = Literal["", "tie", "order", "newer"]
+# a guess, one has come since a person picked another, or a roster has changed their team.
+Doubt = Literal["", "tie", "order", "newer", "team"]
 
 
 class Summary(Record, frozen=True, gc=False):
@@ -81,21 +81,28 @@ class Particulars(Record, frozen=True, gc=False):
     aliases: tuple[str, ...] = ()
     group: str = ""
 
+    @property
+    def keys(self) -> list[str]:
+        """Everything that another list may know them by."""
+        return [key for key in (self.student.id, *self.aliases) if key]
+
 
 class Member(Record, frozen=True, gc=False):
     """A student of the class: someone on the roster, or whoever handed in unmatched work."""
 
     id: int
     particulars: Particulars
-    # The newest roster has them.
+    # Their own name, or else an id or the name of their file.
+    name: str
+    # A remembered roster has them.
     listed: bool
     # The attempt that counts, and the one that tells when it came in.
     counted: int | None
     timed: int | None
     attempts: int
     doubt: Doubt
-    # Their own name, or else an id or the name of their file.
-    name: str
+    # The id of the last decision that was made without knowing of the doubt.
+    doubted_after: int
 
     @property
     def student(self) -> Student:
@@ -103,8 +110,7 @@ class Member(Record, frozen=True, gc=False):
 
     @property
     def keys(self) -> list[str]:
-        """Everything that another list may know them by."""
-        return [key for key in (self.student.id, *self.particulars.aliases) if key]
+        return self.particulars.keys
 
 
 class GradedWith(Record, frozen=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from pengrade.classroom.gradebook.counting import arrivals, decode_handin, recount
+from pengrade.classroom.gradebook.counting import decode_handin, recount
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.decisions import OWNER
 from pengrade.classroom.gradebook.enrolment import decode_particulars, enrol
@@ -22,6 +22,9 @@ from pengrade.records import Handin, Student
 UNLISTED = "hand-in:"
 
 
+_decode_lines = msgspec.json.Decoder(dict[int, int]).decode
+
+
 class Remembered(NamedTuple):
     roster: Roster
     # The student id of each person who is still listed.
@@ -31,97 +34,84 @@ class Remembered(NamedTuple):
 
 class Register:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
 
     @cached_property
     def rosters(self) -> list[Remembered]:
-        """The last class list and each LMS's last sheet, newest first."""
-        found: list[Remembered] = []
+        """Newest first. The class is everyone on any of them."""
+        found = []
         query = "SELECT path, content, students FROM rosters ORDER BY id DESC"
-        for path, content, students in self._database.run(query):
-            roster = parse_roster(Path(path), content)
-            by_line = msgspec.json.decode(students, type=dict[int, int])
-            ids = {person: by_line[person.row.line] for person in roster.people}
-            if found:
-                listed = set(found[0].ids.values())
-                ids = {person: each for person, each in ids.items() if each in listed}
+        for path, content, students in self.database.run(query):
+            roster, by_line = parse_roster(Path(path), content), _decode_lines(students)
+            ids = {
+                each: by_line[each.row.line] for each in roster.people if each.row.line in by_line
+            }
             found.append(Remembered(roster, ids, Finder(roster)))
         return found
 
-    def remember(self, roster: Roster) -> None:
-        database, content = self._database, roster.sheet.path.read_bytes()
+    def remember(self, roster: Roster, *, only_adds: bool = False) -> None:
+        """With `only_adds`, nobody leaves the class: a sheet for an upload may be one section's."""
+        database, content = self.database, roster.sheet.path.read_bytes()
         with database.transaction():
-            newest = database.run("SELECT content FROM rosters ORDER BY id DESC LIMIT 1")
-            if newest == [(content,)]:
+            older = database.run("SELECT id, lms, content, students FROM rosters ORDER BY id DESC")
+            alone = only_adds or sum(lms == roster.lms for _, lms, _, _ in older) == 1
+            if older and older[0][2] == content and alone:
                 return
             by_line = {person.row.line: each for person, each in enrol(database, roster).items()}
-            database.run(
-                "REPLACE INTO rosters SELECT coalesce(max(id), 0) + 1, ?, ?, ?, ? FROM rosters",
-                *(roster.lms, str(roster.sheet.path.resolve()), content, as_json(by_line)),
+            for number, lms, _, students in older:
+                kept = _still_listed(roster.lms, {*by_line.values()}, lms, students, only_adds)
+                database.run("UPDATE rosters SET students = ? WHERE id = ?", as_json(kept), number)
+            database.run("DELETE FROM rosters WHERE students = '{}'")
+            path = str(roster.sheet.path.resolve())
+            database.insert(
+                "rosters", lms=roster.lms, path=path, content=content, students=as_json(by_line)
             )
+            on_any = "SELECT value FROM rosters, json_each(students)"
+            database.run(f"UPDATE students SET listed = id IN ({on_any})")
             self.__dict__.pop("rosters", None)
-            self.assign(number for (number,) in database.run("SELECT id FROM submissions"))
+            everything = database.run("SELECT id FROM submissions")
+            self.assign((number for (number,) in everything), new_roster=True)
 
-    def assign(self, entry_ids: Iterable[int]) -> None:
+    def assign(self, entry_ids: Iterable[int], *, new_roster: bool = False) -> None:
         """Work out afresh whose these attempts are, and which attempts count for those students."""
-        database, touched = self._database, set()
+        database, touched = self.database, set()
         for entry_id in list(entry_ids):
             [(text,)] = database.run("SELECT handin FROM submissions WHERE id = ?", entry_id)
             handin = decode_handin(text)
-            owners = self._owners(entry_id, handin)
             before = database.run("SELECT student FROM owners WHERE submission = ?", entry_id)
+            owners = dict.fromkeys(self._decided(entry_id, handin), False)
+            if not owners:
+                former = self._former_team(entry_id, handin, new_roster) if before else []
+                owners = dict.fromkeys(former, True)
+                owners |= dict.fromkeys(self._owners(handin, has_owner=bool(former)), False)
             touched |= {*owners, *(student for (student,) in before)}
             database.run("DELETE FROM owners WHERE submission = ?", entry_id)
-            for student in owners:
-                database.run("INSERT OR IGNORE INTO owners VALUES (?, ?)", entry_id, student)
-            if self.rosters and (name := self._roster_name(owners)) != handin.roster_name:
+            for student, is_former in owners.items():
+                database.run("INSERT INTO owners VALUES (?, ?, ?)", entry_id, student, is_former)
+            if self.rosters and (name := self._roster_name([*owners])) != handin.roster_name:
                 database.run(
                     "UPDATE submissions SET handin = ?, page = '' WHERE id = ?",
                     *(as_json(replace(handin, roster_name=name)), entry_id),
                 )
         recount(database, touched)
 
-    def note_arrivals(self, *, just_given: bool) -> None:
-        """Keep the rosters' times. A roster tells of a student's latest attempt alone.
-
-        So a roster that was not `just_given` says nothing of a student who has handed in again.
-        """
-        cells: dict[int, str] = {}
-        for roster, ids, _ in reversed(self.rosters):
-            cells |= {n: cell for person, n in ids.items() if (cell := _arrival(roster, person))}
-        if not cells and not just_given:
-            return
-        given = self.rosters[0]
-        fresh = {n for p, n in given.ids.items() if just_given and _arrival(given.roster, p)}
-        noted: dict[int, str] = {}
-        query = "SELECT id, counted, attempts FROM students WHERE counted ORDER BY id"
-        with self._database.transaction():
-            for student, counted, attempts in self._database.run(query):
-                if attempts == 1:
-                    noted[counted] = noted.get(counted) or cells.get(student, "")
-                elif student in fresh:
-                    latest = [a for a in arrivals(self._database, student) if not a.withdrawn][-1]
-                    noted[latest.id] = cells[student]
-            changed = [
-                student
-                for entry_id, cell in noted.items()
-                if self._database.run(
-                    "SELECT 1 FROM submissions WHERE id = ? AND listed_arrival != ?", entry_id, cell
-                )
-                for student in self._set_arrival(entry_id, cell)
-            ]
-            recount(self._database, changed)
-
-    def _set_arrival(self, entry_id: int, cell: str) -> list[int]:
-        run = self._database.run
-        run("UPDATE submissions SET listed_arrival = ? WHERE id = ?", cell, entry_id)
+    def _former_team(self, entry_id: int, handin: Handin, new_roster: bool) -> list[int]:
+        """Teams change between homeworks, so no roster takes away the team work that counts."""
+        if len(handin.students) > 1:
+            return []
+        rows = self.database.run(
+            "SELECT student, former, counted = submission, key FROM owners"
+            " JOIN students ON id = student WHERE submission = ?",
+            entry_id,
+        )
+        is_team = new_roster and len(rows) > 1
         return [
-            each for (each,) in run("SELECT student FROM owners WHERE submission = ?", entry_id)
+            student
+            for student, former, counts, key in rows
+            if former or (is_team and counts and not key.startswith(UNLISTED))
         ]
 
-    def _owners(self, entry_id: int, handin: Handin) -> list[int]:
-        if decided := self._decided(entry_id, handin):
-            return decided
+    def _owners(self, handin: Handin, *, has_owner: bool) -> list[int]:
         known = [student for student in handin.students if student.key]
         if len(known) > 1:
             # The roster may have only some of a team.
@@ -131,7 +121,7 @@ class Register:
                 for owner in self._listed(replace(handin, students=(student,)))
                 or [self._unlisted(f"{handin.lms}:{student.key}", student)]
             ]
-        if found := self._listed(handin) or self._dropped(handin):
+        if (found := self._listed(handin) or self._dropped(handin)) or has_owner:
             return found
         if known:
             return [self._unlisted(f"{handin.lms}:{known[0].key}", known[0])]
@@ -139,7 +129,7 @@ class Register:
 
     def _decided(self, entry_id: int, handin: Handin) -> list[int]:
         """A match covers all of an LMS user's attempts, and a plain file's later ones."""
-        rows = self._database.run(
+        rows = self.database.run(
             "SELECT submission, kind, value FROM submissions JOIN decisions"
             " ON submission = submissions.id WHERE identity = ? AND subject = ?"
             " AND (? OR submission <= ?) ORDER BY decisions.id",
@@ -154,16 +144,18 @@ class Register:
         return students or [self._unlisted(f"attempt {attempt}", Student(""))]
 
     def _listed(self, handin: Handin) -> list[int]:
-        """An older roster of another kind may know a team, or a file, that the newest does not."""
-        answers = (
-            [ids[person] for person in finder.owners(handin) if person in ids]
-            for _, ids, finder in self.rosters
-        )
-        return max(answers, key=len, default=[])
+        """An older roster may know a file, or a team, that the newest does not."""
+        found: list[int] = []
+        for roster, ids, finder in self.rosters:
+            answer = [ids[person] for person in finder.owners(handin) if person in ids]
+            found = answer if {*found} < {*answer} else found
+            if found and roster.has_groups:
+                break
+        return found
 
     def _dropped(self, handin: Handin) -> list[int]:
         """Work stays with a student who has left the roster, and so do the decisions on them."""
-        rows = self._database.run(
+        rows = self.database.run(
             "SELECT DISTINCT student FROM submissions JOIN owners ON submission = submissions.id"
             " JOIN students ON students.id = student"
             " WHERE identity = ? AND NOT listed AND key NOT LIKE ? || '%'",
@@ -172,15 +164,15 @@ class Register:
         return [student for (student,) in rows]
 
     def _unlisted(self, key: str, student: Student) -> int:
-        if rows := self._database.run("SELECT id FROM students WHERE key = ?", UNLISTED + key):
+        if rows := self.database.run("SELECT id FROM students WHERE key = ?", UNLISTED + key):
             return int(rows[0][0])
         # Gradescope's ids are the institution's. Other LMSs' mean nothing on another list.
         aliases = (student.id, student.email) if key.startswith("gradescope:") else ()
         particulars = as_json(Particulars(student, tuple(filter(None, aliases))))
-        return self._database.insert("students", key=UNLISTED + key, particulars=particulars)
+        return self.database.insert("students", key=UNLISTED + key, particulars=particulars)
 
     def _roster_name(self, owners: list[int]) -> str:
-        rows = self._database.run(
+        rows = self.database.run(
             "SELECT particulars, key FROM students WHERE id IN (SELECT value FROM json_each(?))",
             as_json(owners),
         )
@@ -192,6 +184,17 @@ class Register:
         return team or ", ".join(filter(None, (each.student.name for each in people)))
 
 
-def _arrival(roster: Roster, person: Person) -> str:
-    # Not "Late days", which is as often an allowance.
-    return person.row.first_filled(roster.sheet.column("dayslate"), roster.time_column)
+def _still_listed(
+    new_lms: str, new: set[int], lms: str, students: str, only_adds: bool
+) -> dict[int, int]:
+    """Who stays on an older roster, by line, now that one with these students has come."""
+    old = _decode_lines(students)
+    if lms == new_lms:
+        return old if only_adds and not new.issuperset(old.values()) else {}
+    # With nobody in common, the two know one class by different ids.
+    if new.isdisjoint(old.values()):
+        return {}
+    # A class list has the last word on who is in the class. An LMS's sheet may be a part of it.
+    return (
+        old if only_adds or new_lms else {line: each for line, each in old.items() if each in new}
+    )

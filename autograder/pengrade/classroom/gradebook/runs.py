@@ -3,7 +3,10 @@
 A source is a SUBMISSIONS path. A sighting is one file there, with the attempt that it last was.
 """
 
+import os
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from pengrade.classroom.gradebook.database import Database, as_json
@@ -22,6 +25,8 @@ class Sighting(NamedTuple):
     entry_id: int
     # Changes whenever the file does, and costs no reading.
     stamp: str
+    # Whose the source said that it was, and when it came, as JSON.
+    handin: str = ""
 
 
 class Runs:
@@ -57,13 +62,30 @@ class Runs:
             self._database.set_fact("run", last)
         return last.number, last.source
 
+    def follow_move(self, path: Path) -> None:
+        """If GRADES has moved and this source with it, it is the source that it was."""
+        here = self._database.path.parent.resolve()
+        before = self._database.fact("sources", dict[str, str]) or {}
+        source = path.resolve().as_uri()
+        with suppress(ValueError), self._database.transaction():
+            # On Windows, there is no relative path between two drives.
+            relative = os.path.relpath(path.resolve(), here)
+            if source not in before.values() and (old := before.get(relative)):
+                self._database.run(
+                    "UPDATE OR IGNORE sightings SET source = ? WHERE source = ?", source, old
+                )
+                self._database.run(
+                    "UPDATE submissions SET source = ? WHERE source = ?", source, old
+                )
+            self._database.set_fact("sources", before | {relative: source})
+
     def sighting(self, source: str, file: str) -> Sighting | None:
-        query = "SELECT submission, stamp FROM sightings WHERE source = ? AND file = ?"
+        query = "SELECT submission, stamp, handin FROM sightings WHERE source = ? AND file = ?"
         rows = self._database.run(query, source, file)
         return Sighting(*rows[0]) if rows else None
 
     def sight(self, source: str, file: str, sighting: Sighting) -> None:
-        self._database.run("REPLACE INTO sightings VALUES (?, ?, ?, ?)", source, file, *sighting)
+        self._database.run("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?)", source, file, *sighting)
 
     def places_of(self, file: str) -> list[tuple[str, str]]:
         """Each source in which a file of this name was seen, with the digest of its work."""

@@ -136,12 +136,13 @@ MIGRATIONS = (
         file TEXT NOT NULL,
         submission INTEGER NOT NULL REFERENCES submissions,
         stamp TEXT NOT NULL,
+        handin TEXT NOT NULL,
         PRIMARY KEY (source, file)
     );
     CREATE INDEX sightings_by_submission ON sightings (submission);
     CREATE TABLE rosters (
         id INTEGER PRIMARY KEY,
-        lms TEXT NOT NULL UNIQUE,
+        lms TEXT NOT NULL,
         path TEXT NOT NULL,
         content BLOB NOT NULL,
         students TEXT NOT NULL
@@ -154,13 +155,15 @@ MIGRATIONS = (
         counted INTEGER REFERENCES submissions,
         timed INTEGER REFERENCES submissions,
         attempts INTEGER NOT NULL DEFAULT 0,
-        doubt TEXT NOT NULL DEFAULT ''
+        doubt TEXT NOT NULL DEFAULT '',
+        doubted_after INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX students_by_key ON students (key);
     CREATE INDEX students_by_counted ON students (counted);
     CREATE TABLE owners (
         submission INTEGER NOT NULL REFERENCES submissions,
         student INTEGER NOT NULL REFERENCES students,
+        former INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (submission, student)
     ) WITHOUT ROWID;
     CREATE INDEX owners_by_student ON owners (student);

@@ -1,7 +1,6 @@
 """D2L Brightspace: an assignment's download, the grades' CSV both ways, and feedback files."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -11,6 +10,7 @@ from pengrade.classroom.lms.directory import Directory, name_key, name_words
 from pengrade.classroom.lms.grades import Grade, Upload
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
+from pengrade.classroom.lms.times import months_named
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
 from pengrade.system.sheets import Sheet, Verbatim, number
@@ -21,11 +21,6 @@ _NAME = re.compile(
     r"(?P<date>(?:(?! - )[^_]){0,24}?20\d\d(?:-\d\d-\d\d)?),?\s+"
     r"(?P<hour>\d\d?)\s?[h:_.]?\s?(?P<minute>\d\d)(?:\s*(?P<half>[ap])\.?\s?m\.?)?)"
     r"(?:(?: - |_)(?P<original>.+))?"
-)
-# How their names begin in English, Dutch, French, German, Portuguese and Spanish.
-_MONTHS = (
-    *("jan|ene", "feb|fev", "mar|maa|mrt", "apr|avr|abr", "may|mai|mei", "jun|juin", "jul|juil"),
-    *("aug|aou|ago", "sep|set", "oct|okt|out", "nov", "dec|dez|dic"),
 )
 _INDEX_FILE = "index.html"
 # As in `Quiz 3 Points Grade <Numeric MaxPoints:10 Weight:5>`.
@@ -130,11 +125,10 @@ def _tag(user: str) -> str:
 
 def _time(match: re.Match[str]) -> str:
     """Empty for a date in an unknown language, or one of numbers alone in an unknown order."""
-    date = unicodedata.normalize("NFKD", match["date"]).encode("ascii", "ignore").decode().lower()
-    months = [at for at, names in enumerate(_MONTHS, 1) if re.search(rf"\b({names})", date)]
+    months = months_named(match["date"])
     hour, half = int(match["hour"]), (match["half"] or "").lower()
     hour = hour % 12 + 12 * (half == "p") if half else hour
-    match months, [int(each) for each in re.findall(r"\d+", date)]:
+    match months, [int(each) for each in re.findall(r"\d+", match["date"])]:
         case ([month], [day, year]) | ([], [year, month, day]):
             try:
                 return datetime(year, month, day, hour, int(match["minute"])).isoformat()

@@ -16,6 +16,7 @@ from pengrade.errors import PengradeError
 from pengrade.points import points_text
 from pengrade.records import Handin, Student
 from pengrade.system.sheets import Row, Sheet, folded, number
+from pengrade.system.terminal import listing
 from pengrade.system.zips import zip_bytes
 
 _END = r"_(?:(?P<file>[1-9]\d{0,17})_(?P<original>.+)|(?:text|link)\.html)"
@@ -252,6 +253,16 @@ def _gradebook_rows(
     details = [roster.sheet.column(folded(heading)) for heading in _STUDENT_HEADINGS[2:]]
     by_person = upload.by_recipient(grades, lambda grade: grade.person)
     rows = []
+    if found and (
+        excused := [
+            each.name
+            for each in roster.people
+            if each.row.text(found.column).upper() == _EXCUSED
+            and not (each in by_person and by_person[each].excused)
+        ]
+    ):
+        heading = "Excused in Canvas alone. A term's total knows only excusals made in review"
+        upload.notes.append(listing(heading, excused))
     for person in filter(by_person.__contains__, roster.people):
         grade = by_person[person]
         if found and person.row.text(found.column).upper() == _EXCUSED and not grade.excused:

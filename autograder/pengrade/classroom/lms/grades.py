@@ -64,7 +64,7 @@ class Upload:
             elif found := recipient(grade):
                 claims[found].append(grade)
             else:
-                self.left_out.append(f"{grade.label}: it matches nobody.")
+                self.left_out.append(f"{grade.label}: it matches nobody on this LMS's list.")
         for rivals in claims.values():
             if len(rivals) > 1:
                 labels = " and ".join(grade.label for grade in rivals)

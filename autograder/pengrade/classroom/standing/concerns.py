@@ -10,6 +10,7 @@ DOUBTS = {
     "": "",
     "tie": "Several files came in together, so there is no score until one is picked.",
     "order": "Nothing says which of their attempts is the later. The last one graded counts.",
+    "team": "A newer roster has them in another team. Their work with the old one counts.",
     "newer": "A newer attempt has come in since this one was picked.",
 }
 
@@ -93,7 +94,8 @@ def open_reason(row: Standing, key: str) -> str:
     reason = concern.reason(row)
     if reason and row.decisions:
         total, accepted = row.override, row.decisions.get(CONCERN + key)
-        if total and not total.stale and total.kind in concern.settled_by:
+        since = row.member.doubted_after if key == "attempts" else 0
+        if total and not total.stale and total.kind in concern.settled_by and total.id > since:
             return ""
         if accepted and not accepted.stale and accepted.value == reason:
             return ""

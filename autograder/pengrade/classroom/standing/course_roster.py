@@ -87,7 +87,7 @@ class CourseRoster:
         return known | _own_identities([m for m in members if m.id not in known], origins)
 
     def _would_push_out(self, book: Gradebook, taken: _Taken) -> bool:
-        """A gradebook keeps one sheet of each kind, and lists the people on the newest alone."""
+        """A roster takes the place of one of its kind, or of one that it does not know."""
         for lms, path, content in book.database.run("SELECT lms, path, content FROM rosters"):
             if _digest(content) in (taken.digest, self._digest):
                 continue

@@ -11,6 +11,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.counting import recount
 from pengrade.classroom.gradebook.decisions import Decision, Kind, file_decision, histories
 from pengrade.classroom.gradebook.entries import Entry
+from pengrade.classroom.gradebook.listed_times import note_times
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.gradebook.register import UNLISTED
 from pengrade.classroom.standing.concerns import CONCERNS
@@ -178,7 +179,9 @@ class _Clerk:
         newest = max(each.id for each in self._book.attempts(row.member.id))
         if entry.withdrawn:
             self._book.restate(entry.id, entry.handin)
-        self._file(row, decisions.ATTEMPT, "pick", newest, entry=entry)
+        earlier = row.decisions.get(decisions.ATTEMPT)
+        personal = row.member.doubt == "team" or bool(earlier and earlier.personal)
+        self._file(row, decisions.ATTEMPT, "pick", newest, personal=personal, entry=entry)
         self._recount(entry.id)
 
     def _match(self, row: Standing, entry: Entry) -> None:
@@ -257,7 +260,7 @@ class _Clerk:
         query = "SELECT id FROM submissions WHERE identity = ?"
         same = self._book.database.run(query, entry.handin.identity)
         self._book.register.assign(entry_id for (entry_id,) in same)
-        self._book.register.note_arrivals(just_given=False)
+        note_times(self._book.register, just_given=False)
 
 
 def _in_force(row: Standing, subject: str) -> Decision:

@@ -12,9 +12,9 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import DAYS_LATE, EXTENSION, Decision
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.lms.directory import id_key
+from pengrade.classroom.lms.times import in_zone
 from pengrade.classroom.standing.course_place import named_policy, policy_for
 from pengrade.classroom.standing.policy import LatePolicy
-from pengrade.classroom.standing.times import in_zone
 from pengrade.classroom.standing.times_file import Arrival, keys_of, read_arrival, times_file
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Record
@@ -130,9 +130,14 @@ class LateClock:
             if listed is not None:
                 return listed
         if timed.listed_arrival:
-            return read_arrival(
-                timed.listed_arrival, policy, f"In the roster, for {team[0][0].name}"
-            )
+            try:
+                return read_arrival(
+                    timed.listed_arrival, policy, f"In the roster, for {team[0][0].name}"
+                )
+            except PengradeError as error:
+                raise PengradeError(
+                    f"{error} Give the sheet in English, or the times in the policy's `times` file."
+                ) from error
         if handin.submitted_at:
             return in_zone(datetime.fromisoformat(handin.submitted_at), policy.zone)
         if handin.lms == "canvas":

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta
 
-from pengrade.classroom.standing.times import in_zone, read_time
+from pengrade.classroom.lms.times import in_zone, read_time
 from pengrade.errors import PengradeError
 from pengrade.system.settings import checked, parse_settings
 

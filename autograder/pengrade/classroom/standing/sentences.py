@@ -1,6 +1,7 @@
 """Decisions in words, for the history, the export and the LMS's comments."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from pengrade.classroom.gradebook import decisions
 from pengrade.classroom.gradebook.decisions import Decision
@@ -9,8 +10,8 @@ from pengrade.classroom.standing.totals import Standing
 from pengrade.points import points_text
 from pengrade.system.terminal import counted
 
-# A student never learns what was accepted, as that may be a suspicion.
-TOLD_TO_STUDENTS = ("zero", "excuse", "override", "extend")
+# What was accepted may be a suspicion, and a team shares an extension whose reason is private.
+TOLD_TO_STUDENTS = ("zero", "excuse", "override")
 
 
 def decision_text(decision: Decision) -> str:
@@ -32,6 +33,19 @@ def bearing(row: Standing) -> list[Decision]:
 def decisions_text(row: Standing, *, for_student: bool = False) -> str:
     told = (each for each in bearing(row) if each.kind in TOLD_TO_STUDENTS or not for_student)
     return "; ".join(map(decision_text, told))
+
+
+def named_lines(rows: Iterable[Standing], say: Callable[[Standing], str]) -> list[str]:
+    """A line for each student of whom something is said. Teammates share one where they can."""
+    told = defaultdict(list)
+    for row in rows:
+        if text := say(row):
+            told[row.member.counted or -row.member.id, row.label, text].append(row.member)
+    lines = []
+    for (work, label, text), members in told.items():
+        names = ", ".join(each.name for each in members if each.listed and each.name != label)
+        lines.append(f"{names} ({label}): {text}" if names and work > 0 else f"{label}: {text}")
+    return lines
 
 
 def stale_lines(rows: Iterable[Standing]) -> list[str]:

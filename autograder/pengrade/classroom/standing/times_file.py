@@ -10,10 +10,10 @@ from pathlib import Path
 from pengrade.classroom.gradebook.entries import Member
 from pengrade.classroom.lms.directory import id_key
 from pengrade.classroom.lms.people import Person
+from pengrade.classroom.lms.times import read_time
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.roster.matching import Finder
 from pengrade.classroom.standing.policy import LatePolicy
-from pengrade.classroom.standing.times import read_time
 from pengrade.errors import PengradeError
 from pengrade.records import Handin
 from pengrade.system.sheets import number
