@@ -116,4 +116,4 @@ def _exact(number: float) -> Fraction:
 def _member(person: Person) -> Member:
     particulars = Particulars(person.student, tuple(filter(None, person.keys)))
     name = person.student.display_name or person.file
-    return Member(0, particulars, True, None, None, 0, "", name)
+    return Member(0, particulars, name, listed=True)

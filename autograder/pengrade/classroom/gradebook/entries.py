@@ -97,12 +97,12 @@ class Member(Record, frozen=True, gc=False):
     # A remembered roster has them.
     listed: bool
     # The attempt that counts, and the one that tells when it came in.
-    counted: int | None
-    timed: int | None
-    attempts: int
-    doubt: Doubt
+    counted: int | None = None
+    timed: int | None = None
+    attempts: int = 0
+    doubt: Doubt = ""
     # The id of the last decision that was made without knowing of the doubt.
-    doubted_after: int
+    doubted_after: int = 0
 
     @property
     def student(self) -> Student:

@@ -67,8 +67,8 @@ class _Term:
         identity = self._identities[row.member.id]
         if identity.is_stray(row.decisions):
             raise PengradeError(
-                f"they are not on {self.course.roster}. Add them there and grade again, or "
-                "settle whose work it is in `pengrade review`."
+                f"their work matches nobody on {self.course.roster}. Match it in `pengrade "
+                "review`, or add them there and grade again."
             )
         return identity.key
 
