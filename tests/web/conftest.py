@@ -1,8 +1,11 @@
 import re
 import shutil
 import threading
+from functools import partial
 
 import pytest
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
@@ -22,8 +25,16 @@ def book(tmp_path, release):
         yield book
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(book):
+def app(book, compiled_templates, monkeypatch):
+    # Compiling the templates takes longer than most tests.
+    environment = partial(Flask.jinja_environment, bytecode_cache=compiled_templates)
+    monkeypatch.setattr(Flask, "jinja_environment", staticmethod(environment))
     return create_app(book.folder, "the-token")
 
 
@@ -65,15 +76,25 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
+@pytest.fixture(scope="module")
+def idle_pages():
+    """A new browser profile costs more than most tests, so each is cleared and used again."""
+    return []
+
+
 @pytest.fixture
-def open_page(browser):
+def open_page(browser, idle_pages):
     """Open an address in a browser profile of its own. A script's error fails the test."""
     pages, errors = [], []
 
+    def note(error):
+        errors.append(error)
+
     def at(url, marker="ta1"):
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = idle_pages.pop() if idle_pages else browser.new_page()
         pages.append(page)
-        page.on("pageerror", lambda error: errors.append(error))
+        page.set_viewport_size({"width": 1366, "height": 768})
+        page.on("pageerror", note)
         page.goto(url)
         if marker:
             page.get_by_label("Marking as").fill(marker)
@@ -81,5 +102,8 @@ def open_page(browser):
 
     yield at
     for page in pages:
-        page.close()
+        page.remove_listener("pageerror", note)
+        page.context.set_offline(False)
+        page.context.clear_cookies()
+        idle_pages.append(page)
     assert errors == []

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from pengrade.classroom.feedback.pages import PublishedPages
+from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import add_item, delete_item, edit_item
 from pengrade.classroom.standing.totals import standings
+from pengrade.web.app import create_app
 from tests.helpers.browser import cut_off, press
 from tests.helpers.gradebooks import RELEASE, WHY, hand_in, handin, mark, notebook, result
 
@@ -79,6 +81,7 @@ def test_the_second_of_two_markers_is_shown_the_firsts_mark_and_chooses(book, ur
     press(first, "1")
     press(second, "c", *"Why?", "Control+Enter")
     expect(second.locator("#conflict")).to_contain_text("2 / 3 by Zoë")
+    expect(second.locator("#points")).to_have_text("–")
     assert marks(book) == [(2, "")]
     second.get_by_role("button", name="Replace it with mine").click()
     expect(second.locator("#status")).to_have_text("Saved by ta2")
@@ -95,6 +98,26 @@ def test_a_mark_that_cannot_be_saved_stays_on_screen_until_it_can(book, url, ope
     page.context.set_offline(False)
     press(page, "Enter")
     assert set(marks(book)) == {(2, ""), (None, None)}
+
+
+@pytest.mark.parametrize("is_same_class", [True, False])
+def test_an_open_page_goes_on_after_a_restart(book, app, url, open_page, tmp_path, is_same_class):
+    hand_in(book, 1)
+    page, folder = marking(open_page(url)), book.folder
+    if not is_same_class:
+        with Gradebook.for_grading(folder := tmp_path / "other", RELEASE) as other:
+            hand_in(other, 1)
+    app.wsgi_app = create_app(folder, "a-new-token").wsgi_app
+    press(page, "1", "c", *"Good", "Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("open the new address in another tab")
+    # This shares the browser's cookies, as another tab does.
+    page.request.get(urljoin(url, "/?token=a-new-token"))
+    press(page, "Enter")
+    if is_same_class:
+        assert marks(book) == [(2, "Good")]
+    else:
+        expect(page.get_by_role("alert")).to_contain_text("other grades")
+        expect(page.locator("#comment")).to_have_value("Good")
 
 
 def test_letters_typed_after_a_failed_save_are_never_shortcuts(book, url, open_page):
@@ -301,6 +324,7 @@ def test_two_markers_differ_from_the_start_and_are_not_both_sent_to_the_last_ans
     assert first.url == mine != second.url
 
 
+@pytest.mark.slow
 class TestManyTabs:
     @pytest.fixture
     def release(self):

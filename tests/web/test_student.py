@@ -118,12 +118,19 @@ def test_a_zero_is_for_the_team_or_for_one_student_alone(book, page_of):
     store(book, "team3")
     page = page_of(1)
     box = fill_in(page, "Give a zero")
-    box.get_by_label("This student alone").check()
+    box.get_by_role("button").click()
+    press(page)
+    assert [row.total for row in standings(book)] == [4, 4]
+    expect(box).to_contain_text("All 2 see the reason: Student 001; Student 002")
+    box.get_by_label("Student 001 alone").check()
     save(page, box.get_by_role("button"))
     expect(page.locator("#team")).to_have_text("With Student 002 (4 / 7)")
     assert [row.total for row in standings(book)] == [0, 4]
-    save(page, fill_in(page, "Give a zero").get_by_role("button"))
+    fill_in(page, "Give a zero").get_by_label("The whole team").check()
+    save(page, box.get_by_role("button"))
     assert [row.total for row in standings(book)] == [0, 0]
+    expect(page.locator("#in-force")).to_contain_text("The whole team sees this reason.")
+    expect(page.locator("#override [name=alone]:invalid")).to_have_count(2)
 
 
 def test_a_match_leads_to_the_page_of_the_works_new_owner(book, url, open_page):
@@ -231,3 +238,14 @@ def test_the_class_page_counts_students_and_marks_a_teams_answer_once(book, url,
         assert expected in text
     page.get_by_role("link", name=HINT).click()
     expect(page.locator("#filters")).to_contain_text("5 students")
+
+
+def test_each_attempt_shows_what_is_known_of_its_time(client, book):
+    enrol(book, [1])
+    for answer, listed in {"a": "Friday, 15 January 2027, 9:05 AM", "b": "2", "c": ""}.items():
+        entry = store(book, "1001", answer, at="")
+        book.database.run("UPDATE submissions SET listed_arrival = ? WHERE id = ?", listed, entry)
+    store(book, "1001", "d")
+    text = words(client.get("/students/1"))
+    assert "dates it Friday, 15 January 2027, 9:05 AM" in text and "its days late as 2" in text
+    assert text.count("No time of hand-in") == text.count("Handed in 2027-01-15T12") == 1

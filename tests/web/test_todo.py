@@ -1,5 +1,6 @@
 """Emptying "Needs a person", in real Chromium."""
 
+import re
 from itertools import product
 from urllib.parse import urljoin
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from pengrade.classroom.standing.concerns import CONCERNS, to_do
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import Hold
+from pengrade.web.app import create_app
 from tests.helpers.batches import read_rows
 from tests.helpers.browser import cut_off, hold_back_requests, press, words
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, override, rule, settle
@@ -50,6 +52,7 @@ def search_for(page, text):
     expect(page.locator(".candidates")).to_have_attribute("data-for", text)
 
 
+@pytest.mark.slow
 def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, queue):
     class_with_every_concern(book)
     assert waiting(book).keys() == CONCERNS.keys()
@@ -93,13 +96,13 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
             "Accepted (not on the roster): Not a student of this class; "
             "matches nobody on the roster",
         ),
-        "001": ("0", "Zero: Nothing was handed in."),
+        "001": ("0", "Zero: No work had come in when this zero was given."),
         "002": ("4", "File matched to this student"),
         "003": ("", "Excused: Ill, as a note says"),
         "004": ("", "Missing; Accepted (nothing handed in): Has left"),
         "005": ("3", "Attempt picked: Compared the attempts"),
         "006": ("6", "Total set to 6: Ran it by hand"),
-        "007": ("0", "Zero: The file could not be graded."),
+        "007": ("0", "Zero: No file could be graded when this zero was given."),
         "008": (
             "3",
             "Accepted (graded with an earlier release or pengrade): The earlier score stands",
@@ -123,6 +126,7 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
     assert waiting(book).keys() == CONCERNS.keys()
 
 
+@pytest.mark.slow
 def test_nothing_is_cut_off_in_a_narrow_window(book, url, open_page):
     class_with_every_concern(book)
     store(book, "a_very_long_name_" * 9, suspicions=("long_" * 60,))
@@ -256,6 +260,7 @@ def test_a_file_is_matched_to_a_team_which_then_comes_once(book, queue):
     search_for(page, "mail012@")
     press(page, "Enter")
     expect(page.locator("#evidence")).to_contain_text("With Student 012")
+    expect(page.locator(".tools")).not_to_contain_text(re.compile("roster[.]|off the roster"))
     assert waiting(book) == {"missing": 10, "suspicious": 2}
     assert len(list((book.folder / "feedback").iterdir())) == 1
     step(page, "Enter", "x", "Shift+Z")
@@ -270,6 +275,35 @@ def test_a_file_is_matched_to_a_team_which_then_comes_once(book, queue):
     expect(page.locator("#problem")).to_contain_text("Take back")
     step(page, "u", "z")
     assert [student(book, number).total for number in (11, 12)] == [0, 0]
+
+
+def test_a_team_is_one_choice_and_a_typed_reason_outlasts_a_restart(book, app, url, queue):
+    enrol(book, range(1, 5), teams={1: "Team E", 2: "Team E", 3: "Team D", 4: "Team D"})
+    store(book, "sent by email")
+    page = queue()
+    step(page, "r", *"Emailed", "Enter", "m")
+    search_for(page, "team d")
+    app.wsgi_app = create_app(book.folder, "a-new-token").wsgi_app
+    step(page, "Enter")
+    expect(page.locator("#problem")).to_contain_text("restarted")
+    page.request.get(urljoin(url, "/?token=a-new-token"))
+    step(page, "Enter")
+    expect(page.locator("#status")).to_contain_text("Emailed")
+    assert [student(book, number).total for number in range(1, 5)] == [None, None, 4, 4]
+
+
+def test_the_student_and_the_attempt_that_counts_stay_in_sight(book, queue):
+    enrol(book, [1])
+    book.runs.begin("one download", {})
+    for number in range(7):
+        store(book, f"1001 a long name for attempt {number}")
+    book.runs.finish()
+    page = queue()
+    page.set_viewport_size({"width": 768, "height": 700})
+    page.reload()
+    expect(page.locator(".candidate [aria-pressed=true]")).to_be_in_viewport(ratio=0.95)
+    press(page, "o")
+    expect(page.locator("#evidence h2")).to_be_in_viewport(ratio=0.95)
 
 
 def test_a_missing_student_is_given_their_file_and_another_goes_to_somebody_new(book, queue):

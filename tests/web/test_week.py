@@ -5,6 +5,7 @@ import json
 import subprocess
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.helpers.commands import PENGRADE, served
@@ -26,6 +27,7 @@ def pengrade(*arguments):
     return subprocess.run([*PENGRADE, *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_marks_made_by_keyboard_survive_a_reload_a_regrade_and_an_export(tmp_path, open_page):
     release, download, grades = (tmp_path / name for name in ("release", "download", "grades"))
     download.mkdir()

@@ -55,6 +55,7 @@ def book(graded, tmp_path):
         yield book
 
 
+@pytest.mark.slow
 def test_a_dispute_is_settled_from_the_marking_page(url, open_page):
     page = open_page(url)
     page.goto(urljoin(url, "/mark/why"))

@@ -23,11 +23,12 @@ _ACCEPTING = {
     "suspicious": ("Accept the score", "Looked, and it is fine"),
     "repaired": ("Accept the score", "The repair is fair"),
 }
-# Students read these, so none tells of a suspicion. A whole group can get a zero only for these.
+# Students read these, so none tells of a suspicion, and each stays true if other work comes later.
+# A whole group can get a zero only for these.
 _ZERO_REASONS = {
-    "missing": "Nothing was handed in.",
-    "ungradable": "The file could not be graded.",
-    "blank": "Nothing was answered.",
+    "missing": "No work had come in when this zero was given.",
+    "ungradable": "No file could be graded when this zero was given.",
+    "blank": "Nothing had been answered when this zero was given.",
 }
 ZERO_REASON = "Please ask the course staff about this score."
 EXCUSE_REASON = "Agreed with the course staff."
@@ -52,6 +53,8 @@ def choices(item: Item, team: Sequence[Standing]) -> list[Choice]:
     refusal = "Take back the decision on the total first." if covered else ""
     taken = "accept" if is_acceptance(item) else decision.kind if decision else ""
     offers = [("a", _ACCEPTING[item.concern][0], "accept", [item.row], refusal)]
+    if item.concern == "unmatched" and item.row.member.listed:
+        offers.clear()
     if item.hold:
         offers.append(("f", "Award these questions' full points", "award", [item.row], refusal))
     offers.append(("z", f"Give{everyone} a zero", "zero", [item.row], ""))
@@ -104,6 +107,8 @@ def sharing(item: Item, team: Sequence[Standing]) -> list[Standing]:
     """Those of a team on whom the decision that `U` takes back is in force."""
     if not (decision := item.undoable):
         return []
+    if item.is_personal:
+        return [item.row]
     theirs = ((row, row.decisions.get(decision.subject)) for row in team)
     alike = decision.kind, decision.value, decision.reason
     return [row for row, each in theirs if each and (each.kind, each.value, each.reason) == alike]

@@ -54,13 +54,16 @@ def students() -> bytes:
     def concerns(row: Standing, *keys: str) -> dict[str, str]:
         return open_concerns(row, keys or CONCERNS, problems, has_roster=has_roster)
 
-    rows = search.found(book, rows, asked.get("search", ""))
+    found = search.found(book, rows, asked.get("search", ""))
+    rows, distances = [row for _, row in found], {row.member.id: far for far, row in found}
     if "hint" in asked:
         mistake = (asked.get("question"), asked["hint"])
         rows = [row for row in rows if row.entry and mistake in row.entry.summary.mistakes]
     if (show := asked.get("show", "")) in CONCERNS:
         rows = [row for row in rows if concerns(row, show)]
     rows.sort(key=_ORDERS.get(asked.get("order", ""), _ORDERS["name"]))
+    if "order" not in asked:
+        rows.sort(key=lambda row: distances[row.member.id])
     pages = max(1, math.ceil(len(rows) / PAGE_ROWS))
     number = min(max(asked.get("page", 1, type=int), 1), pages)
     return page(

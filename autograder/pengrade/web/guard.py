@@ -43,7 +43,7 @@ def guard(app: Flask, token: str) -> None:
         if not _same(request.cookies.get(cookie), token):
             abort(403, _NO_TOKEN)
         if request.method == "POST" and not _same(request.headers.get("X-Page-Key"), page_key):
-            abort(403, "This page is from an earlier run of `pengrade review`. Reload it.")
+            abort(403, "This page is from an earlier run of `pengrade review`.")
         return None
 
     @app.after_request

@@ -12,8 +12,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from pengrade.notebooks.maths import formulas
 from pengrade.records import Cell
-from pengrade.web.maths import formulas
 
 Attachments = tuple[tuple[str, str], ...]
 

@@ -1,20 +1,18 @@
-"""Find students by whatever a TA knows of them, and guess whose a file is."""
+"""Find students by whatever a TA knows of them."""
 
-import heapq
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.totals import Standing
-
-MOST_CANDIDATES = 6
 
 # Letters that Unicode does not take apart, and the apostrophes that file names drop.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "’": ""}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+")
 
 
 def plain(text: str) -> str:
@@ -24,45 +22,41 @@ def plain(text: str) -> str:
     return text.lower().replace("'", "")
 
 
-def found(book: Gradebook, rows: Sequence[Standing], search: str) -> list[Standing]:
-    """Those who have every word in a name, id, login, email, group or any attempt's file name."""
-    words = plain(search).replace(",", " ").split()
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(plain(text))
+
+
+def found(book: Gradebook, rows: Sequence[Standing], typed: str) -> list[tuple[int, Standing]]:
+    """Those who have every word in a name, id, login, email, group or any attempt's file name.
+
+    Each comes with their `distance`.
+    """
+    words = plain(typed).replace(",", " ").split()
     if not words:
-        return list(rows)
+        return [(0, row) for row in rows]
     files = dict(
         book.database.run(
             "SELECT student, group_concat(file, ' ') FROM owners"
             " JOIN submissions ON id = submission GROUP BY student"
         )
     )
-    known = ((row, plain(f"{_known_as(row)} {files.get(row.member.id, '')}")) for row in rows)
-    return [row for row, text in known if all(word in text for word in words)]
+    known = ((row, plain(f"{known_as(row)} {files.get(row.member.id, '')}")) for row in rows)
+    return [
+        (distance(typed, [*own_names(row), row.member.particulars.group, *_named(row)]), row)
+        for row, text in known
+        if all(word in text for word in words)
+    ]
 
 
-def candidates(
-    book: Gradebook, rows: Sequence[Standing], row: Standing, search: str = ""
-) -> list[Standing]:
-    """Whose `row`'s work may be, or with no work, which unmatched files may be theirs.
-
-    Students with no work come first, and then those whose names are most like the file's.
-    """
-    if row.entry:
-        has_roster = book.has_roster
-        others = [each for each in rows if each.member.listed or not has_roster]
-    else:
-        others = [each for each in rows if each.entry and not each.member.listed]
-    words = re.findall(r"[^\W_]+", plain(_known_as(row))[:300])
-    pieces = {word[at : at + 3] for word in words for at in range(max(1, len(word) - 2))}
-
-    def rank(other: Standing) -> tuple[bool, bool, int]:
-        text = plain(_on_roster(other) if other.member.listed else _known_as(other))
-        likeness = sum(piece in text for piece in pieces)
-        return other.member.id == row.member.id, bool(other.entry), -likeness
-
-    others = found(book, others, search)
-    missing = [each for each in others if not each.entry]
-    enough = len(missing) >= MOST_CANDIDATES
-    return heapq.nsmallest(MOST_CANDIDATES, missing if enough else others, key=rank)
+def distance(typed: str, names: Iterable[str]) -> int:
+    """0 if it is one of the names, 1 whole words of one, 2 starts of words of one, or else 3."""
+    wanted, least = words_of(typed), 3
+    for name in names:
+        words = words_of(name)
+        if all(any(word.startswith(each) for word in words) for each in wanted):
+            is_whole = set(wanted) <= set(words)
+            least = min(least, 2 - is_whole - (is_whole and len(wanted) == len(words)))
+    return least
 
 
 def ids_text(row: Standing) -> str:
@@ -72,15 +66,22 @@ def ids_text(row: Standing) -> str:
     return " · ".join(key for key in keys if key and key != member.name)
 
 
-def _on_roster(row: Standing) -> str:
-    member = row.member
-    return " ".join([member.name, member.student.email, member.particulars.group, *member.keys])
+def own_names(row: Standing) -> list[str]:
+    return [row.member.name, row.member.student.email, *row.member.keys]
 
 
-def _known_as(row: Standing) -> str:
+def on_roster(row: Standing) -> str:
+    return " ".join([*own_names(row), row.member.particulars.group])
+
+
+def known_as(row: Standing) -> str:
+    return " ".join([on_roster(row), *_named(row)])
+
+
+def _named(row: Standing) -> list[str]:
+    """What the hand-in calls itself and its student. A team's names the others too."""
     if row.entry is None:
-        return _on_roster(row)
+        return []
     handin = row.entry.handin
-    # A team's hand-in names the others too.
-    named = handin.students[:1] if len(handin.students) == 1 else ()
-    return " ".join([_on_roster(row), handin.file, *(f"{s.name} {s.id} {s.email}" for s in named)])
+    named = handin.students if len(handin.students) == 1 else ()
+    return [handin.file, *(each for s in named for each in (s.name, s.id, s.email))]

@@ -9,7 +9,7 @@ from pengrade.classroom.gradebook.decisions import histories
 from pengrade.classroom.gradebook.marks import mark_history
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
-from pengrade.web import choices, search
+from pengrade.web import choices, matches
 from pengrade.web.decision_view import owner_of
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.todo import Queue
@@ -80,7 +80,7 @@ def candidates(number: int) -> bytes:
     book = gradebook()
     with book.database.transaction(write=False):
         row, rows = _standing(number), standings(book, clock=LateClock(None))
-        likely = search.candidates(book, rows, row, request.args.get("search", ""))
+        likely = matches.candidates(book, rows, row, request.args.get("search", ""))
         return page("candidates.html", row=row, candidates=likely)
 
 

@@ -37,6 +37,13 @@ class Item(NamedTuple):
         return not (self.waiting or self.decision or self.hold)
 
     @property
+    def is_personal(self) -> bool:
+        """A student who has changed teams chooses apart from those who share their work."""
+        decision = self.decision
+        is_picked = bool(decision and decision.kind == "pick" and decision.personal)
+        return self.concern == "attempts" and (self.row.member.doubt == "team" or is_picked)
+
+    @property
     def undoable(self) -> Decision | None:
         """What settled it, or the score that was set before the work changed, or set again."""
         if self.concern == "changed" and not self.decision:
@@ -112,7 +119,8 @@ class Queue:
         found: dict[tuple[int, str], Item] = {}
         for item in self._holds() if key == "held" else self._items(key):
             member = item.row.member
-            place = member.counted or -member.id, item.subject
+            shared = None if item.is_personal else member.counted
+            place = shared or -member.id, item.subject
             if place not in found or (item.waiting and not found[place].waiting):
                 found[place] = item
         causes = defaultdict(list)

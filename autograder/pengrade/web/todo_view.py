@@ -14,7 +14,7 @@ from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.totals import standings, total_possible
 from pengrade.errors import PengradeError
 from pengrade.records import Record
-from pengrade.web import choices, search
+from pengrade.web import choices, matches
 from pengrade.web.decision_view import refresh_files
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.todo import Item, Queue, work_of
@@ -72,7 +72,7 @@ def show() -> bytes:
             choices=choices.choices(item, team),
             sharing=choices.sharing(item, team),
             reach={kind: len(items) for kind, items in choices.whole_group(group).items()},
-            candidates=search.candidates(book, queue.rows, row) if offers_match else None,
+            candidates=matches.candidates(book, queue.rows, row) if offers_match else None,
             attempts=book.attempts(row.member.id) if item.concern == "attempts" else [],
             result=row.entry and book.result(row.entry.id),
             notebook=row.entry and SavedNotebook(book.notebook(row.entry.id)),
@@ -126,6 +126,8 @@ def _asked_for(queue: Queue, concern: str, student: int) -> int | None:
     }
 
     def is_meant(item: Item) -> bool:
+        if item.is_personal and item.row.member.id != student:
+            return False
         if concern:
             return item.subject == request.args.get("hold", "")
         return bool(item.decision and item.decision.subject == OWNER)

@@ -20,6 +20,7 @@ from pengrade.records import (
     Student,
 )
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, override, result, rule
+from tests.helpers.rostered_class import enrol, store
 
 MARKUP = '</pre></main><script>alert(1)</script>`<img src="x" onerror="alert(1)">`'
 PASSED = CaseResult("shape", False, True)
@@ -201,3 +202,30 @@ def test_users_text_stays_text(book):
     parser.feed(published(book, show_tests=True) + unpublished_page(RELEASE, who, outcome))
     assert "section" in tags
     assert not tags & {"script", "img", "link", "a"}
+
+
+def test_a_teams_page_has_its_name_and_a_members_own_page_has_theirs_too(book):
+    enrol(book, [1, 2], teams={1: "team3", 2: "team3"})
+    store(book, "team3")
+    assert "feedback team3 · team3.ipynb" in unfolded(published(book))
+    rule(book, standings(book)[0].member.id, "zero", alone=True)
+    assert "feedback Student 001 · team3 · team3.ipynb" in unfolded(published(book))
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("**Mass** wins", "<strong>Mass</strong> wins"),
+        ("# Mass\n- grams", "<p><b>Mass</b></p><ul>\n<li>grams</li>"),
+        ("k|score\n-|-\n1|0.9", "<td>0.9</td>"),
+        ("See ![image.png](attachment:image (1).png).", "See (your picture)."),
+        ('<img src="data:image/png;base64,AAAA">', "<p>(your picture)</p>"),
+        (r"$a*b*c < \{d\}$", r"<code>$a*b*c &lt; \{d\}$</code>"),
+        ("[a](https://example.invalid) <b>", "[a](https://example.invalid) &lt;b&gt;"),
+        ("```x\n<b>\n```", "<pre>&lt;b&gt;\n</pre>"),
+        ("\ue0007\ue000 &#xe000;7&#xe000;", "7 &amp;#xe000;7"),
+    ],
+)
+def test_a_written_answer_is_quoted_with_its_markdown(book, typed, shown):
+    mark(book, hand_in(book, 1, typed), 0)
+    assert shown in published(book)

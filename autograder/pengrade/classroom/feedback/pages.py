@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from pengrade.classroom.feedback import text
+from pengrade.classroom.feedback.answers import quoted
 from pengrade.classroom.feedback.arithmetic import arithmetic, moment_text
 from pengrade.classroom.feedback.findings import Disclosure
 from pengrade.classroom.feedback.markup import templates
@@ -78,7 +79,7 @@ class PublishedPages:
         return templates.get_template("published.html").render(
             homework=release.name,
             titles=self._titles,
-            byline=[standing.member.name, entry and entry.handin.file],
+            byline=self._byline(standing),
             attempt=self._attempt(standing),
             ungraded=ungraded,
             report=report,
@@ -93,9 +94,20 @@ class PublishedPages:
             written=written,
             short=short,
             well_written=well_written,
-            answers={answer.question: answer.text for answer in result.written},
+            answers={answer.question: quoted(answer.text) for answer in result.written},
             rubrics=self._rubrics,
         )
+
+    def _byline(self, standing: Standing) -> list[str]:
+        """A team shares one page, so it names a member only if their score is their own."""
+        name, entry = standing.member.name, standing.entry
+        if entry is None:
+            return [name]
+        if len(self._book.members(entry=entry.id)) == 1:
+            return [name, entry.handin.file]
+        scores = filter(None, (standing.override, *standing.overrides.values()))
+        is_own = any(each.personal for each in scores)
+        return [name if is_own else "", entry.handin.display_name, entry.handin.file]
 
     def _why_ungraded(self, standing: Standing, result: Result) -> str:
         if standing.total is not None or standing.excused:

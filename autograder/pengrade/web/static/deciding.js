@@ -33,7 +33,7 @@ async function preview(form) {
 }
 
 const searchBox = (form) => form.querySelector("[data-search]");
-const teamOf = (form) => [...form.querySelectorAll(".team [data-id]")].map((chip) => Number(chip.dataset.id));
+const teamOf = (form) => [...form.querySelectorAll(".team [data-ids]")].flatMap((chip) => JSON.parse(chip.dataset.ids));
 const optionsOf = (form) => [...form.querySelectorAll(".candidates .item")];
 const chosenIn = (form) => form.querySelector(".candidates [aria-current]");
 const isListed = (form) => form.querySelector(".candidates").dataset.for === searchBox(form).value;
@@ -66,11 +66,11 @@ async function search(form) {
 }
 
 function addTeammate(form, option) {
-  const [id] = JSON.parse(option?.dataset.students ?? "[]");
-  if (!id || !form.elements.attempt || teamOf(form).includes(id)) return;
+  const ids = JSON.parse(option?.dataset.students ?? "[]");
+  if (!form.elements.attempt || ids.every((id) => teamOf(form).includes(id))) return;
   const name = option.querySelector("b").textContent;
   const chip = Object.assign(document.createElement("button"), { type: "button", textContent: `${name} ×` });
-  chip.dataset.id = id;
+  chip.dataset.ids = JSON.stringify(ids);
   const team = form.querySelector(".team");
   team.lastElementChild.before(chip);
   team.hidden = false;
@@ -149,7 +149,7 @@ export function workBoxes(save) {
       openBox(box);
     } else if (control?.dataset.students) match(form, control);
     else if (control?.matches(".teammate")) addTeammate(form, control.previousElementSibling);
-    else if (control?.dataset.id) {
+    else if (control?.dataset.ids) {
       control.remove();
       form.querySelector(".team").hidden = !teamOf(form).length;
     }

@@ -19,11 +19,17 @@ let movesOnTheirWay = 0;
 let halted = "";
 
 const turns = new Turns((error) => {
-  if (unsaved) $("#status").textContent = "Not saved";
+  if (unsaved) showUnsaved();
   dropWaitingKeys();
   const stuck = halted ? " You are still on the same answer: Enter tries again, and Esc goes back to marking it." : "";
   showProblem(`${unsaved ? "Your last change is not saved. " : ""}${error.message}${stuck}`);
 });
+
+// The score that was saved is not that of the items in the panel.
+function showUnsaved() {
+  $("#points").textContent = "–";
+  $("#status").textContent = "Not saved";
+}
 
 function dropWaitingKeys() {
   if (movesOnTheirWay) halted = "stuck";
@@ -90,7 +96,7 @@ function showClash(why, fresh) {
   unsaved = true;
   halted = stuck;
   $("#why").textContent = why;
-  $("#status").textContent = "Not saved";
+  showUnsaved();
   $("#conflict").hidden = false;
   $("#dropped").hidden = !halted;
   if (field?.id) document.getElementById(field.id).focus();

@@ -5,6 +5,9 @@ import "./maths.js";
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 
+const RESTARTED = "`pengrade review` has been restarted. Keep this page, open the new address in another tab, and try again here.";
+const keyOf = (html) => html.querySelector("meta[name=page-key]");
+
 export async function request(url, options) {
   let response;
   try {
@@ -12,19 +15,30 @@ export async function request(url, options) {
   } catch {
     throw new Error("The page cannot reach `pengrade review`. Is it still running?");
   }
-  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
-  return response;
+  if (response.ok) return response;
+  const message = response.status === 403 ? RESTARTED : await response.text();
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 export async function post(url, content) {
-  const headers = { "X-Page-Key": $("meta[name=page-key]").content, "Content-Type": "application/json" };
-  return (await request(url, { method: "POST", headers, body: JSON.stringify(content) })).json();
+  const send = () => {
+    const headers = { "X-Page-Key": keyOf(document).content, "Content-Type": "application/json" };
+    return request(url, { method: "POST", headers, body: JSON.stringify(content) });
+  };
+  const response = await send().catch(async (error) => {
+    if (error.status !== 403) throw error;
+    // Each run has its own key, which this browser can read once it has opened that run's address.
+    const key = keyOf(await fetchHtml("/"));
+    if (key.dataset.grades !== keyOf(document).dataset.grades) throw new Error("`pengrade review` now serves other grades than this page's.");
+    keyOf(document).content = key.content;
+    return send();
+  });
+  return response.json();
 }
 
-export async function fetchPage(url) {
-  const html = await (await request(url)).text();
-  return new DOMParser().parseFromString(html, "text/html").querySelector("main");
-}
+const fetchHtml = async (url) => new DOMParser().parseFromString(await (await request(url)).text(), "text/html");
+
+export const fetchPage = async (url) => (await fetchHtml(url)).querySelector("main");
 
 export function onControlClicked(handle) {
   document.addEventListener("click", (event) => {

@@ -62,6 +62,7 @@ function arrive(remember) {
 function showSides() {
   $(".queue a[aria-current]").scrollIntoView({ block: "center" });
   showLocalTimes();
+  if (!$(".box[open]")) $("#evidence .candidate [aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 // From there, the arrow and page keys scroll the notebook.
