@@ -4,8 +4,8 @@ import sys
 
 from pengrade import __version__
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.standing.concerns import CONCERNS
 from pengrade.classroom.standing.totals import standings
-from pengrade.web.overview import CONCERNS
 from tests.helpers.classes import notebook_with
 
 
@@ -33,5 +33,5 @@ def test_an_untouched_handout_is_brought_to_the_tas_notice(release_folder, relea
     done = pengrade("grade", folder, handed_in, "-o", tmp_path / "grades")
     assert "Nothing answered; perhaps the wrong copy (1):\n  a.ipynb\n" in done.stdout
     with Gradebook.open(tmp_path / "grades") as book:
-        _, reason = CONCERNS["blank"]
+        reason = CONCERNS["blank"].reason
         assert [bool(reason(row)) for row in standings(book)] == [True, False]
