@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.packing import Code
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import (
     CaseResult,
+    Cell,
     CellError,
     Excerpt,
     Handin,
@@ -18,6 +20,7 @@ from pengrade.records import (
     Report,
     Result,
     Student,
+    Submission,
 )
 from tests.helpers.gradebooks import RELEASE, hand_in, handin, mark, override, result, rule
 from tests.helpers.rostered_class import enrol, store
@@ -229,3 +232,10 @@ def test_a_teams_page_has_its_name_and_a_members_own_page_has_theirs_too(book):
 def test_a_written_answer_is_quoted_with_its_markdown(book, typed, shown):
     mark(book, hand_in(book, 1, typed), 0)
     assert shown in published(book)
+
+
+def test_an_answer_in_a_code_cell_is_quoted_as_typed(book):
+    cells = (Cell("code", ""), Cell("code", "a*b*c <i>"))
+    entry = book.store(handin(1), "digest", result("a*b*c <i>"), code=Code(Submission(cells)))
+    mark(book, entry, 0)
+    assert "<pre>a*b*c &lt;i&gt;</pre>" in published(book)

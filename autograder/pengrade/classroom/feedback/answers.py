@@ -1,6 +1,7 @@
 """A written answer, quoted back to its student. Its Markdown is shown, and its HTML stays text."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from markupsafe import Markup, escape
 
 from pengrade.classroom.feedback.markup import lines
 from pengrade.notebooks.maths import formulas
+from pengrade.records import Cell, WrittenAnswer
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,8 +21,11 @@ _PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)|<
 _HELD = "\ue000"
 
 
-def quoted(answer: str) -> Markup:
-    text = _PICTURE.sub("(your picture)", answer.replace(_HELD, ""))
+def quoted(answer: WrittenAnswer, cells: Sequence[Cell]) -> Markup:
+    """`cells` are the submission's, where they are known."""
+    if any(cells[index].kind == "code" for index in answer.cells if index < len(cells)):
+        return Markup("<pre>{}</pre>").format(answer.text)
+    text = _PICTURE.sub("(your picture)", answer.text.replace(_HELD, ""))
     if len(text) > _MOST_FORMATTED:
         return lines(text)
     # Markdown would take a formula's stars and backslashes for its own.

@@ -63,6 +63,8 @@ class PublishedPages:
         lost = [name for name, score in scores.items() if score < worth[name]]
         parts = outline(release, report, lost, self._disclosure)
         written = {} if ungraded else {each.question: each for each in standing.written}
+        submission = self._book.submission(entry.id) if entry and written else None
+        cells = submission.cells if submission else ()
         short, well_written, unanswered = [], [], []
         for question in release.questions:
             name, answer = question.name, written.get(question.name)
@@ -94,7 +96,7 @@ class PublishedPages:
             written=written,
             short=short,
             well_written=well_written,
-            answers={answer.question: quoted(answer.text) for answer in result.written},
+            answers={answer.question: quoted(answer, cells) for answer in result.written},
             rubrics=self._rubrics,
         )
 
