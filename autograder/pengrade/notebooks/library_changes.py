@@ -5,7 +5,9 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
 
@@ -20,6 +22,75 @@ SETTINGS = {
 _SETTERS = ("set_", "setattr", "getcontext", "reset_option", "register_", "use_")
 # These act on their arguments, on the worker, or on generators that are reset for each submission.
 _HARMLESS = ("assert", "seed", "manual_seed", "shuffle", "fill_diagonal", "close", "sleep")
+# The libraries in which every way to a setting has one of the words below in its real name.
+_NUMERIC = {"numpy", "pandas", "scipy", "sklearn", "torch"}
+_SURVEYED = {*_NUMERIC, "tqdm", *sys.stdlib_module_names}
+_WAY_TO_A_SETTING = re.compile(
+    r"(^|[._])((re)?set(?!diff|xor)|use_|_|enable|disable|register|import|environ)"
+    r"|config|option|context\b|errstate|patch|_mode\b|_grad|autocast|backend|builtins"
+    r"|^warnings\.(?!warn$)"
+)
+
+
+def imports_in(statements: Iterable[Statement]) -> dict[str, set[str]]:
+    """What each imported name may stand for: `fmt` for `numpy.set_printoptions`."""
+    imports: dict[str, set[str]] = {}
+    for name, path in (pair for each in statements for pair in _imported(each)):
+        imports.setdefault(name, set()).add(path)
+    return imports
+
+
+def leaves_libraries_alone(
+    statement: Statement, imports: Mapping[str, Collection[str]], trusted: Collection[str]
+) -> bool:
+    """Whether it uses only named members of surveyed libraries, none of them a setting.
+
+    So `getattr(np, name)` and `m = np` do not pass. The `trusted` packages are not looked at.
+    """
+    packages = {path.partition(".")[0] for _, path in _imported(statement)}
+    if not packages <= {*_SURVEYED, *trusted}:
+        return False
+    for name, rest, is_set_in, is_called_on in _paths_in(statement):
+        for path in (start + rest for start in imports.get(name, ())):
+            package, _, member = path.partition(".")
+            if package not in trusted and (
+                is_set_in
+                or (is_called_on and package not in _NUMERIC)
+                or not member
+                or package not in _SURVEYED
+                or _WAY_TO_A_SETTING.search(path)
+            ):
+                return False
+    return True
+
+
+@lru_cache(2**12)
+def _imported(statement: Statement) -> list[tuple[str, str]]:
+    found = []
+    for node in ast.walk(statement.node):
+        if isinstance(node, ast.ImportFrom) and not node.level:
+            found += [
+                (each.asname or each.name, f"{node.module}.{each.name}") for each in node.names
+            ]
+        elif isinstance(node, ast.Import):
+            for each in node.names:
+                package = each.name.partition(".")[0]
+                found.append((each.asname, each.name) if each.asname else (package, package))
+    return found
+
+
+@lru_cache(2**12)
+def _paths_in(statement: Statement) -> list[tuple[str, str, bool, bool]]:
+    """Each name that it reads, the attributes after it, and whether it is set in or called on."""
+    nodes, rests = [*ast.walk(statement.node)], dict[ast.AST, str]()
+    set_in = {name_acted_on(node) for node in nodes if not isinstance(node, ast.Expr)}
+    called_on = {name_acted_on(node) for node in nodes if isinstance(node, ast.Expr)}
+    for node in nodes:
+        if isinstance(node, ast.Attribute):
+            rests[node.value] = f".{node.attr}{rests.get(node, '')}"
+    outer = statement.names.uses | {name for name, _ in _imported(statement)}
+    names = (node for node in nodes if isinstance(node, ast.Name) and node.id in outer)
+    return [(n.id, rests.get(n, ""), n.id in set_in, n.id in called_on) for n in names]
 
 
 def may_set_in_a_library(node: ast.AST) -> bool:

@@ -208,3 +208,10 @@ def test_an_answer_that_fits_only_the_students_own_wrong_one(lab, mark):
     draft = lab.solved.write("lightest", "lightest = {'kg': 3}")
     result = mark(draft.write("gap", "gap = max(kilograms) - lightest['kg']"))
     assert held(result) == {"builds on its own version of a failed answer": ("gap",)}
+
+
+def test_a_file_that_only_a_repair_lacks_holds_nothing(lab, mark):
+    writer = "def note():\n    open('log.txt', 'a').close()\nnp.seterr(all='warn')\nnote()"
+    reader = "def is_heavy(kg):\n    return int(open('log.txt').read())"
+    result = mark(lab.solved.prepend("units", writer).write("heavy", reader))
+    assert (lost(result), held(result)) == ({"heavy": 3}, {})

@@ -184,6 +184,7 @@ def test_the_solution_check_catches_a_change_that_went_unseen(warm):
         ("import helper; helper.outer()", True),
         ("import helper; helper.harmless()", False),
         ("np.testing.assert_allclose(answer, 1); np.random.seed(1)", False),
+        ("from numpy import seterr as strict; old = strict(all='raise')", True),
         ("table = answer.set_index('a'); table['b'] = np.ones(3)", False),
     ],
 )

@@ -213,6 +213,20 @@ def test_so_is_one_that_is_patched_under_another_name(patch):
         assert notebooks.run(*steps)["a"] == value
 
 
+def test_a_statement_between_two_readings_of_a_clock_is_always_run():
+    notebooks, slow = Notebooks(), "total = sum(range(9))"
+    for _ in range(2):
+        notebooks.run("from time import monotonic as t", "a = t()", slow, "b = t() - a")
+    assert slow in notebooks.ran
+
+
+def test_a_setting_made_under_another_name_is_another_input():
+    notebooks, rename = Notebooks(), NP + "from numpy import set_printoptions as fmt"
+    for digits, shown in [(1, "[0.3]"), (2, "[0.33]")]:
+        steps = rename, f"fmt({digits})", "a = str(np.ones(1) / 3)", "fmt(8)"
+        assert notebooks.run(*steps)["a"] == shown
+
+
 def test_a_pinned_value_is_changed_where_it_is():
     notebooks, pinned = Notebooks(), Run("box.append(1)", "student", pins=(("box", "box"),))
     notebooks.run("box = []", pinned)

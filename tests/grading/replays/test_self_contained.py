@@ -6,6 +6,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from pengrade.backends.local import LocalGrader
 from pengrade.grading.homework import Homework
 from pengrade.grading.processes.client import Lane, WarmProcess
 from pengrade.grading.replay import ReplayOutcome, Run
@@ -17,6 +18,7 @@ from tests.helpers.toy import supplied
 SOLUTION = "def answer():\n    return 3"
 TEST = "def test(answer):\n    assert answer() == 3"
 SET_UP = "import numpy as np\nimport aid\nsizes = [1, 2]\ndraw = np.random.rand"
+SET_UP += "\nshorten = np.set_printoptions"
 AID = b"""
 import numpy as np
 def _shorten(): np.set_printoptions(precision=1)
@@ -82,6 +84,11 @@ SHORTENED = "def answer():\n    return len(str(np.array([0.123]))) - 2"
 HIDDEN_EFFECTS = {
     "a setting made by a helper": (SHORTENED, "aid.prepare()"),
     "a setting made under another name": (SHORTENED, "import numpy\nnumpy.set_printoptions(1)"),
+    "a setter imported under another name": (
+        SHORTENED,
+        "from numpy import set_printoptions as fmt\nfmt(precision=1)",
+    ),
+    "a setter that the set-up has renamed": (SHORTENED, "old = shorten(1)"),
     "a value changed through an alias": (
         "def answer():\n    return len(sizes)",
         "mine = sizes\nmine += [3]",
@@ -111,3 +118,26 @@ def test_a_skipped_cell_that_matters_still_saves_the_answer(graded, effect):
 def test_a_test_that_reads_the_clock_gets_its_second_try(graded):
     test = "def test(answer):\n    from time import monotonic\n    assert answer() > monotonic()"
     assert graded("def answer():\n    return -1", "aid.show(1)", test)[1] == 1
+
+
+def test_an_earlier_answers_setting_does_not_cost_a_right_answer():
+    """`first` passes, so only its text can bring it under suspicion."""
+    solutions = {
+        "first": "first = 3",
+        "answer": "def answer():\n    return len(str(np.ones(1) / 3))",
+    }
+    tests = {"first": "first == 3", "answer": "answer() == 12"}
+    questions, cells = [], [supplied("import numpy as np", "set-up")]
+    for name, solution in solutions.items():
+        case = Case(
+            f"{name} - 1", "function", f"def test({name}):\n    assert {tests[name]}", 1, False
+        )
+        questions.append(Question(name, 1, (case,), defines=(name,), stand_in=(solution,)))
+        cells.append(MasterCell(Cell("code", f"{name} = ...", name), "answer", name, solution))
+    release = ProvedRelease("two", tuple(questions), cells=tuple(cells))
+    first = "from numpy import set_printoptions as fmt\nfmt(precision=1)\nfirst = 3"
+    with LocalGrader(release) as grader:
+        ((_, result),) = grader.grade(
+            [Job("", Draft.solved(release).write("first", first).submission)]
+        )
+    assert lost(result) == {}

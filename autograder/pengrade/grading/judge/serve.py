@@ -29,7 +29,7 @@ from pengrade.grading.replay import Perform, Replay, ReplayOutcome
 from pengrade.grading.replays.journal import tests_of
 from pengrade.grading.replays.reports import grade
 from pengrade.grading.replays.scoring import is_full
-from pengrade.grading.replays.self_contained import helpers_of
+from pengrade.grading.replays.unseen import unseen_in
 from pengrade.notebooks.cases import names_read_by, python_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Job, MasterRelease, Release, Result
@@ -76,7 +76,7 @@ class _Judge:
         self._replayer = Replayer(self._homework, spawner)
         self._solution_problem: str | None = None
         tests_of(self._homework)
-        helpers_of(self._homework)
+        unseen_in(self._homework)
         for cell in self._homework.cells:
             if cell.handout.kind == "code":
                 compile_cell(parse_cell(cell.handout.source).source)

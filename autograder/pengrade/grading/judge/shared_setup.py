@@ -14,6 +14,7 @@ import msgspec
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.replay import Replay, Run
+from pengrade.grading.replays.unseen import unseen_in
 from pengrade.release_files import module_sources
 from pengrade.sandbox.wire.messages import AskAboutSnapshot, KeepAsSnapshot
 
@@ -28,7 +29,7 @@ TrySetup = Callable[[Sequence[Run]], int]
 class SharedSetup:
     def __init__(self, homework: Homework, spawner: Connection) -> None:
         self._release, self._cells, self._spawner = homework.release, homework.setup, spawner
-        self.cells_run = 0
+        self.cells_run, self._unseen = 0, unseen_in(homework)
 
     def steps_done(self, replay: Replay, try_setup: TrySetup) -> int | None:
         """How many of its first steps the snapshot has run, or None if it must start afresh."""
@@ -43,6 +44,9 @@ class SharedSetup:
                 done += 1
             elif cell.slot in replay.deleted_setup:
                 return None
+        # The snapshot's readings grow old, and a fork's CPU time starts from nothing.
+        if self._unseen.times_across(shared, replay, done):
+            return None
         later = [step.slot if isinstance(step, Run) else None for step in replay.steps[done:]]
         # A replay that ends inside the set-up is there to save one of its cells.
         return done if shared and later and slots.isdisjoint(later) else None

@@ -11,6 +11,7 @@ import mmap
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from pengrade.grading.judge.surroundings import own_names
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.slicing import names_in_run, runs_in, slice_for
-from pengrade.notebooks.library_changes import may_set_in_a_library
+from pengrade.grading.replays.unseen import statements_in, unseen_in
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import MasterRelease
@@ -130,11 +131,22 @@ class Sparer:
         # The state of a module in the folder is among a statement's inputs.
         self._libraries = homework.imported - homework.plotting - own_names(homework.release)
 
+    @cached_property
+    def _is_timed(self) -> bool:
+        """A statement that is not run takes no time, which the notebook might notice."""
+        return unseen_in(self._homework).is_timed(self.replay)
+
+    @cached_property
+    def _touching(self) -> set[Statement]:
+        return unseen_in(self._homework).touching_libraries(statements_in(self.replay.steps))
+
     def slow_cell(self, position: int) -> SlowCell | None:
         (run,) = runs_in([self.replay.steps[position]])
         seconds, self.was_spared = self.cells.seconds_for(run), False
         statements = parse_cell(run.source).statements
         if seconds is None and not (self._is_first and any(map(_may_be_spared, statements))):
+            return None
+        if self._is_timed:
             return None
         earlier = runs_in(self.replay.steps[:position])
         self._follow(position)
@@ -210,8 +222,7 @@ class Sparer:
         """As `np.mean = max` does, which no digest of a statement's inputs would show."""
         names = statement.names
         changed = self._libraries & (names.mutates | names.may_mutate)
-        is_indirect = any(map(may_set_in_a_library, ast.walk(statement.node)))
-        return names.opaque or is_indirect or bool(changed and not names.draws)
+        return statement in self._touching or bool(changed and not names.draws)
 
     def _last_reads(self, statements: Sequence[Statement], position: int) -> dict[str, int] | None:
         last = {name: number for number, each in enumerate(statements) for name in each.names.reads}

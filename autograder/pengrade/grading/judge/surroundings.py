@@ -12,6 +12,7 @@ from pengrade.grading.judge.trusted import CUSTOMARY_IMPORTS, master_statements
 from pengrade.notebooks.cases import examples_of, names_tested_by, python_of
 from pengrade.notebooks.library_changes import (
     SETTINGS,
+    imports_in,
     may_set_in_a_library,
     modules_reached,
     name_acted_on,
@@ -52,6 +53,9 @@ def may_change_a_library(release: Release) -> bool:
         for alias in node.names
         if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
     } | (CUSTOMARY_IMPORTS.keys() if isinstance(release, StockRelease) else set())
+    every = (s for case in cases for text in python_of(case) for s in parse_cell(text).statements)
+    paths = imports_in([*every, *master_statements(release), *(each for each, _ in helpers)])
+    settings = {name for name, each in paths.items() if any(map(_is_a_setting, each))}
     for tree in trees:
         if any(
             may_set_in_a_library(node) or name_acted_on(node) in libraries
@@ -59,9 +63,17 @@ def may_change_a_library(release: Release) -> bool:
         ):
             return True
         words = {word for node in nodes_of(tree) for word in words_of(node)}
+        if words & settings:
+            return True
         trees += [statement.node for statement, names in helpers if names & words]
         helpers = [(statement, names) for statement, names in helpers if not names & words]
     return any(setting_changed_by(case, libraries) for case in cases)
+
+
+def _is_a_setting(path: str) -> bool:
+    """Whatever name it is imported under."""
+    name = path.rpartition(".")[2]
+    return "." in path and (name in SETTINGS or name.startswith("set") or "option" in name)
 
 
 def own_names(release: Release) -> set[str]:

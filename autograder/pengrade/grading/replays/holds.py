@@ -72,14 +72,22 @@ class Doubts:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._raised_as_written: dict[str, bool] = {}
+        self._clear_as_written: dict[str, bool] = {}
         # By question: each possible hold, with its detail and the most that it could be worth.
         self._found: dict[str, dict[Hold, tuple[str, float]]] = defaultdict(dict)
 
     def observe(self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int) -> None:
         saw_solutions = plan.shows_solutions(position)
         self._observe_fit(question, plan, trial, position)
+        met = [error.obstacle for error in trial.errors]
+        met += [case.obstacle for case in trial.checks[position].values()]
+        is_clear = all(each is None or each.kind == "library" for each in met)
+        was_clear = self._clear_as_written.setdefault(question.name, is_clear)
         for obstacle, detail in self._obstacles(question, plan, trial, position):
             name = obstacle.name
+            # A repair has left out the call that makes this file.
+            if obstacle.kind == "file" and was_clear and self._writes(name):
+                continue
             # A name that the student did not write could carry a solution's text out to them.
             if saw_solutions and not any(name in cell.cell.source for cell in self._layout.code):
                 if self._found[question.name]:
@@ -117,6 +125,11 @@ class Doubts:
         found, worth = self._found[question.name], question.points if worth is None else worth
         if hold not in found or worth > found[hold][1]:
             found[hold] = detail[:300], worth
+
+    def _writes(self, file: str) -> bool:
+        name = rf"""["']{re.escape(file)}["']"""
+        writing = re.compile(rf"""open\({name},\s*(mode=)?["'][wax]|\.(to_|save)\w*\({name}""")
+        return any(writing.search(cell.cell.source) for cell in self._layout.code)
 
     def _observe_fit(
         self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int

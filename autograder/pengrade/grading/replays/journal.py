@@ -22,6 +22,7 @@ from msgspec.structs import replace
 from pengrade.grading.homework import Homework
 from pengrade.grading.replay import CaseOutcome, Check, Perform, Replay, ReplayOutcome, Run, Step
 from pengrade.grading.replays.slicing import positions_for
+from pengrade.grading.replays.unseen import unseen_in
 from pengrade.notebooks.cases import python_of, strings_in
 from pengrade.records import Case, MasterRelease, Question, Record, Release, Submission
 
@@ -128,6 +129,9 @@ class Journal:
             return earlier
         # Any case may have had a share in using up memory or the disk.
         if changed - earlier.traceless.keys() or (earlier.fatal and earlier.fatal.cause != "time"):
+            return None
+        # The time that a check or a skipped cell takes may lie between two readings of a clock.
+        if unseen_in(self._homework).is_timed(replay):
             return None
         kept = positions_for(self._homework, replay.steps, changed)
         steps = tuple(replay.steps[position] for position in kept)

@@ -20,6 +20,7 @@ from pengrade.grading.replays.notebook_order import as_written, checked_at_end, 
 from pengrade.grading.replays.self_contained import OwnFailures
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
 from pengrade.grading.replays.trials import Trial
+from pengrade.grading.replays.unseen import statements_in, unseen_in
 from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
@@ -229,13 +230,16 @@ def without_scratch(now: Situation) -> Iterator[Plan]:
 def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
     """An earlier answer may be at fault, though no test of its own says so.
 
-    It may have no tests, or change a supplied value. Or it may be a list where the solution has an
-    array, and so not suit a stand-in, a supplied cell or this answer.
+    It may have no tests, or change a supplied value or a library's settings. Or it may be a list
+    where the solution has an array, and so not suit a stand-in, a supplied cell or this answer.
     """
-    written, suspect, seen = now.notebook.written, False, False
-    for run in runs_in(written[: written.index(now.check)]):
-        if run.author == "student" and run.question not in now.own:
-            suspect |= parse_cell(run.source).may_change_shared_values
+    written, seen = now.notebook.written, False
+    above = runs_in(written[: written.index(now.check)])
+    theirs = [run for run in above if run.author == "student" and run.question not in now.own]
+    touching = unseen_in(now.homework).touching_libraries(statements_in(above))
+    suspect = not touching.isdisjoint(statements_in(theirs)) or any(
+        parse_cell(run.source).may_change_shared_values for run in theirs
+    )
     for run in now.used_in(now.likeliest.steps):
         if run.author == "student" and run.question not in now.own:
             seen = True

@@ -4,6 +4,7 @@ For `model = train(X)` that is `X`, the code of `train`, the names that `train` 
 *surroundings*: the folder, the modules in it, and the settings of the libraries.
 """
 
+import decimal
 import dis
 import gc
 import hashlib
@@ -150,6 +151,9 @@ class Inputs:
         is_class = isinstance(value, type) and value.__module__ in self.own_modules
         if self._is_following:
             require_understood(value, self.own_modules)
+            # Such as `fmt`, after `from numpy import set_printoptions as fmt`.
+            if isinstance(value, FunctionType) and LIBRARY_SETTING.match(value.__name__):
+                raise UnfitError
             if is_function:
                 self._read(value.__code__, value.__globals__)
             if is_function or is_class:
@@ -246,6 +250,9 @@ def _held_by(item: Any) -> list[Any]:
 def _settings() -> list[object]:
     settings = [os.getcwd(), dict(os.environ), sys.getrecursionlimit(), np.geterr()]
     settings.append([rule for rule in warnings.filters if rule[0] == "error"])
+    settings += [np.get_printoptions(), np.getbufsize(), decimal.getcontext().prec]
+    if pandas := sys.modules.get("pandas._config.config"):
+        settings.append(repr(getattr(pandas, "_global_config", None)))
     if sklearn := sys.modules.get("sklearn"):
         settings.append(sklearn.get_config())
     if torch := sys.modules.get("torch"):
