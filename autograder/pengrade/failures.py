@@ -11,6 +11,9 @@ FAILED = "Your answer does not pass this test."
 # They tell nothing of any test.
 VERDICTS = frozenset({NOT_RUN, INHERITED, GUESSED, PROVES_NOTHING, RAISED, FAILED})
 
+# In the cause of a notebook that is no attempt at this one.
+ANOTHER_HOMEWORK = "another homework"
+
 YOUR_CODE_RAISED = "Your code raised "
 TEST_FAILED_AT = "The test failed at: "
 # Shorter strings are a test's data, such as an expected label, more often than advice.

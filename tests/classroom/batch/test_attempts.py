@@ -214,10 +214,47 @@ def test_a_newer_worksheet_neither_makes_graded_work_late_nor_forgets_its_time(r
     course.export("moodle", WORKSHEET, POLICY)
     newer = WORKSHEET.replace("15 January 2027, 11", "19 January 2027, 11")
     assert course.export("moodle", newer, POLICY)[0]["Grade"] == "4"
-    assert "has newer work than was graded, so download and grade it (1)" in course.said
+    assert "state the days late in review (1)" in course.said
     without = "".join(line for line in WORKSHEET.splitlines(True) if "Participant 11" not in line)
     grade(course.folder / "download.zip", course.grades, roster=course.file("w.csv", without))
     assert moodle_times(course) == ("4", "0")
+
+
+def test_a_fresh_download_and_worksheet_together_correct_a_time(run, course):
+    files = {"Student 001_11_assignsubmission_file/hw.ipynb": 2}
+    run("first", files, roster=course.file("old.csv", WORKSHEET))
+    new = course.file("new.csv", WORKSHEET.replace("15 January 2027, 11", "16 January 2027, 11"))
+    stale = run("first", {}, roster=new).not_downloaded
+    assert stale[:2] == ["Student 001_11_assignsubmission_file", "Student 002 (12)"]
+    assert moodle_times(course) == ("4", "0")
+    assert stale[0] not in run("again", files, roster=new).not_downloaded
+    assert moodle_times(course) == ("3.3", "1")
+
+
+def test_a_newer_worksheet_does_not_make_a_replacement_late(run, course):
+    run(
+        "download",
+        {"Student 001_11_assignsubmission_file/hw.ipynb": 0},
+        roster=course.file("w.csv", WORKSHEET),
+    )
+    run("by email", {"00001.ipynb": 2})
+    newer = WORKSHEET.replace("15 January 2027, 11", "19 January 2027, 11")
+    assert course.export("moodle", newer, POLICY)[0]["Grade"] == "4"
+
+
+def test_a_sheet_with_no_teams_leaves_the_teams_as_they_are(run, course):
+    head = "Student,ID,SIS Login ID,Section"
+    grouped = f"{head},Group\nA,101,s1,1,Red\nB,102,s2,1,Red\nC,103,s3,1,Blue\n"
+    run(
+        "first",
+        {"red_101_1_hw.ipynb": 0, "c_103_2_hw.ipynb": 2},
+        roster=course.file("r.csv", grouped),
+    )
+    course.export("canvas", f"{head}\nA,101,s1,1\nB,102,s2,1\nC,103,s3,1\n")
+    outcome = run("second", {"red_101_900_hw.ipynb": 2})
+    assert ([row.total for row in outcome.standings], concerns(outcome)) == ([4, 4, 4], {})
+    outcome = run("by email", {"s2.ipynb": 1})
+    assert "for them alone" in summary_text(outcome)
 
 
 def test_an_old_export_does_not_undo_a_change_of_partners(course):

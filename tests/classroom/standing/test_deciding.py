@@ -208,6 +208,37 @@ def test_a_change_of_team_changes_no_grade_until_a_person_says_so(book):
     assert (totals(), waiting(book)) == ([(6, False), (0, True), (0, True), (0, True)], {})
 
 
+def test_another_homework_never_takes_the_place_of_an_attempt(book):
+    astray = Result("ungradable", "This notebook is for another homework: hw3, not hw.")
+    book.store(handin(1, attempt=9), "astray", astray)
+    who = owner(book, hand_in(book, 1))
+    assert (standing_of(book, who).total, waiting(book)) == (4, {"attempts": [who]})
+
+
+def test_a_replacement_has_the_time_of_the_attempt_that_was_picked(book):
+    enrol(book, "ID,Login\n001,s1\n")
+    (book.folder / "late.toml").write_text(POLICY + "flagged_days = 3")
+    first = hand_in(book, 1)
+    who = owner(book, book.store(replace(handin(1, 2), late=True), "second", result()))
+    rule(book, who, "pick", attempt=first)
+    rule(book, who, "pick", attempt=book.store(Handin("s1.ipynb"), "mended", result(vote=1)))
+    assert standing_of(book, who).total == 3
+
+
+def test_lists_with_no_id_in_common_know_a_student_by_a_name_of_their_own(book):
+    enrol(book, "Name,Email\nStudent 003,c@example.invalid\nStudent 9,d@example.invalid\n")
+    for email in ("c@example.invalid", "d@example.invalid"):
+        rule(book, student(book, email), "extend", days=2)
+    enrol(book, GRADEBOOK)
+    assert [row.member.student.id for row in standings(book) if row.decisions] == ["103", ""]
+
+
+def test_a_number_on_a_class_list_does_not_give_work_to_another_name(book):
+    enrol(book, "ID,Name\n001,Student 002\n5,Student 001\n")
+    hand_in(book, 1)
+    assert waiting(book).keys() == {"unmatched", "missing"}
+
+
 def test_a_sheet_for_an_upload_takes_nobody_out_of_the_class(course):
     files = {f"s{n}.ipynb": notebook("2") for n in (1, 3)}
     grade(

@@ -68,6 +68,8 @@ class Feed:
     done: int = 0
     # The attempts that this run has dealt with.
     met: set[int] = field(default_factory=set)
+    # Those of them that it found in a file that was new to it.
+    fresh: set[int] = field(default_factory=set)
     # Handed to the grader and not yet back, by job key.
     _in_flight: dict[str, tuple[Work, Code]] = field(default_factory=dict)
     # A grader may pull jobs on a thread of its own, and the gradebook takes one at a time.
@@ -139,6 +141,7 @@ class Feed:
             known = last if untouched else self._recognised(handin, digest, last)
             if known:
                 self.met.add(known.id)
+                self.fresh.update([] if untouched else [known.id])
                 named = replace(handin, roster_name=known.handin.roster_name)
                 handin = named if is_news else known.handin
                 if known.digest == digest and self._stands(known):

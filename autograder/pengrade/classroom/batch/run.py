@@ -15,7 +15,7 @@ from pengrade.classroom.batch.namesakes import told_apart
 from pengrade.classroom.batch.progress import showing_progress
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry, GradedWith
-from pengrade.classroom.gradebook.listed_times import note_times
+from pengrade.classroom.gradebook.listed_times import note_times, with_newer_work
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.classroom.intake.parcels import Parcel
@@ -23,6 +23,7 @@ from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.course_place import note_place, roster_for
 from pengrade.classroom.standing.final_grades import write_final_grades
 from pengrade.classroom.standing.scale import note_scale
+from pengrade.classroom.standing.sentences import newer_work_lines
 from pengrade.classroom.standing.totals import Standing, standings
 from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
@@ -51,6 +52,9 @@ class BatchReport:
     # File names: those that have left SUBMISSIONS, and those there that do not count.
     withdrawn: list[str]
     superseded: list[str]
+    # Students: those whom this run's roster has dropped, and those with newer work in the LMS.
+    dropped: list[str]
+    not_downloaded: list[str]
     seconds: float
 
 
@@ -86,6 +90,7 @@ def run_batch(
         ]
         leaving = _no_longer_handed_in(book, submissions, parcels)
         note_place(book)
+        listed = {each.id: str(each.student) for each in book.members() if each.listed}
         if of_course and of_course.give_to(book):
             note_scale(book, of_course.roster)
         if class_list:
@@ -100,7 +105,7 @@ def run_batch(
 
         gone = [entry for entry in leaving if entry.id not in feed.met]
         book.withdraw(entry.id for entry in gone)
-        note_times(book.register, just_given=bool(class_list), met=feed.met)
+        note_times(book.register, just_given=bool(class_list), met=feed.met, fresh=feed.fresh)
         moves = moves_since(book.runs.scores_before or {}, book)
         if feed.stored or moves or gone:
             write_moves(moves, grades)
@@ -108,6 +113,7 @@ def run_batch(
         book.runs.finish()
         rows = standings(book)
         counting = {row.entry.id for row in rows if row.entry}
+        still_listed = {row.member.id for row in rows if row.member.listed}
         return BatchReport(
             release,
             grades,
@@ -120,6 +126,8 @@ def run_batch(
             moves=moves,
             withdrawn=list(dict.fromkeys(entry.handin.file for entry in gone)),
             superseded=[e.handin.file for e in map(book.entry, sorted(feed.met - counting)) if e],
+            dropped=[name for number, name in listed.items() if number not in still_listed],
+            not_downloaded=newer_work_lines(rows, with_newer_work(book.register)),
             seconds=time.monotonic() - started,
         )
 

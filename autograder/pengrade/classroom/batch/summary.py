@@ -8,7 +8,7 @@ from pengrade.classroom.batch.run import BatchReport
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.causes import held_listing
 from pengrade.classroom.standing.concerns import to_do
-from pengrade.classroom.standing.sentences import stale_lines
+from pengrade.classroom.standing.sentences import NEWER_WORK, stale_lines
 from pengrade.classroom.standing.totals import one_for_each_attempt
 from pengrade.points import autograded_possible, points_text
 from pengrade.system.terminal import counted, listing
@@ -21,6 +21,8 @@ def summary_text(outcome: BatchReport) -> str:
         _moves(outcome),
         listing("No longer among the submissions, so left out (marks are kept)", outcome.withdrawn),
         listing("Kept, but another attempt of the same student counts", outcome.superseded),
+        listing("No longer on the roster", outcome.dropped),
+        listing(NEWER_WORK, outcome.not_downloaded),
         _where_to_look(outcome),
     ]
     return "\n\n".join(filter(None, sections))

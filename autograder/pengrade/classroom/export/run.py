@@ -24,7 +24,13 @@ from pengrade.classroom.standing.concerns import open_reason
 from pengrade.classroom.standing.course_place import named_policy, note_place, place_of, policy_for
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.scale import set_scale
-from pengrade.classroom.standing.sentences import decisions_text, named_lines, stale_lines
+from pengrade.classroom.standing.sentences import (
+    NEWER_WORK,
+    decisions_text,
+    named_lines,
+    newer_work_lines,
+    stale_lines,
+)
 from pengrade.classroom.standing.totals import Standing, standings, total_possible
 from pengrade.errors import PengradeError
 from pengrade.system.files import replacing
@@ -213,11 +219,7 @@ def _worth_a_look(rows: Sequence[Standing], newer: set[int]) -> list[str]:
     missing = [row.label for row in rows if not row.entry and not row.override]
     scored = [row for row in rows if row.total is not None]
     return [
-        listing(
-            "The LMS has newer work than was graded, so download and grade it",
-            list(dict.fromkeys(row.label for row in rows if row.member.counted in newer)),
-            in_full=True,
-        ),
+        listing(NEWER_WORK, newer_work_lines(rows, newer), in_full=True),
         listing("Nothing handed in, so no score written", missing, in_full=True),
         listing(
             "Decided by a person", named_lines(rows, partial(decisions_text, for_student=True))

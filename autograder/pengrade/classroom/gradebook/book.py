@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.answers import store_answers
 from pengrade.classroom.gradebook.counting import arrivals, decode_handin, gap
 from pengrade.classroom.gradebook.database import FILE_NAME, Database, as_json, now
-from pengrade.classroom.gradebook.decisions import TOTAL
 from pengrade.classroom.gradebook.enrolment import decode_particulars
 from pengrade.classroom.gradebook.entries import Entry, GradedWith, LmsScale, Member, Summary
 from pengrade.classroom.gradebook.packing import (
@@ -189,8 +188,9 @@ class Gradebook:
             "SELECT students.id, particulars, listed, counted, timed, attempts, doubt,"
             " doubted_after, file"
             " FROM students LEFT JOIN submissions ON submissions.id = counted"
-            " WHERE (listed OR counted OR (SELECT kind != 'undo' FROM decisions"
-            f"  WHERE student = students.id AND subject = '{TOTAL}' ORDER BY id DESC LIMIT 1))"
+            " WHERE (listed OR counted OR EXISTS (SELECT max(id), kind FROM decisions"
+            "  WHERE student = students.id GROUP BY subject HAVING kind IN"
+            "  ('zero', 'excuse', 'override', 'extend')))"
             f" AND {only} ORDER BY counted IS NULL, file, students.id",
             student or entry,
         )

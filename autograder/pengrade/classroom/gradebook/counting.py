@@ -10,6 +10,7 @@ from pengrade.classroom.gradebook.answers import carry_marks
 from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.gradebook.decisions import ATTEMPT, Decision, histories, in_force
 from pengrade.classroom.gradebook.entries import Doubt, Summary
+from pengrade.failures import ANOTHER_HOMEWORK
 from pengrade.records import Handin
 
 decode_handin = msgspec.json.Decoder(Handin).decode
@@ -61,9 +62,10 @@ def recount(database: Database, students: Collection[int]) -> None:
         every = arrivals(database, student)
         present = [each for each in every if not each.withdrawn]
         counted, doubt = _choose(database, present, in_force(decided[student]).get(ATTEMPT))
-        timed = counted and _timed(every, counted)
+        timed = counted and _timed(every, counted, decided[student])
         database.run(
-            "UPDATE students SET counted = ?1, timed = ?2, attempts = ?3, doubt = ?4,"
+            "UPDATE students SET counted = ?1, timed = ?2, attempts = ?3,"
+            " doubt = CASE WHEN ?4 = 'team' AND NOT listed THEN '' ELSE ?4 END,"
             " doubted_after = CASE WHEN (attempts, doubt) = (?3, ?4) THEN doubted_after"
             "  ELSE (SELECT coalesce(max(id), 0) FROM decisions) END WHERE id = ?5",
             *(counted, timed, len(present), doubt, student),
@@ -83,17 +85,26 @@ def _choose(
         return pick.attempt, "newer" if max(ids[ids.index(pick.attempt) :]) > pick.value else ""
     if former := [each.id for each in present if each.former]:
         return former[-1], "team"
-    return ids[-1], _doubt(database, present)
+    ours = [each for each in present if each.graded or not _is_astray(database, each)] or present
+    return ours[-1].id, "astray" if ours[-1] != present[-1] else _doubt(database, ours)
 
 
-def _timed(every: list[Arrival], counted: int) -> int:
-    """A replacement that came by hand has no time of its own, so it has the last known one."""
+def _timed(every: list[Arrival], counted: int, history: list[Decision]) -> int:
+    """A replacement that came by hand has no time of its own, so it has that of what counted."""
     backwards = every[[each.id for each in every].index(counted) :: -1]
-    return next((each.id for each in backwards if each.handin.lms or each.listed_arrival), counted)
+    dated = next((each.id for each in backwards if each.handin.lms or each.listed_arrival), counted)
+    before = (each for each in history if each.kind != "pick" or each.value < counted)
+    pick = in_force(each for each in before if each.subject == ATTEMPT).get(ATTEMPT)
+    if dated != counted and pick and pick.value >= dated and pick.attempt in {e.id for e in every}:
+        return _timed(every, pick.attempt or dated, [])
+    return dated
 
 
 def _doubt(database: Database, present: list[Arrival]) -> Doubt:
     last = present[-1]
+    by_hand = present[1:] and not last.handin.lms and present[-2].run != last.run
+    if by_hand and _team(database, last) < _team(database, present[-2]):
+        return "alone"
     for other in reversed(present[:-1]):
         if not other.graded or other.digest == last.digest or gap(other.handin, last.handin):
             continue
@@ -109,5 +120,17 @@ def _doubt(database: Database, present: list[Arrival]) -> Doubt:
 
 
 def _points(database: Database, attempt: Arrival) -> float:
+    return sum(_summary(database, attempt).scores.values())
+
+
+def _is_astray(database: Database, attempt: Arrival) -> bool:
+    return ANOTHER_HOMEWORK in _summary(database, attempt).cause
+
+
+def _summary(database: Database, attempt: Arrival) -> Summary:
     [(summary,)] = database.run("SELECT summary FROM submissions WHERE id = ?", attempt.id)
-    return sum(msgspec.json.decode(summary, type=Summary).scores.values())
+    return msgspec.json.decode(summary, type=Summary)
+
+
+def _team(database: Database, attempt: Arrival) -> set[tuple[int]]:
+    return {*database.run("SELECT student FROM owners WHERE submission = ?", attempt.id)}

@@ -1,6 +1,5 @@
 """Give each person on a roster their row in the gradebook, which outlasts the roster."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -8,11 +7,14 @@ import msgspec
 
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.entries import Particulars
-from pengrade.classroom.lms.directory import id_key
+from pengrade.classroom.lms.directory import id_key, name_words
 from pengrade.classroom.lms.people import Person, Roster
 from pengrade.records import Student
 
 decode_particulars = msgspec.json.Decoder(Particulars).decode
+
+# Begins the key of a student who is known from a hand-in alone.
+UNLISTED = "hand-in:"
 
 _Known = tuple[str, Particulars]
 
@@ -25,6 +27,11 @@ def enrol(database: Database, roster: Roster) -> dict[Person, int]:
     ids: dict[Person, int] = {}
     for signs in _SIGNS:
         _recognise(ids, new, known, signs)
+    # Where a list of another kind has no id in common with this one, a name of their own will do.
+    others = (f"{roster.lms}:", UNLISTED)
+    elsewhere = {number: each for number, each in known.items() if not each[0].startswith(others)}
+    if not elsewhere.keys() & ids.values():
+        _recognise(ids, new, elsewhere, lambda _, particulars: filter(None, [_name(particulars)]))
     for person, (key, particulars) in new.items():
         if person in ids:
             particulars = _completed(particulars, known[ids[person]][1])
@@ -59,9 +66,13 @@ def _aliases(_: str, particulars: Particulars) -> Iterable[object]:
     return map(id_key, particulars.aliases)
 
 
+def _name(particulars: Particulars) -> frozenset[str]:
+    return frozenset(name_words(particulars.student.name))
+
+
 def _id_with_name(_: str, particulars: Particulars) -> Iterable[object]:
     """An LMS's number may be someone else's in another list, so the name must agree too."""
-    name = frozenset(re.findall(r"\w+", particulars.student.name.casefold()))
+    name = _name(particulars)
     keys = (particulars.student.id, *particulars.aliases)
     return ((id_key(key), name) for key in keys if key)
 

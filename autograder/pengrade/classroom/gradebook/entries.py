@@ -10,8 +10,9 @@ from pengrade.records import Handin, Hold, Record, Result, Student
 FULL_MARKS = 0
 
 # Why a person should say which of a student's attempts counts: two came together, their order is
-# a guess, one has come since a person picked another, or a roster has changed their team.
-Doubt = Literal["", "tie", "order", "newer", "team"]
+# a guess, one has come since a person picked another, a roster has changed their team, their own
+# file has replaced their team's, or the latest is another homework.
+Doubt = Literal["", "tie", "order", "newer", "team", "alone", "astray"]
 
 
 class Summary(Record, frozen=True, gc=False):

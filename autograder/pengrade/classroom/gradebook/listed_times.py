@@ -9,19 +9,26 @@ from pengrade.classroom.gradebook.register import Register, Remembered
 from pengrade.classroom.lms.times import read_time
 
 
-def note_times(register: Register, *, just_given: bool, met: Collection[int] = ()) -> None:
+def note_times(
+    register: Register, *, just_given: bool, met: Collection[int] = (), fresh: Collection[int] = ()
+) -> None:
     """A roster tells of the attempt that was graded with it (`met`), or else of the latest.
 
-    One that was not `just_given` says nothing of a student who has handed in again.
+    One that was not `just_given` says nothing of a student who has handed in again. `fresh` are the
+    attempts that a new download holds, which the LMS therefore still has.
     """
     database = register.database
     noted: dict[int, str] = {}
     with database.transaction():
         for place, given in enumerate(register.rosters):
             is_new = just_given and not place
-            for attempts, cell in _listed(database, given):
+            for _, attempts, cell in _listed(database, given):
+                if not attempts:
+                    continue
                 meant = next((each for each in attempts[::-1] if each.id in met), attempts[-1])
-                if is_new and _takes(meant, attempts, cell, by_lms=bool(given.roster.lms)):
+                if is_new and _takes(
+                    meant, attempts, cell, bool(given.roster.lms), meant.id in fresh
+                ):
                     noted[meant.id] = noted.get(meant.id) or cell
                 elif cell and len(attempts) == 1 and not meant.listed_arrival:
                     noted.setdefault(meant.id, cell)
@@ -32,31 +39,41 @@ def note_times(register: Register, *, just_given: bool, met: Collection[int] = (
 
 
 def with_newer_work(register: Register) -> set[int]:
-    """The students' latest attempts, where the LMS's newest sheet shows a later hand-in."""
+    """The students for whom the LMS's newest sheet shows a hand-in that has not been graded."""
     return {
-        attempts[-1].id
+        student
         for given in register.rosters[:1]
-        for attempts, cell in (_listed(register.database, given) if given.roster.lms else ())
-        if _seconds_after(cell, attempts[-1].listed_arrival) > 0
+        for student, attempts, cell in (
+            _listed(register.database, given) if given.roster.lms else ()
+        )
+        if (_seconds_after(cell, attempts[-1].listed_arrival) > 0 if attempts else cell)
     }
 
 
-def _listed(database: Database, given: Remembered) -> Iterator[tuple[list[Arrival], str]]:
+def _listed(database: Database, given: Remembered) -> Iterator[tuple[int, list[Arrival], str]]:
+    """Each student, the attempts that this roster may know of, and its word on their lateness."""
     # Not "Late days", which is as often an allowance.
     columns = given.roster.sheet.column("dayslate"), given.roster.time_column
     for person, student in given.ids.items() if columns != (None, None) else ():
-        if attempts := [each for each in arrivals(database, student) if not each.withdrawn]:
-            yield attempts, person.row.first_filled(*columns)
+        present = [each for each in arrivals(database, student) if not each.withdrawn]
+        own = [each for each in present if given.roster.lms and each.handin.lms == given.roster.lms]
+        if not any(each.former for each in present):
+            yield student, own or present, person.row.first_filled(*columns)
 
 
-def _takes(meant: Arrival, attempts: list[Arrival], cell: str, *, by_lms: bool) -> bool:
+def _takes(
+    meant: Arrival, attempts: list[Arrival], cell: str, by_lms: bool, is_fresh: bool
+) -> bool:
     """A person's own list is taken at its word. An LMS's may be older or newer than the work."""
     if not by_lms or cell == meant.listed_arrival:
         return cell != meant.listed_arrival
-    earlier = [each.listed_arrival for each in attempts[: attempts.index(meant)]]
-    if not cell or any(each and _seconds_after(cell, each) <= 0 for each in earlier):
-        return False
-    return not meant.listed_arrival or _seconds_after(cell, meant.listed_arrival) < 0
+    place = attempts.index(meant)
+    for at, other in enumerate(attempts):
+        order = _seconds_after(cell, other.listed_arrival)
+        if at != place and other.listed_arrival and (order <= 0 if at < place else order >= 0):
+            return False
+    is_earlier = _seconds_after(cell, meant.listed_arrival) < 0
+    return bool(cell) and (is_fresh or is_earlier or not meant.listed_arrival)
 
 
 def _seconds_after(one: str, other: str) -> float:

@@ -11,16 +11,12 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.counting import decode_handin, recount
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.decisions import OWNER
-from pengrade.classroom.gradebook.enrolment import decode_particulars, enrol
+from pengrade.classroom.gradebook.enrolment import UNLISTED, decode_particulars, enrol
 from pengrade.classroom.gradebook.entries import Particulars
 from pengrade.classroom.lms.people import Person, Roster
 from pengrade.classroom.roster.class_list import parse_roster
 from pengrade.classroom.roster.matching import Finder
 from pengrade.records import Handin, Student
-
-# Begins the key of a student who is known from a hand-in alone.
-UNLISTED = "hand-in:"
-
 
 _decode_lines = msgspec.json.Decoder(dict[int, int]).decode
 
@@ -53,13 +49,15 @@ class Register:
         """With `only_adds`, nobody leaves the class: a sheet for an upload may be one section's."""
         database, content = self.database, roster.sheet.path.read_bytes()
         with database.transaction():
-            older = database.run("SELECT id, lms, content, students FROM rosters ORDER BY id DESC")
-            alone = only_adds or sum(lms == roster.lms for _, lms, _, _ in older) == 1
+            older = database.run("SELECT id, lms, content FROM rosters ORDER BY id DESC")
+            alone = only_adds or sum(lms == roster.lms for _, lms, _ in older) == 1
             if older and older[0][2] == content and alone:
                 return
+            self.__dict__.pop("rosters", None)
+            remembered = self.rosters
             by_line = {person.row.line: each for person, each in enrol(database, roster).items()}
-            for number, lms, _, students in older:
-                kept = _still_listed(roster.lms, {*by_line.values()}, lms, students, only_adds)
+            for (number, *_), old in zip(older, remembered, strict=True):
+                kept = _still_listed(roster, {*by_line.values()}, old, only_adds)
                 database.run("UPDATE rosters SET students = ? WHERE id = ?", as_json(kept), number)
             database.run("DELETE FROM rosters WHERE students = '{}'")
             path = str(roster.sheet.path.resolve())
@@ -81,7 +79,7 @@ class Register:
             before = database.run("SELECT student FROM owners WHERE submission = ?", entry_id)
             owners = dict.fromkeys(self._decided(entry_id, handin), False)
             if not owners:
-                former = self._former_team(entry_id, handin, new_roster) if before else []
+                former = self._former_team(entry_id, handin, new_roster)
                 owners = dict.fromkeys(former, True)
                 owners |= dict.fromkeys(self._owners(handin, has_owner=bool(former)), False)
             touched |= {*owners, *(student for (student,) in before)}
@@ -100,15 +98,18 @@ class Register:
         if len(handin.students) > 1:
             return []
         rows = self.database.run(
-            "SELECT student, former, counted = submission, key FROM owners"
-            " JOIN students ON id = student WHERE submission = ?",
-            entry_id,
+            "SELECT student, former, counted = submission, key, submission FROM submissions"
+            " JOIN owners ON submission = submissions.id JOIN students ON students.id = student"
+            " WHERE identity = ? AND submission <= ?",
+            *(handin.identity, entry_id),
         )
-        is_team = new_roster and len(rows) > 1
+        is_team = new_roster and sum(row[-1] == entry_id for row in rows) > 1
         return [
             student
-            for student, former, counts, key in rows
-            if former or (is_team and counts and not key.startswith(UNLISTED))
+            for student, former, counts, key, attempt in rows
+            # The team's later attempts are theirs in the same way.
+            if former
+            or (is_team and counts and attempt == entry_id and not key.startswith(UNLISTED))
         ]
 
     def _owners(self, handin: Handin, *, has_owner: bool) -> list[int]:
@@ -185,16 +186,16 @@ class Register:
 
 
 def _still_listed(
-    new_lms: str, new: set[int], lms: str, students: str, only_adds: bool
+    new: Roster, students: set[int], old: Remembered, only_adds: bool
 ) -> dict[int, int]:
     """Who stays on an older roster, by line, now that one with these students has come."""
-    old = _decode_lines(students)
-    if lms == new_lms:
-        return old if only_adds and not new.issuperset(old.values()) else {}
-    # With nobody in common, the two know one class by different ids.
-    if new.isdisjoint(old.values()):
-        return {}
-    # A class list has the last word on who is in the class. An LMS's sheet may be a part of it.
-    return (
-        old if only_adds or new_lms else {line: each for line, each in old.items() if each in new}
-    )
+    everyone = {person.row.line: each for person, each in old.ids.items()}
+    shared = {line: each for line, each in everyone.items() if each in students}
+    if old.roster.lms == new.lms:
+        if only_adds and len(shared) < len(everyone):
+            return everyone
+        # A sheet with no column of teams says nothing of them.
+        return shared if old.roster.has_groups and not new.has_groups else {}
+    # With nobody in common, the two know one class by different ids. Otherwise a class list has
+    # the last word on who is in the class, and an LMS's sheet may be a part of it.
+    return everyone if shared and (only_adds or new.lms) else shared

@@ -96,7 +96,11 @@ class Canvas(Lms):
             readings.append((f"{student.name}_{student.id}", str(file.id)))
         index = directory.by_number_in(self.name)
         found = [(person, name) for name, user in readings for person in index.only(user)]
-        return directory.teams.around(*found[0]) if len(found) == 1 else []
+        if len(found) != 1:
+            return []
+        # On a list that is not Canvas's, the number may be another kind of id.
+        named = directory.spelt_with(found[0][1]) if directory.roster.lms != self.name else ()
+        return [] if named and found[0][0] not in named else directory.teams.around(*found[0])
 
     def upload(
         self,

@@ -78,6 +78,10 @@ class Teams:
         return list(alike.get(_exact_key(person.group), [person]))
 
 
+def _letters(name: str) -> str:
+    return "".join(sorted(name_key(name)))
+
+
 class Directory:
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
@@ -103,6 +107,17 @@ class Directory:
     def called(self, words: Iterable[str]) -> set[Person]:
         """Those whose whole name is these words, in any order."""
         return self._by_name.everyone(" ".join(sorted(words)))
+
+    def spelt_with(self, letters: str) -> list[Person]:
+        """Those whose name has just these letters, as when its words are run together."""
+        return self._by_letters.get(_letters(letters), [])
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[Person]]:
+        found: dict[str, list[Person]] = {}
+        for person in filter(lambda each: each.name, self.roster.people):
+            found.setdefault(_letters(person.name), []).append(person)
+        return found
 
     @cached_property
     def by_name_word(self) -> Index:

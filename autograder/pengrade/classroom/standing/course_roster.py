@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import TOTAL, Decision, is_accepted
+from pengrade.classroom.gradebook.enrolment import UNLISTED
 from pengrade.classroom.gradebook.entries import Member
-from pengrade.classroom.gradebook.register import UNLISTED
 from pengrade.classroom.lms.directory import Directory, id_key, name_words
 from pengrade.classroom.lms.people import Person, Roster
 from pengrade.classroom.roster.class_list import parse_roster

@@ -10,10 +10,10 @@ from pengrade.classroom.gradebook import decisions
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.counting import recount
 from pengrade.classroom.gradebook.decisions import Decision, Kind, file_decision, histories
+from pengrade.classroom.gradebook.enrolment import UNLISTED
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.classroom.gradebook.listed_times import note_times
 from pengrade.classroom.gradebook.marks import ConflictError
-from pengrade.classroom.gradebook.register import UNLISTED
 from pengrade.classroom.standing.concerns import CONCERNS
 from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
 from pengrade.errors import PengradeError

@@ -1,7 +1,7 @@
 """Decisions in words, for the history, the export and the LMS's comments."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from pengrade.classroom.gradebook import decisions
 from pengrade.classroom.gradebook.decisions import Decision
@@ -10,6 +10,10 @@ from pengrade.classroom.standing.totals import Standing
 from pengrade.points import points_text
 from pengrade.system.terminal import counted
 
+NEWER_WORK = (
+    "The LMS has newer work than was graded, so lateness may be wrong. Download the work and the "
+    "sheet again and grade them together, or state the days late in review"
+)
 # What was accepted may be a suspicion, and a team shares an extension whose reason is private.
 TOLD_TO_STUDENTS = ("zero", "excuse", "override")
 
@@ -46,6 +50,15 @@ def named_lines(rows: Iterable[Standing], say: Callable[[Standing], str]) -> lis
         names = ", ".join(each.name for each in members if each.listed and each.name != label)
         lines.append(f"{names} ({label}): {text}" if names and work > 0 else f"{label}: {text}")
     return lines
+
+
+def newer_work_lines(rows: Iterable[Standing], students: Collection[int]) -> list[str]:
+    """Once a person has said how late the work was, or set its total, the time is no matter."""
+    settled = {decisions.DAYS_LATE, decisions.TOTAL}
+    waiting = (
+        row for row in rows if row.member.id in students and settled.isdisjoint(row.decisions)
+    )
+    return list(dict.fromkeys(row.label for row in waiting))
 
 
 def stale_lines(rows: Iterable[Standing]) -> list[str]:

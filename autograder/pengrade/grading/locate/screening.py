@@ -2,6 +2,7 @@
 
 import re
 
+from pengrade.failures import ANOTHER_HOMEWORK
 from pengrade.grading.locate.answers import Layout
 from pengrade.records import Submission
 
@@ -45,7 +46,7 @@ def why_ungradable(layout: Layout, submission: Submission) -> str:
         return ""
     if misnamed:
         return (
-            f"This notebook is for another homework: {submission.assignment_name[:80]}, "
+            f"This notebook is for {ANOTHER_HOMEWORK}: {submission.assignment_name[:80]}, "
             f"not {release.name}."
         )
     if names == {release.assignment_name} != {""}:
@@ -55,7 +56,9 @@ def why_ungradable(layout: Layout, submission: Submission) -> str:
         checked & homework.questions.keys()
     )
     if foreign_checks or (not defined and 4 * shared < max(len(homework.cells), 1)):
-        return f"This looks like another homework: its cells and answers are not {release.name}'s."
+        return (
+            f"This looks like {ANOTHER_HOMEWORK}: its cells and answers are not {release.name}'s."
+        )
     return ""
 
 
