@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.replay import Replay, Run
+from pengrade.grading.replay import Check, Replay, Run
+from pengrade.grading.replays.slicing import positions_for
 from pengrade.grading.replays.unseen import Unseen, statements_in
 from tests.helpers import toy
 
@@ -71,3 +72,16 @@ def test_the_snapshot_may_not_lie_between_two_readings(first, later, across):
     unseen, setup = unseen_after(f"import time\n{first}")
     replay = Replay((*setup, Run(later, "student")))
     assert unseen.times_across(setup, replay, len(setup)) == across
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [("total = time.time() - start", [0, 1, 2, 3]), ("total = time.time()", [2, 3])],
+)
+def test_a_cell_between_two_readings_is_not_left_out(last, kept):
+    homework = Homework(toy.RELEASE)
+    question = next(iter(homework.questions.values()))
+    [name, *_] = question.tested
+    sources = ["start = time.time()", "model = train()", last.replace("total", name)]
+    steps = [*(Run(each, "student") for each in sources), Check(question.name, ())]
+    assert positions_for(homework, steps, [3]) == kept

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.replay import Check, Run, Step
+from pengrade.grading.replays.unseen import unseen_in
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import parse_cell
 
@@ -137,7 +138,11 @@ def _keeping(
         step = steps[position]
         return isinstance(step, Check) or wanted(position, step)
 
-    return needed(range(len(steps)), names_at, is_kept)
+    kept = needed(range(len(steps)), names_at, is_kept)
+    # Nothing reads a cell that is only being timed.
+    if timed := unseen_in(homework).being_timed(steps, kept).difference(kept):
+        return needed(range(len(steps)), names_at, lambda at: at in timed or is_kept(at))
+    return kept
 
 
 def _only_draws(homework: Homework, run: Run) -> bool:

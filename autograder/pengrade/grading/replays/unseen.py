@@ -87,6 +87,20 @@ class Unseen:
     def is_timed(self, replay: Replay) -> bool:
         return not self.reading_clocks(replay).isdisjoint(statements_in(replay.steps))
 
+    def being_timed(self, steps: Sequence[Step], kept: Iterable[int]) -> set[int]:
+        """The positions between a kept reading of a clock and a later one that uses it."""
+        own = [(at, each) for at in kept for each in statements_in(steps[at : at + 1])]
+        if not any(_names_a_clock(each) or self._clocks & _words(each) for _, each in own):
+            return set()
+        timing = self._timing([each for _, each in own], {})
+        began: dict[str, int] = {}
+        between: set[int] = set()
+        for at, each in own:
+            if each in timing and not _only_defines(each):
+                between.update(*(range(began[name], at) for name in began.keys() & _words(each)))
+                began |= dict.fromkeys(each.names.binds, at)
+        return between
+
     def times_across(self, setup: Sequence[Run], replay: Replay, done: int) -> bool:
         """Whether a reading in the set-up might be compared with one after its first steps."""
         reading, later = self.reading_clocks(replay), replay.steps[done:]
