@@ -57,7 +57,7 @@ def main(course):
     show("export 200 with feedback", seconds(*export, "--feedback", course / "feedback.zip"))
     show("demo", seconds(pengrade, "demo", cwd=course))
     show("init", seconds(pengrade, "init", course / "new"))
-    show("audit, all four", seconds(pengrade, "audit", cwd=course))
+    show("audit, all four", seconds(pengrade, "audit", "--min-public", "75", cwd=course))
 
 
 if __name__ == "__main__":
