@@ -239,6 +239,34 @@ def test_a_number_on_a_class_list_does_not_give_work_to_another_name(book):
     assert waiting(book).keys() == {"unmatched", "missing"}
 
 
+def test_a_zero_outlasts_the_renaming_of_a_matched_file(course):
+    folder = written(course.folder / "in", {"work.ipynb": notebook("2")})
+    grade(folder, course.grades, roster=course.file("r.csv", "Login\ns1\n"))
+    with Gradebook.open(course.grades) as book:
+        rule(book, student(book, "work.ipynb"), "match", students=(student(book, "s1"),))
+        rule(book, student(book, "s1"), "zero")
+    (folder / "work.ipynb").rename(folder / "s1.ipynb")
+    assert [(row.total, row.stale) for row in grade(folder, course.grades).standings] == [(0, [])]
+
+
+@pytest.mark.parametrize("zeroed", [0, 1])
+def test_what_a_student_was_given_alone_does_not_reach_a_new_partner(course, zeroed):
+    pair = (Student("001"), Student("002"))
+    with Gradebook.for_grading(course.grades, RELEASE) as book:
+        alone = [book.store(Handin(f"s{e.id}", "gradescope", (e,)), e.id, result()) for e in pair]
+        mark(book, alone[1], 0)
+        mark(book, alone[0], 1, comment="For one only")
+        rule(book, owner(book, alone[zeroed]), "zero", reason="Private")
+        book.store(Handin("joint", "gradescope", pair), "joint", result())
+        assert [row.written[0].mark for row in standings(book)] == [None, None]
+    rows = course.export("csv", feedback=course.folder / "f.zip", show_hidden=True)
+    assert rows[zeroed]["status"] == "Changed since marked: total; Zero: Private"
+    told = {
+        name[:3]: b"Private" in page for name, page in unzipped(course.folder / "f.zip").items()
+    }
+    assert told == {"001": zeroed == 0, "002": zeroed == 1}
+
+
 def test_a_sheet_for_an_upload_takes_nobody_out_of_the_class(course):
     files = {f"s{n}.ipynb": notebook("2") for n in (1, 3)}
     grade(

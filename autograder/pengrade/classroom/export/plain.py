@@ -46,6 +46,7 @@ def status_text(row: Standing, *, has_roster: bool) -> str:
     """What the total still waits for, and what people decided. With neither, it is "Completed"."""
     unmarked = ", ".join(row.unmarked)
     parts = [row.held_status, unmarked and f"Unmarked, counted as 0: {unmarked}"]
+    parts += [f"Changed since marked: {', '.join(row.stale)}"] if row.stale else []
     if row.total is None and not row.excused:
         parts = [f"No score: {no_score_text(row)}" if row.entry else "Missing"]
     status = "; ".join(filter(None, [*parts, decisions_text(row)])) or "Completed"

@@ -52,21 +52,18 @@ def unmarked_lines(rows: Sequence[Standing]) -> list[str]:
 
 
 def _check_marked(rows: Sequence[Standing], review: str) -> None:
-    if any(row.held for row in rows):
-        raise PengradeError(
-            f"{held_listing(rows, 'waiting for a person')}\n"
-            f"Settle them with {review}, or keep their provisional scores with --allow-unmarked."
+    """All at once, since one option lets them all through."""
+    waiting = [
+        held_listing(rows, "waiting for a person"),
+        listing("Questions with unmarked written answers", unmarked_lines(rows)),
+        listing("Changed since it was marked or overridden", stale_lines(rows)),
+    ]
+    if any(waiting):
+        advice = (
+            f"Settle and mark them with {review}. Or add --allow-unmarked, which keeps provisional "
+            "scores and earlier marks, and counts unmarked answers as 0."
         )
-    if unmarked := unmarked_lines(rows):
-        raise PengradeError(
-            f"{listing('Questions with unmarked written answers', unmarked)}\n"
-            f"Mark them with {review}, or count them as 0 with --allow-unmarked."
-        )
-    if stale := stale_lines(rows):
-        raise PengradeError(
-            f"{listing('Changed since it was marked or overridden', stale)}\n"
-            f"Look again with {review}, or keep the earlier marks with --allow-unmarked."
-        )
+        raise PengradeError("\n".join([*filter(None, waiting), advice]))
 
 
 def _check_lateness(

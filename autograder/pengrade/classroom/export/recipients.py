@@ -44,12 +44,15 @@ def with_feedback(
 
     def is_apart(row: Standing, handin: Handin | None) -> bool:
         team = teams[handin.identity] if handin else []
-        usual = [each for each in team if not _has_own_score(each)]
+        shared = set.intersection(*map(_told, team)) if team else set()
+        usual = [each for each in team if _told(each) == shared]
         alike = [
             each for each in usual if (each.entry, each.late) == (usual[0].entry, usual[0].late)
         ]
-        # A plain zip's pages are handed out by their names, and a team's has everyone's.
-        return len(team) > 1 and (len(alike) < len(team) if to == "csv" else row not in alike)
+        if to == "csv" and handin:
+            # Its pages are handed out by their names, and a team's has everyone's.
+            return len(alike) < max(len(team), len(handin.students))
+        return len(team) > 1 and row not in alike
 
     return [
         (row, replace(grade, handin=None) if is_apart(row, grade.handin) else grade)
@@ -57,8 +60,9 @@ def with_feedback(
     ]
 
 
-def _has_own_score(row: Standing) -> bool:
-    return any(each.personal for each in (row.override, *row.overrides.values()) if each)
+def _told(row: Standing) -> set[int]:
+    """The decisions that its page tells of."""
+    return {each.id for each in (row.override, *row.overrides.values()) if each}
 
 
 def _note(row: Standing) -> str:

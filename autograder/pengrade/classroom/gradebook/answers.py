@@ -26,7 +26,7 @@ def store_answers(
 
 
 def carry_marks(database: Database, entry_id: int) -> None:
-    """Give an attempt that counts the marks that any attempt of its students was given.
+    """Give an attempt that counts the marks of the attempts that all its students share.
 
     The newest mark of the same answer wins, or else the newest of any, which is then stale.
     """
@@ -34,7 +34,8 @@ def carry_marks(database: Database, entry_id: int) -> None:
     for question, digest, mark in database.run(
         "SELECT question, answer_digest, id FROM marks WHERE submission IN ("
         " SELECT theirs.submission FROM owners JOIN owners theirs USING (student, former)"
-        " WHERE owners.submission = ?) ORDER BY id",
+        " WHERE owners.submission = ?1 GROUP BY 1"
+        " HAVING count(*) = (SELECT count(*) FROM owners WHERE submission = ?1)) ORDER BY id",
         entry_id,
     ):
         given[question] = given.get(question, {}) | {digest: mark} if digest else {}

@@ -85,8 +85,10 @@ def histories(
         f"SELECT {columns} FROM decisions d {join} students ON students.id = d.student {rest}"
         f" UNION ALL SELECT {columns} FROM decisions d"
         f" {join} owners ON owners.submission = d.submission AND d.student IS NULL"
-        " JOIN submissions seen ON seen.id = d.submission AND NOT seen.withdrawn"
+        " JOIN submissions seen ON seen.id = d.submission"
         f" JOIN students ON students.id = owners.student {rest}"
+        # A decision leaves with a withdrawn file only if no other work has taken its place.
+        " AND (counted.id OR NOT seen.withdrawn)"
         # Of a student's old team and their new one, only the one whose work counts speaks for them.
         " AND owners.former = coalesce((SELECT former FROM owners mine"
         "  WHERE mine.submission = counted.id AND mine.student = students.id), 0) ORDER BY 2",
