@@ -42,7 +42,7 @@ def give_mark(book, question, entry, answer, chance):
 
 
 def fill(term, release, size, chance):
-    reports = [made_up_report(release, chance) for _ in range(50)]
+    reports = [made_up_report(release, chance, held=False) for _ in range(50)]
     with term.grading(1, release) as book, book.database.transaction():
         for student in range(1, size + 1):
             days = chance.choice([1, 1, 2]) if student % 20 < 3 else 0

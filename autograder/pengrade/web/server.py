@@ -16,6 +16,8 @@ from pengrade.web.app import create_app, warm_up
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 2**20
+# More than one page of a large class makes.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def serve(grades: Path, port: int, *, open_browser: bool) -> None:
@@ -27,6 +29,7 @@ def serve(grades: Path, port: int, *, open_browser: bool) -> None:
         warm_up(book)
         # Otherwise a large class's pages often wait for a scan of every loaded module.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         # A browser's burst of requests is no cause for a warning.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = waitress.create_server(

@@ -71,20 +71,36 @@ def histories(
     database: Database, students: Iterable[int] | None = None
 ) -> defaultdict[int, list[Decision]]:
     """Every decision that bears on these students, or on all, by student and oldest first."""
-    among = "" if students is None else "AND students.id IN (SELECT value FROM json_each(?1))"
+    if students is None:
+        return _read(database, "decisions d CROSS JOIN", "1")
+    among = "students.id IN (SELECT value FROM json_each(?1))"
+    return _read(database, "decisions d JOIN", among, as_json(list(students)))
+
+
+def last_words(database: Database, subjects: str = "1") -> defaultdict[int, list[Decision]]:
+    """As `histories` of all, without what later decisions replaced. `subjects` is a condition."""
+    latest = (
+        f"SELECT max(id) AS id FROM decisions WHERE {subjects}"
+        " GROUP BY submission, student, subject"
+    )
+    return _read(database, f"({latest}) CROSS JOIN decisions d USING (id) CROSS JOIN", "1")
+
+
+def _read(
+    database: Database, start: str, among: str, *values: object
+) -> defaultdict[int, list[Decision]]:
+    """A cross join at the end of `start` makes SQLite begin with the decisions, the fewer."""
     columns = (
         "students.id, d.id, subject, kind, value, reason, who, at, d.submission,"
         f" d.student IS NOT NULL, CASE subject WHEN '{DAYS_LATE}'"
         " THEN d.submission NOT IN (counted.id, students.timed)"
         " ELSE work_digest != coalesce(counted.graded || counted.digest, '') END"
     )
-    rest = f"LEFT JOIN submissions counted ON counted.id = students.counted WHERE 1 {among}"
-    # A cross join fixes SQLite's order. For a whole class, decisions are the fewer.
-    join = "CROSS JOIN" if students is None else "JOIN"
+    rest = f"LEFT JOIN submissions counted ON counted.id = students.counted WHERE {among}"
     rows = database.run(
-        f"SELECT {columns} FROM decisions d {join} students ON students.id = d.student {rest}"
-        f" UNION ALL SELECT {columns} FROM decisions d"
-        f" {join} owners ON owners.submission = d.submission AND d.student IS NULL"
+        f"SELECT {columns} FROM {start} students ON students.id = d.student {rest}"
+        f" UNION ALL SELECT {columns} FROM {start}"
+        " owners ON owners.submission = d.submission AND d.student IS NULL"
         " JOIN submissions seen ON seen.id = d.submission"
         f" JOIN students ON students.id = owners.student {rest}"
         # A decision leaves with a withdrawn file only if no other work has taken its place.
@@ -92,7 +108,7 @@ def histories(
         # Of a student's old team and their new one, only the one whose work counts speaks for them.
         " AND owners.former = coalesce((SELECT former FROM owners mine"
         "  WHERE mine.submission = counted.id AND mine.student = students.id), 0) ORDER BY 2",
-        *([] if students is None else [as_json(list(students))]),
+        *values,
     )
     found = defaultdict(list)
     for student, key, subject, kind, value, reason, who, at, attempt, personal, stale in rows:

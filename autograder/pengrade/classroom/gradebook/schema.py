@@ -179,8 +179,8 @@ MIGRATIONS = (
         who TEXT NOT NULL,
         at TEXT NOT NULL
     );
-    CREATE INDEX decisions_by_student ON decisions (student);
-    CREATE INDEX decisions_by_submission ON decisions (submission);
+    CREATE INDEX decisions_by_student ON decisions (student) WHERE student IS NOT NULL;
+    CREATE INDEX decisions_by_submission ON decisions (submission, student, subject);
     INSERT INTO decisions SELECT NULL, NULL, submission,
         (SELECT graded FROM submissions WHERE id = submission) || submission_digest,
         CASE question WHEN '' THEN 'total' ELSE 'score:' || question END,

@@ -12,7 +12,13 @@ from typing import NamedTuple, Protocol
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import as_json
-from pengrade.classroom.gradebook.decisions import TOTAL, Decision, histories, in_force, is_accepted
+from pengrade.classroom.gradebook.decisions import (
+    TOTAL,
+    Decision,
+    in_force,
+    is_accepted,
+    last_words,
+)
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.standing.course_roster import CourseRoster, Identity
 from pengrade.classroom.standing.lateness import LateClock, Lateness
@@ -163,4 +169,4 @@ def _review(book: Gradebook, lines: dict[int, _Line]) -> _Review:
         " WHERE answers.submission IN (SELECT value FROM json_each(?)) GROUP BY 1",
         as_json([line.entry for line in lines.values() if line.late]),
     )
-    return _Review(book.database.stamp("review"), histories(book.database), dict(marks))
+    return _Review(book.database.stamp("review"), last_words(book.database), dict(marks))

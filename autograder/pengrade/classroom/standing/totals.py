@@ -14,6 +14,7 @@ from pengrade.classroom.gradebook.decisions import (
     histories,
     in_force,
     is_accepted,
+    last_words,
 )
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.standing.holds import HoldStanding, awarded, hold_standings
@@ -156,7 +157,8 @@ def _standings(book: Gradebook, only: int | None, clock: LateClock) -> list[Stan
         )
     else:
         members, counting = book.members(entry=only), book.entries(only)
-    history = histories(book.database, None if only is None else [each.id for each in members])
+    ids = [each.id for each in members]
+    history = last_words(book.database) if only is None else histories(book.database, ids)
     entries = {entry.id: entry for entry in counting}
     decided = {m.id: in_force(history[m.id]) if m.id in history else {} for m in members}
     teams: dict[int | None, list[tuple[Member, dict[str, Decision]]]] = defaultdict(list)

@@ -5,7 +5,14 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.decisions import Decision, histories, in_force, is_accepted
+from pengrade.classroom.gradebook.decisions import (
+    CONCERN,
+    HOLD,
+    Decision,
+    in_force,
+    is_accepted,
+    last_words,
+)
 from pengrade.classroom.gradebook.entries import Entry, Item, Mark
 from pengrade.classroom.gradebook.marks import decode_items
 from pengrade.classroom.gradebook.rubric import mark_points, rubric
@@ -111,11 +118,11 @@ def _unmarked(question: Question, state: str, ruled: Rulings) -> float | None:
 
 
 def _all_rulings(book: Gradebook) -> dict[int, Rulings]:
-    decided = histories(book.database)
+    subjects = f"subject LIKE '{HOLD}%' OR subject IN ('{CONCERN}changed', '{CONCERN}unlocated')"
+    decided = last_words(book.database, subjects)
     counted = dict(book.database.run("SELECT id, counted FROM students WHERE counted"))
     return {
         entry.id: Rulings.of(entry, in_force(history))
         for student, history in decided.items()
-        if any(each.kind in ("accept", "award") for each in history)
-        and (entry := book.entry(counted.get(student, 0)))
+        if (entry := book.entry(counted.get(student, 0)))
     }
