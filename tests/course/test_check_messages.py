@@ -1,6 +1,7 @@
 """What a student reads in the notebook, under stock Otter."""
 
 import os
+import signal
 
 import pytest
 
@@ -147,6 +148,8 @@ def test_inplace_is_named_when_it_changes_an_argument(desk):
 
 def test_an_endless_loop_is_stopped(desk, monkeypatch):
     monkeypatch.setattr("checking.patience.SECONDS", 0.2)
+    # As a kernel does. A process that was started in the background ignores interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     said = desk.run(function("while values:\n    values[0] += 1"), CHECK)
     assert said.startswith("Your code was stopped after 0.2 seconds")
     assert "in `double`" in said and "[1.25, 2.0, 3.0]" in said
