@@ -9,6 +9,7 @@ from flask import Blueprint
 
 from pengrade.classroom.batch.run import refresh_outputs
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.counting import owners_of
 from pengrade.classroom.gradebook.decisions import ATTEMPT, OWNER
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.standing.deciding import Ruling, decide
@@ -79,8 +80,7 @@ def refresh_files(book: Gradebook, decided: Sequence[tuple[Standing, Ruling]]) -
 
 def owner_of(book: Gradebook, attempt: int) -> int | None:
     """The first of the students whose attempt this is."""
-    query = "SELECT student FROM owners WHERE submission = ? ORDER BY student"
-    owners = (student for (student,) in book.database.run(query, attempt))
+    owners = owners_of(book.database, attempt)
     return next((each for each in owners if book.members(student=each)), None)
 
 

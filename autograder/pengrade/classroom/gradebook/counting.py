@@ -46,6 +46,12 @@ def arrivals(database: Database, student: int) -> list[Arrival]:
     return ordered
 
 
+def owners_of(database: Database, entry_id: int) -> list[int]:
+    """The ids of the students whose attempt this is, in order."""
+    query = "SELECT student FROM owners WHERE submission = ? ORDER BY student"
+    return [student for (student,) in database.run(query, entry_id)]
+
+
 def gap(one: Handin, other: Handin) -> float:
     """Above 0 if `other` is known to be the later, below 0 if the earlier, and otherwise 0."""
     if one.submitted_at and other.submitted_at:
@@ -103,7 +109,7 @@ def _timed(every: list[Arrival], counted: int, history: list[Decision]) -> int:
 def _doubt(database: Database, present: list[Arrival]) -> Doubt:
     last = present[-1]
     by_hand = present[1:] and not last.handin.lms and present[-2].run != last.run
-    if by_hand and _team(database, last) < _team(database, present[-2]):
+    if by_hand and {*owners_of(database, last.id)} < {*owners_of(database, present[-2].id)}:
         return "alone"
     for other in reversed(present[:-1]):
         if not other.graded or other.digest == last.digest or gap(other.handin, last.handin):
@@ -130,7 +136,3 @@ def _is_astray(database: Database, attempt: Arrival) -> bool:
 def _summary(database: Database, attempt: Arrival) -> Summary:
     [(summary,)] = database.run("SELECT summary FROM submissions WHERE id = ?", attempt.id)
     return msgspec.json.decode(summary, type=Summary)
-
-
-def _team(database: Database, attempt: Arrival) -> set[tuple[int]]:
-    return {*database.run("SELECT student FROM owners WHERE submission = ?", attempt.id)}

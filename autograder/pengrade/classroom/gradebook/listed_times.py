@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from pengrade.classroom.gradebook.counting import Arrival, arrivals, recount
+from pengrade.classroom.gradebook.counting import Arrival, arrivals, owners_of, recount
 from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.gradebook.register import Register, Remembered
 from pengrade.classroom.lms.times import read_time
@@ -34,8 +34,7 @@ def note_times(
                     noted.setdefault(meant.id, cell)
         for entry_id, cell in noted.items():
             database.run("UPDATE submissions SET listed_arrival = ? WHERE id = ?", cell, entry_id)
-            owners = database.run("SELECT student FROM owners WHERE submission = ?", entry_id)
-            recount(database, [student for (student,) in owners])
+            recount(database, owners_of(database, entry_id))
 
 
 def with_newer_work(register: Register) -> set[int]:

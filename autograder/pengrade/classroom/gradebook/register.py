@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from pengrade.classroom.gradebook.counting import decode_handin, recount
+from pengrade.classroom.gradebook.counting import decode_handin, owners_of, recount
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.decisions import OWNER
 from pengrade.classroom.gradebook.enrolment import UNLISTED, decode_particulars, enrol
@@ -76,13 +76,13 @@ class Register:
         for entry_id in list(entry_ids):
             [(text,)] = database.run("SELECT handin FROM submissions WHERE id = ?", entry_id)
             handin = decode_handin(text)
-            before = database.run("SELECT student FROM owners WHERE submission = ?", entry_id)
+            before = owners_of(database, entry_id)
             owners = dict.fromkeys(self._decided(entry_id, handin), False)
             if not owners:
                 former = self._former_team(entry_id, handin, new_roster)
                 owners = dict.fromkeys(former, True)
                 owners |= dict.fromkeys(self._owners(handin, has_owner=bool(former)), False)
-            touched |= {*owners, *(student for (student,) in before)}
+            touched |= {*owners, *before}
             database.run("DELETE FROM owners WHERE submission = ?", entry_id)
             for student, is_former in owners.items():
                 database.run("INSERT INTO owners VALUES (?, ?, ?)", entry_id, student, is_former)

@@ -8,7 +8,7 @@ import msgspec
 
 from pengrade.classroom.gradebook import decisions
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.counting import recount
+from pengrade.classroom.gradebook.counting import owners_of, recount
 from pengrade.classroom.gradebook.decisions import Decision, Kind, file_decision, histories
 from pengrade.classroom.gradebook.enrolment import UNLISTED
 from pengrade.classroom.gradebook.entries import Entry
@@ -247,14 +247,10 @@ class _Clerk:
         """Apart from the work. If not, a decision follows the work to its true owner."""
         database = self._book.database
         [(key,)] = database.run("SELECT key FROM students WHERE id = ?", row.member.id)
-        return not key.startswith(UNLISTED) or len(self._owners(row.member.counted or 0)) > 1
-
-    def _owners(self, entry_id: int) -> list[int]:
-        rows = self._book.database.run("SELECT student FROM owners WHERE submission = ?", entry_id)
-        return [student for (student,) in rows]
+        return not key.startswith(UNLISTED) or len(owners_of(database, row.member.counted or 0)) > 1
 
     def _recount(self, entry_id: int) -> None:
-        recount(self._book.database, self._owners(entry_id))
+        recount(self._book.database, owners_of(self._book.database, entry_id))
 
     def _reassign(self, entry: Entry) -> None:
         query = "SELECT id FROM submissions WHERE identity = ?"
