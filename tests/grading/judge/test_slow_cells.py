@@ -9,6 +9,8 @@ from pengrade.grading.homework import Homework
 from pengrade.grading.judge.slow_cells import ClassWork
 from pengrade.grading.replay import Check, Run
 from pengrade.records import Cell, MasterCell
+from pengrade.sandbox.worker import inputs, understood
+from pengrade.system.forks import computed_in_fork
 from tests.helpers import toy
 from tests.helpers.reuse import Notebooks, second_run
 
@@ -185,6 +187,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr("pengrade.grading.judge.slow_cells.SAVED_FOLDER", tmp_path / "saved")
     # A pause to collect garbage must not decide what is saved.
     monkeypatch.setattr("pengrade.grading.judge.slow_cells._ALLOWANCE", 60)
+    # Other tests leave threads and children in this process.
+    monkeypatch.setattr(inputs, "require_alone", lambda: None)
     monkeypatch.chdir(tmp_path / "worker")
     monkeypatch.syspath_prepend(tmp_path / "worker")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -196,6 +200,28 @@ def test_the_second_run_is_as_from_the_top(name):
     spared, seen, from_the_top = second_run(*(SPARED | RUN_AGAIN)[name])
     assert seen == from_the_top
     assert spared == (name in SPARED)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("before", "statement", "look", "spared"),
+    [
+        ("import os", "if not os.fork(): os._exit(3)", "os.wait()[1]", False),
+        (
+            "import threading, time\ngo = threading.Event()\n"
+            "waiter = threading.Thread(target=go.wait); waiter.start()",
+            "time.sleep(0.01)",
+            "go.set(), waiter.join()",
+            False,
+        ),
+        ("from tqdm import tqdm\nlist(tqdm([1]))", "a = sum(tqdm([1, 2]))", "a", True),
+    ],
+    ids=["a child", "a thread", "a progress bar"],
+)
+def test_a_statement_runs_again_beside_other_work(before, statement, look, spared, monkeypatch):
+    monkeypatch.setattr(inputs, "require_alone", understood.require_alone)
+    outcome = computed_in_fork(lambda: second_run(before, statement, look))
+    assert outcome == (spared, outcome[2], outcome[2])
 
 
 def test_a_patched_library_is_another_input():

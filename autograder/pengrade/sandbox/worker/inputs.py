@@ -26,6 +26,7 @@ from pengrade.notebooks.library_changes import LIBRARY_SETTING
 from pengrade.sandbox.worker.describing import Describer, Hash, members_of, state_of
 from pengrade.sandbox.worker.understood import (
     UnfitError,
+    require_alone,
     require_known,
     require_understood,
     whole_reduction,
@@ -118,6 +119,7 @@ class Inputs:
         return [(each, name, vars(each).get(name)) for each in owners for name in self._assigned]
 
     def _digest_surroundings(self) -> bytes:
+        require_alone()
         paths = sorted(self._folder.rglob("*"))
         modules = dict(filter(None, map(self._module_at, paths)))
         self.own_modules = {"__main__", *modules}

@@ -3,11 +3,13 @@
 Logging's levels, a figure and a cache are not, so a statement that uses one is always run.
 """
 
+import threading
 from collections.abc import Collection
 from functools import cache
 from types import ModuleType
 from typing import Any
 
+from pengrade.sandbox.confinement.process import has_children
 from pengrade.sandbox.wire.codec import state_kind
 
 _PACKAGES = """
@@ -40,6 +42,14 @@ def require_understood(value: Any, own_modules: Collection[str]) -> None:
 def require_known(module: str) -> None:
     if module.partition(".")[0].lstrip("_") not in _KNOWN:
         raise UnfitError
+
+
+def require_alone() -> None:
+    """No effect holds what another process or thread does meanwhile. tqdm's own is harmless."""
+    if has_children():
+        raise UnfitError
+    for thread in {*threading.enumerate()} - {threading.current_thread()}:
+        require_known(type(thread).__module__)
 
 
 def whole_reduction(value: object) -> tuple[Any, ...] | None:
