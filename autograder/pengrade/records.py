@@ -205,7 +205,7 @@ class Handin(Record, frozen=True):
 
     # The name as it was handed in, unique within a batch.
     file: str
-    lms: Literal["", "canvas", "moodle", "gradescope", "blackboard", "brightspace"] = ""
+    lms: Literal["", "canvas", "moodle", "gradescope", "blackboard", "brightspace", "site"] = ""
     students: tuple[Student, ...] = ()
     # What the roster calls the student or the team. For display alone.
     roster_name: str = ""

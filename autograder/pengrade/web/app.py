@@ -4,7 +4,7 @@ import mimetypes
 from pathlib import Path
 
 import msgspec
-from flask import Flask, Response
+from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException
 
 from pengrade.classroom.feedback import text
@@ -33,14 +33,28 @@ from pengrade.web import (
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
 from pengrade.web.readers import Readers
-from pengrade.web.visit import close_gradebook, titled
+from pengrade.web.visit import close_opened, titled
+
+REVIEW_VIEWS = (
+    *(class_view, todo_view, student_view, decision_view, download_view),
+    *(marking_view, figure_view, explain_view),
+)
 
 
 def create_app(grades: Path, token: str) -> Flask:
+    """The review pages of one gradebook, for whoever has the token."""
+    app = bare_app()
+    app.before_request(lambda: setattr(g, "grades", grades))
+    guard(app, token)
+    for view in REVIEW_VIEWS:
+        app.register_blueprint(view.routes)
+    return app
+
+
+def bare_app() -> Flask:
     # The Windows registry can call scripts text/plain, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
-    app.config["GRADES"] = grades
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(text=text, markup=markup, work=work, told_kinds=TOLD_TO_STUDENTS)
     app.jinja_env.filters.update(
@@ -53,11 +67,7 @@ def create_app(grades: Path, token: str) -> Flask:
         as_builtins=msgspec.to_builtins,
     )
     app.extensions["readers"] = Readers()
-    guard(app, token)
-    staff = (class_view, todo_view, student_view, decision_view, download_view)
-    for view in (*staff, marking_view, figure_view, explain_view):
-        app.register_blueprint(view.routes)
-    app.teardown_request(close_gradebook)
+    app.teardown_request(close_opened)
     app.register_error_handler(PengradeError, _explain)
     app.register_error_handler(HTTPException, _explain)
     for template in app.jinja_env.list_templates():

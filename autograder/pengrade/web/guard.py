@@ -16,7 +16,7 @@ _POLICY = (
     "font-src 'self'; frame-ancestors 'none'"
 )
 # These hold nothing of the gradebook, and the figure sandbox asks for them with no cookie.
-_PUBLIC = {"static", "figures.frame", "figures.plotly_js"}
+PUBLIC = {"static", "figures.frame", "figures.plotly_js"}
 _NO_TOKEN = "Open the whole address that `pengrade review` printed. Each run prints a new one."
 
 
@@ -25,13 +25,13 @@ def guard(app: Flask, token: str) -> None:
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     # A cookie goes to every port of a host, so the cookie alone must not allow a change.
     page_key = secrets.token_urlsafe(24)
-    app.jinja_env.globals["page_key"] = page_key
+    app.jinja_env.globals["page_key"] = lambda: page_key
 
     @app.before_request
     def admit() -> Response | None:
         # Reading the host refuses one that is not trusted.
         cookie = f"pengrade-{request.host.rpartition(':')[2]}"
-        if request.endpoint in _PUBLIC:
+        if request.endpoint in PUBLIC:
             return None
         if request.endpoint and _same(request.args.get("token"), token):
             response = redirect(request.path, 303)
@@ -46,13 +46,15 @@ def guard(app: Flask, token: str) -> None:
             abort(403, "This page is from an earlier run of `pengrade review`.")
         return None
 
-    @app.after_request
-    def restrict(response: Response) -> Response:
-        response.headers.setdefault("Content-Security-Policy", _POLICY)
-        response.headers.setdefault("Cache-Control", "no-store")
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers["Referrer-Policy"] = "no-referrer"
-        return response
+    app.after_request(restrict)
+
+
+def restrict(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _POLICY)
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response
 
 
 def _same(given: str | None, secret: str) -> bool:

@@ -23,7 +23,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def serve(grades: Path, port: int, *, open_browser: bool) -> None:
     """Print the page's address, and serve it until Ctrl-C."""
     # Held open throughout, or SQLite would rebuild its log for every request.
-    with Gradebook.open(grades) as book, _listen(port) as listener:
+    with Gradebook.open(grades) as book, listen(port) as listener:
         token = secrets.token_urlsafe(24)
         app = create_app(book.folder.resolve(), token)
         warm_up(book)
@@ -43,7 +43,7 @@ def serve(grades: Path, port: int, *, open_browser: bool) -> None:
         server.run()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError as error:

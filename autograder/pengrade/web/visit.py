@@ -1,12 +1,12 @@
 """What every view needs of the current request: the gradebook, the marker and what was sent."""
 
 import getpass
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from typing import Annotated, TypeVar
 from urllib.parse import unquote
 
 import msgspec
-from flask import abort, current_app, g, render_template, request
+from flask import abort, g, render_template, request
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.errors import PengradeError
@@ -18,18 +18,24 @@ SignedPoints = Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)]
 Words = Annotated[str, msgspec.Meta(max_length=10_000)]
 Id = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Sent = TypeVar("Sent")
+Held = TypeVar("Held")
 
 
 def gradebook() -> Gradebook:
     """Opened anew for each request, so a regrade shows at once."""
     if "book" not in g:
-        g.opened = ExitStack()
-        g.book = g.opened.enter_context(Gradebook.open(current_app.config["GRADES"]))
+        g.book = opened(Gradebook.open(g.grades))
     book: Gradebook = g.book
     return book
 
 
-def close_gradebook(_: BaseException | None) -> None:
+def opened(resource: AbstractContextManager[Held]) -> Held:
+    """It is closed when the request ends."""
+    stack: ExitStack = g.setdefault("opened", ExitStack())
+    return stack.enter_context(resource)
+
+
+def close_opened(_: BaseException | None) -> None:
     if "opened" in g:
         g.opened.close()
 
@@ -39,7 +45,9 @@ def browser() -> str:
 
 
 def marker() -> str:
-    """The name typed in the page's corner, or else the login name with this browser's own tag."""
+    """Who signed in, or the name typed in the page's corner, or the login with a browser's tag."""
+    if "marker" in g:
+        return str(g.marker)
     if typed := unquote(request.cookies.get("pengrade-marker", "")).strip()[:60]:
         return typed
     try:

@@ -26,8 +26,8 @@ _kept: dict[tuple[Path, str], tuple[object, object]] = {}
 class Database:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+        self.path, self._migrations = path, migrations
         with _explained(path):
             self._connection = sqlite3.connect(
                 path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -96,22 +96,22 @@ class Database:
             raise
 
     def _migrate(self) -> None:
-        if self._version() == SCHEMA_VERSION:
+        if self._version() == len(self._migrations):
             return
         # With a write-ahead log, the review page reads while `grade` writes.
         self.run("PRAGMA journal_mode = WAL")
         with self.transaction():
-            for step in MIGRATIONS[self._version() :]:
+            for step in self._migrations[self._version() :]:
                 for statement in re.split(";(?! END)", step):
                     self.run(statement)
-            self.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            self.run(f"PRAGMA user_version = {len(self._migrations)}")
 
     def _version(self) -> int:
         version = int(self.run("PRAGMA user_version")[0][0])
-        if version > SCHEMA_VERSION:
+        if version > len(self._migrations):
             raise PengradeError(
                 f"{self.path} was written by a newer pengrade (schema version {version}; this one "
-                f"reads up to {SCHEMA_VERSION}). Upgrade pengrade to open it."
+                f"reads up to {len(self._migrations)}). Upgrade pengrade to open it."
             )
         return version
 

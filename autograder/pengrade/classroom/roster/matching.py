@@ -1,10 +1,10 @@
 """Join hand-ins to a roster. What is not certain matches nobody."""
 
-from pengrade.classroom.lms.directory import Directory
+from pengrade.classroom.lms.directory import Directory, name_words
 from pengrade.classroom.lms.people import Person, Roster
 from pengrade.classroom.lms.registry import SOURCE_BY_NAME
 from pengrade.classroom.roster.typed_names import named_in
-from pengrade.records import Handin
+from pengrade.records import Handin, Student
 
 
 class Finder:
@@ -13,8 +13,21 @@ class Finder:
 
     def owners(self, handin: Handin) -> list[Person]:
         """One person, the members of a team, or nobody."""
+        if handin.lms == "site":
+            return self._signed_in(handin.students[0])
         if assigned := self._directory.by_file.only(handin.file):
             return assigned
         if handin.lms and handin.students:
             return SOURCE_BY_NAME[handin.lms].owners(handin, self._directory)
         return named_in(handin.file, self._directory)
+
+    def _signed_in(self, student: Student) -> list[Person]:
+        """On a list other than the course's, the same id may be somebody else's."""
+        directory = self._directory
+        by_id = directory.by_any.everyone(student.id)
+        by_email = directory.by_id.everyone(student.email)
+        named = {each for each in by_id if each.name in ("", student.name)}
+        named |= by_id & directory.called(name_words(student.name))
+        exact = {each for each in named if each.student.key == student.id}
+        sure = (each for each in (by_id & by_email, exact, named, by_email) if len(each) == 1)
+        return list(next(sure, ()))

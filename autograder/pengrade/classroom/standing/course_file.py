@@ -19,11 +19,19 @@ from pengrade.classroom.standing.policy import (
     read_keys,
     require_cost,
 )
+from pengrade.classroom.standing.site_keys import (
+    HandinKeys,
+    SiteKeys,
+    Staff,
+    opening_times,
+    staff_from,
+)
 from pengrade.errors import PengradeError
 from pengrade.system.settings import checked, parse_settings
 
 FILE_NAME = "course.toml"
 GRADES = "grades"
+RELEASES = "dist"
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -36,16 +44,21 @@ class _Top(msgspec.Struct, frozen=True):
     drop_lowest: Count = 0
     late: Table = {}
     homeworks: Table = {}
+    staff: Table = {}
+    site: Table = {}
 
 
 class _HomeworkKeys(Rules, frozen=True):
     weight: Annotated[float, Meta(ge=0, le=1e6, description="a number, 0 or more")] = 1
+    opens: Any = None
+    closes: Any = None
 
 
-_OWN_KEYS = ("due", "times", "weight")
+_OWN_KEYS = ("due", "times", "weight", "opens", "closes")
 # Where each key belongs, for one that is found in another table.
 _PLACES = (
     dict.fromkeys(Rules.__struct_fields__, "under [late]")
+    | dict.fromkeys(SiteKeys.__struct_fields__, "under [site]")
     | dict.fromkeys(_OWN_KEYS, "under a homework's heading, such as [homeworks.hw02-knn]")
     | dict.fromkeys(_Top.__struct_fields__, "to the top, above the first [heading]")
     | {"extensions": "to a heading such as [homeworks.hw02-knn.extensions], or [late.extensions]"}
@@ -60,6 +73,14 @@ class Homework:
     # The course's late keys, under the homework's own.
     keys: dict[str, Any]
     policy: LatePolicy
+    # On the course site.
+    opens: datetime | None
+    closes: datetime | None
+    handins: HandinKeys
+
+    @property
+    def release(self) -> Path:
+        return self.grades.parents[1] / RELEASES / self.name
 
     def policy_with(self, path: Path) -> LatePolicy:
         """A policy file may add to the course's keys. Where the two disagree, neither is used."""
@@ -85,6 +106,8 @@ class Course:
     drop_lowest: int
     # In order of deadline, and otherwise as the file lists them.
     homeworks: dict[str, Homework]
+    staff: dict[str, Staff]
+    site: SiteKeys
 
     @property
     def penalises(self) -> bool:
@@ -109,11 +132,13 @@ def _parse(path: Path, content: bytes) -> Course:
     policy_from(shared, path, str(path))
     if top.late:
         shared |= _late_keys(path, top.late)
-    homeworks = [_homework(path, name, own, shared) for name, own in top.homeworks.items()]
+    site = checked(top.site, SiteKeys, f"{path} [site]", _PLACES)
+    staff = staff_from(top.staff, f"{path} [staff]")
+    homeworks = [_homework(path, name, own, shared, site) for name, own in top.homeworks.items()]
     homeworks.sort(key=lambda each: each.policy.due or _UNDATED)
     roster = path.parent / top.roster if top.roster else None
     by_name = {each.name: each for each in homeworks}
-    course = Course(path, top.name, roster, top.slip_days, top.drop_lowest, by_name)
+    course = Course(path, top.name, roster, top.slip_days, top.drop_lowest, by_name, staff, site)
     _check_term(course)
     return course
 
@@ -133,7 +158,9 @@ def _late_keys(path: Path, keys: dict[str, Any]) -> dict[str, Any]:
     return keys
 
 
-def _homework(path: Path, name: str, own: object, shared: dict[str, Any]) -> Homework:
+def _homework(
+    path: Path, name: str, own: object, shared: dict[str, Any], site: SiteKeys
+) -> Homework:
     where = f"{path} [homeworks.{name}]"
     if not isinstance(own, dict):
         raise PengradeError(
@@ -141,12 +168,16 @@ def _homework(path: Path, name: str, own: object, shared: dict[str, Any]) -> Hom
         )
     if name in ("", "..") or Path(name).name != name:
         raise PengradeError(f"In {where}, name the homework as its folder in solutions/ is named.")
-    read = checked(own, _HomeworkKeys, where, _PLACES)
-    keys = _over(shared, {key: value for key, value in own.items() if key != "weight"})
+    usual = {key: getattr(site, key) for key in HandinKeys.__struct_fields__}
+    handins = checked({key: own.get(key, usual[key]) for key in usual}, HandinKeys, where)
+    rest = {key: own[key] for key in own if key not in usual}
+    read = checked(rest, _HomeworkKeys, where, _PLACES)
+    keys = _over(shared, {key: own[key] for key in own if key in Rules.__struct_fields__})
     if read.times:
         keys["times"] = str((path.parent / read.times).resolve())
     policy = policy_from(keys, path, where)
-    return Homework(name, read.weight, path.parent / GRADES / name, keys, policy)
+    times = opening_times(read.opens, read.closes, policy)
+    return Homework(name, read.weight, path.parent / GRADES / name, keys, policy, *times, handins)
 
 
 def _check_term(course: Course) -> None:

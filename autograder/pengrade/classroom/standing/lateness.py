@@ -112,6 +112,13 @@ class LateClock:
         choices = (self.charged(each, earned, late.possible) for each in (plain, covered))
         return min(choices, key=lambda each: each.penalty)
 
+    @property
+    def usual_deadline(self) -> datetime | None:
+        """With the grace."""
+        if self.policy is None or self.policy.due is None:
+            return None
+        return self.policy.due + timedelta(minutes=self.policy.rules.grace_minutes)
+
     def deadline(self, member: Member, decided: dict[str, Decision]) -> datetime | None:
         """One student's own, with their extension and the grace."""
         if self.policy is None or (due := self.policy.due) is None:
@@ -125,6 +132,8 @@ class LateClock:
         for _, decided in team:
             if DAYS_LATE in decided:
                 return int(decided[DAYS_LATE].value)
+        if handin.lms == "site":
+            return in_zone(datetime.fromisoformat(handin.submitted_at), policy.zone)
         if self.times:
             listed = self.times.arrival(handin, [member for member, _ in team], policy)
             if listed is not None:

@@ -60,7 +60,11 @@ class LatePolicy:
     def deadline(self, text: str) -> datetime:
         """A date and time in ISO form. A date alone means 23:59."""
         day = len(text) == len("2027-01-15")
-        return _deadline((date if day else datetime).fromisoformat(text), self.zone, self.rules)
+        return self.moment((date if day else datetime).fromisoformat(text))
+
+    def moment(self, value: object) -> datetime:
+        """A time as TOML gives it, or as a person typed it. Raises ValueError."""
+        return _deadline(value, self.zone, self.rules)
 
 
 def read_keys(path: Path) -> dict[str, Any]:

@@ -1,0 +1,30 @@
+"""Handing in, and asking what came of it. The students' pages use this too."""
+
+from flask import Blueprint, abort, request
+
+from pengrade.classroom.site import receipts
+from pengrade.web.site.access import MEMBERS, STUDENTS, open_to
+from pengrade.web.site.visit import account, book_of, homework_called, moment, own_window, store
+from pengrade.web.visit import Id
+
+routes = Blueprint("api", __name__, url_prefix="/api")
+
+
+@routes.post("/homeworks/<name>/attempts")
+@open_to(STUDENTS)
+def hand_in(name: str) -> dict[str, object]:
+    if not own_window(homework_called(name)).takes_work:
+        abort(403, "This homework takes no work now.")
+    file = f"{name}.ipynb"
+    return {"id": receipts.add(store(), name, account(), file, request.get_data(), moment()).id}
+
+
+@routes.get("/attempts/<int(max=2147483647):number>")
+@open_to(MEMBERS)
+def attempt(number: Id) -> dict[str, object]:
+    receipt = receipts.find(store(), number)
+    if not receipt or not (account().is_staff or receipt.account == account().key):
+        abort(404, "There is no such attempt.")
+    book = book_of(homework_called(receipt.homework))
+    entry = book.entry(receipt.attempt) if book and receipt.attempt else None
+    return {"id": number, "status": entry.summary.status if entry else "queued"}

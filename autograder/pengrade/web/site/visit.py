@@ -1,0 +1,61 @@
+"""What the site's views need of the current request: the course, its store and the visitor."""
+
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+
+from flask import abort, current_app, g
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.site.accounts import Account
+from pengrade.classroom.site.store import open_store
+from pengrade.classroom.site.window import Window, window
+from pengrade.classroom.standing.course_file import Course, Homework, read_course
+from pengrade.errors import PengradeError
+from pengrade.web.visit import opened
+
+
+def course() -> Course:
+    """Read anew for each request, so a changed deadline or roster needs no restart."""
+    if "course" not in g:
+        g.course = read_course(current_app.config["COURSE"])
+    found: Course = g.course
+    return found
+
+
+def store() -> Database:
+    if "store" not in g:
+        g.store = opened(closing(open_store(current_app.config["COURSE"])))
+    found: Database = g.store
+    return found
+
+
+def account() -> Account:
+    found: Account = g.account
+    return found
+
+
+def moment() -> datetime:
+    """One time for the whole request."""
+    found: datetime = g.setdefault("moment", datetime.now(UTC))
+    return found
+
+
+def homework_called(name: str) -> Homework:
+    if name not in course().homeworks:
+        abort(404, "There is no such homework.")
+    return course().homeworks[name]
+
+
+def book_of(homework: Homework) -> Gradebook | None:
+    """None until the grader has opened its release."""
+    books: dict[str, Gradebook | None] = g.setdefault("books", {})
+    if homework.name not in books:
+        books[homework.name] = None
+        with suppress(PengradeError):
+            books[homework.name] = opened(Gradebook.open(homework.grades))
+    return books[homework.name]
+
+
+def own_window(homework: Homework) -> Window:
+    return window(store(), course(), homework, book_of(homework), account(), moment())

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.helpers.site import running_site
+
+
+@pytest.fixture
+def site(tmp_path):
+    yield from running_site(tmp_path)
