@@ -15,7 +15,7 @@ from msgspec.structs import asdict
 from pengrade.grading.replay import Run
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.names import Names
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import MasterCell, Question, Release, StockRelease, handout_cells
 
 BUILTINS = frozenset(vars(builtins))
@@ -66,7 +66,7 @@ class Homework:
             for statement in self.solved(slot):
                 if statement.is_import:
                     self.imported |= statement.names.binds
-                    modules = modules_imported_by(statement.node)
+                    modules = statement.modules
                     if all(module.partition(".")[0] in PLOTTING for module in modules):
                         self.plotting |= statement.names.binds
                 for name in statement.names.binds:

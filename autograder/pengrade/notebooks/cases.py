@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from pengrade.notebooks.names import Names
-from pengrade.notebooks.python import modules_imported_by, parse_cell
+from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, Question
 
 ALL_GLOBALS = "env"
@@ -67,7 +67,7 @@ def modules_imported_by_case(case: Case) -> set[str]:
         module
         for source in python_of(case)
         for statement in parse_cell(source).statements
-        for module in modules_imported_by(statement.node)
+        for module in statement.modules
     }
 
 
@@ -76,6 +76,6 @@ def strings_in(*sources: str) -> set[str]:
         node.value
         for source in sources
         for statement in parse_cell(source).statements
-        for node in ast.walk(statement.node)
+        for node in statement.nodes
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     }

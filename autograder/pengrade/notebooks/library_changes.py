@@ -9,7 +9,7 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 
 # Such as `set_option`, but not the methods that set something in an object.
 LIBRARY_SETTING = re.compile(r"options$|set_(?!index|axis|params|output|description|postfix)")
@@ -67,7 +67,7 @@ def leaves_libraries_alone(
 @lru_cache(2**12)
 def _imported(statement: Statement) -> list[tuple[str, str]]:
     found = []
-    for node in ast.walk(statement.node):
+    for node in statement.nodes:
         if isinstance(node, ast.ImportFrom) and not node.level:
             found += [
                 (each.asname or each.name, f"{node.module}.{each.name}") for each in node.names
@@ -82,7 +82,7 @@ def _imported(statement: Statement) -> list[tuple[str, str]]:
 @lru_cache(2**12)
 def _paths_in(statement: Statement) -> list[tuple[str, str, bool, bool]]:
     """Each name that it reads, the attributes after it, and whether it is set in or called on."""
-    nodes, rests = [*ast.walk(statement.node)], dict[ast.AST, str]()
+    nodes, rests = statement.nodes, dict[ast.AST, str]()
     set_in = {name_acted_on(node) for node in nodes if not isinstance(node, ast.Expr)}
     called_on = {name_acted_on(node) for node in nodes if isinstance(node, ast.Expr)}
     for node in nodes:
@@ -121,10 +121,13 @@ def name_acted_on(node: ast.AST) -> str:
     return ""
 
 
-def words_of(node: ast.AST) -> list[str]:
-    """The names in this very node, with or without a dot before them."""
-    fields = (getattr(node, field, None) for field in ("id", "attr", "name", "module"))
-    return [word for text in fields if isinstance(text, str) for word in text.split(".")]
+def words_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """The names in these very nodes, with or without a dot before them."""
+    texts = {
+        fields.get("id") or fields.get("attr") or fields.get("name") or fields.get("module")
+        for fields in (vars(node) for node in nodes if node._fields)
+    }
+    return {word for text in texts if isinstance(text, str) for word in text.split(".")}
 
 
 def modules_reached(files: Mapping[str, str], statements: Iterable[Statement]) -> dict[str, str]:
@@ -136,7 +139,7 @@ def modules_reached(files: Mapping[str, str], statements: Iterable[Statement]) -
     reached: dict[str, str] = {}
     waiting = list(statements)
     for statement in waiting:
-        packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
+        packages = {module.partition(".")[0] for module in statement.modules}
         for module in sources.keys() - reached.keys():
             if module.partition(".")[0] in packages:
                 reached[module] = sources[module]

@@ -95,10 +95,21 @@ def names_in(statement: ast.stmt) -> Names:
     return names
 
 
-def changes_what_it_did_not_make(statements: Iterable[ast.stmt]) -> bool:
+def children_of(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes` gives them, in half the time."""
+    children = []
+    for name in node._fields:
+        if type(value := getattr(node, name, None)) is list:
+            children += [each for each in value if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST):
+            children.append(value)
+    return children
+
+
+def changes_what_it_did_not_make(nodes: Iterable[ast.AST]) -> bool:
     """At any depth: `mine = COLUMNS; mine.sort()`, but not `found = []; found.sort()`."""
     made, borrowed, names = set[str](), set[str](), Names()
-    for node in (node for statement in statements for node in ast.walk(statement)):
+    for node in nodes:
         if isinstance(node, ast.Assign):
             value = node.value
             is_view = isinstance(value, ast.Call) and _called(value).startswith(_VIEW_PREFIXES)
@@ -125,7 +136,7 @@ def _scan(nodes: list[ast.AST], declared_global: set[str] | None = None) -> Name
                 names.opaque |= node.id in _OPAQUE_NAMES
             else:
                 names.binds.add(node.id)
-        elif type(node) is not ast.Constant:
+        elif node._fields and type(node) is not ast.Constant:
             nodes.extend(_visit(node, names, declared_global))
     return names
 
@@ -152,7 +163,7 @@ def _visit(node: ast.AST, names: Names, declared_global: set[str] | None) -> Ite
             _merge_scope(names, _scan([*node.body]), names.reads)
             return [*node.bases, *node.keywords, *node.decorator_list]
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
-            _merge_scope(names, _scan(list(ast.iter_child_nodes(node))), names.reads)
+            _merge_scope(names, _scan(children_of(node)), names.reads)
             return [node.generators[0].iter]
         case ast.alias():
             names.opaque |= node.name == "*"
@@ -161,7 +172,7 @@ def _visit(node: ast.AST, names: Names, declared_global: set[str] | None) -> Ite
             declared_global.update(node.names)
         case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
             names.binds.add(name)
-    return ast.iter_child_nodes(node)
+    return children_of(node)
 
 
 def _visit_function(

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from textwrap import dedent
 
-from pengrade.notebooks.names import Names, changes_what_it_did_not_make, names_in
+from pengrade.notebooks.names import Names, changes_what_it_did_not_make, children_of, names_in
 from pengrade.notebooks.newer_python import older_form
 
 MAX_CELL_CHARACTERS = 2_000_000
@@ -40,6 +40,26 @@ class Statement:
             return names_in(self.node)
         except RecursionError:
             return Names(opaque=True)
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Its own and all those inside it, outermost first."""
+        nodes: list[ast.AST] = [self.node]
+        for node in nodes:
+            if node._fields:
+                nodes += children_of(node)
+        return nodes
+
+    @cached_property
+    def modules(self) -> list[str]:
+        """Every one that an import anywhere inside may name: `from a import b` gives a and a.b."""
+        modules = []
+        for node in self.nodes:
+            if type(node) is ast.Import:
+                modules += [alias.name for alias in node.names]
+            elif type(node) is ast.ImportFrom and node.module and not node.level:
+                modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        return modules
 
     @property
     def first_line(self) -> int:
@@ -126,7 +146,7 @@ class Code:
     @cached_property
     def may_change_shared_values(self) -> bool:
         return self.names.opaque or changes_what_it_did_not_make(
-            s.node for s in self.readable_statements
+            node for s in self.readable_statements for node in s.nodes
         )
 
     @cached_property
@@ -151,17 +171,6 @@ def parse_cell(source: str) -> Code:
     source = re.sub("\r\n?", "\n", source.encode(errors="replace").decode())
     code = _parse(source)
     return code if code.error is None else _parse(_translate(source))
-
-
-def modules_imported_by(node: ast.AST) -> list[str]:
-    """Every module that an import anywhere inside may name: `from a import b` gives a and a.b."""
-    modules = []
-    for inner in ast.walk(node):
-        if isinstance(inner, ast.Import):
-            modules += [alias.name for alias in inner.names]
-        elif isinstance(inner, ast.ImportFrom) and inner.module and not inner.level:
-            modules += [inner.module, *(f"{inner.module}.{alias.name}" for alias in inner.names)]
-    return modules
 
 
 def _without_bad_members(broken: Code, header: int) -> tuple[Code, dict[int, str]]:

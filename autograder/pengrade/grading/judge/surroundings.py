@@ -16,7 +16,7 @@ from pengrade.notebooks.library_changes import (
     may_set_in_a_library,
     modules_reached,
     name_acted_on,
-    words_of,
+    words_in,
 )
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Case, Release, StockRelease
@@ -35,20 +35,22 @@ def setting_changed_by(case: Case, modules: Collection[str]) -> str:
 def may_change_a_library(release: Release) -> bool:
     """Whether a test, or a helper that it names, may leave a library other than it found it."""
     cases = [case for question in release.questions for case in question.cases]
-    trees: list[ast.AST] = []
+    trees: list[list[ast.AST]] = []
     for case in cases:
         wants = [e.want for e in examples_of(case)] if case.kind == "doctest" else [""]
         for source, want in zip(python_of(case), wants, strict=True):
-            nodes = (statement.node for statement in parse_cell(source).statements)
-            trees += [node.value if want and isinstance(node, ast.Expr) else node for node in nodes]
+            # An example that shows a value is not there for its effect.
+            trees += [
+                each.nodes[1:] if want and isinstance(each.node, ast.Expr) else each.nodes
+                for each in parse_cell(source).statements
+            ]
     helpers = _helper_statements(release)
     own = own_names(release)
-    imports = [s.node for s in master_statements(release) if s.is_import]
-    nodes_of = cache(lambda tree: [*ast.walk(tree)])
+    imports = [s.nodes for s in master_statements(release) if s.is_import]
     libraries = {
         alias.asname or alias.name.partition(".")[0]
-        for tree in [*trees, *imports, *(statement.node for statement, _ in helpers)]
-        for node in nodes_of(tree)
+        for nodes in [*trees, *imports, *(statement.nodes for statement, _ in helpers)]
+        for node in nodes
         if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
         for alias in node.names
         if (getattr(node, "module", "") or alias.name).partition(".")[0] not in own
@@ -56,16 +58,13 @@ def may_change_a_library(release: Release) -> bool:
     every = (s for case in cases for text in python_of(case) for s in parse_cell(text).statements)
     paths = imports_in([*every, *master_statements(release), *(each for each, _ in helpers)])
     settings = {name for name, each in paths.items() if any(map(_is_a_setting, each))}
-    for tree in trees:
-        if any(
-            may_set_in_a_library(node) or name_acted_on(node) in libraries
-            for node in nodes_of(tree)
-        ):
+    for nodes in trees:
+        if any(may_set_in_a_library(node) or name_acted_on(node) in libraries for node in nodes):
             return True
-        words = {word for node in nodes_of(tree) for word in words_of(node)}
+        words = words_in(nodes)
         if words & settings:
             return True
-        trees += [statement.node for statement, names in helpers if names & words]
+        trees += [statement.nodes for statement, names in helpers if names & words]
         helpers = [(statement, names) for statement, names in helpers if not names & words]
     return any(setting_changed_by(case, libraries) for case in cases)
 
@@ -117,7 +116,7 @@ def _has_unknown_decorator(statement: Statement) -> bool:
 def _changes(case: Case) -> tuple[set[str], set[tuple[str, str]], set[str]]:
     used, assigned, imported = set(), set(), set()
     for statement in (s for source in python_of(case) for s in parse_cell(source).statements):
-        for node in ast.walk(statement.node):
+        for node in statement.nodes:
             match node:
                 case ast.Attribute(ctx=ast.Store()):
                     owner, _, name = ast.unparse(node).partition(".")

@@ -19,7 +19,7 @@ from pengrade.grading.judge.supplied import (
     run_together,
 )
 from pengrade.notebooks.cases import names_tested_by
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
 from pengrade.sandbox.wire.copies import mutables_in, objects_in
 from pengrade.sandbox.wire.digests import digest
@@ -98,7 +98,7 @@ class TrustedNames:
         return name in question.trusted_names and name in self._values_of(question)
 
     def _import(self, statement: Statement) -> None:
-        packages = {module.partition(".")[0] for module in modules_imported_by(statement.node)}
+        packages = {module.partition(".")[0] for module in statement.modules}
         if packages & {"otter", "google"}:
             return
         # A module that the student hands in, or that the notebook writes, is the worker's to find.

@@ -108,5 +108,5 @@ def _is_literal(statement: Statement, constants: Set[str]) -> bool:
         isinstance(statement.node, ast.Assign | ast.AnnAssign | ast.FunctionDef)
         and statement.names.uses <= constants
         and not statement.names.reads_files
-        and not any(isinstance(node, ast.arg) for node in ast.walk(statement.node))
+        and not any(isinstance(node, ast.arg) for node in statement.nodes)
     )

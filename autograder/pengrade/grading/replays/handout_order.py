@@ -25,7 +25,7 @@ from pengrade.grading.locate.readings import Reading, likest_question
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.notebook_order import past_failures
 from pengrade.notebooks.names import Names
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 
 # Past this many statements, helpers are left to the replay in the notebook's own order.
 _MAX_HELPERS = 200
@@ -169,10 +169,7 @@ class _Build:
 
     def _files_for(self, statements: Sequence[Statement]) -> set[str]:
         modules = self._layout.modules.keys()
-        loads = (
-            s.names.reads_files or (modules and modules & modules_imported_by(s.node))
-            for s in statements
-        )
+        loads = (s.names.reads_files or (modules and modules & s.modules) for s in statements)
         return {_FILES} if any(loads) else set()
 
     def _add(

@@ -17,8 +17,8 @@ from pengrade.grading.replay import Check, Replay, Step
 from pengrade.grading.replays.slicing import runs_in
 from pengrade.grading.replays.trials import Trial
 from pengrade.grading.replays.unseen import statements_in, unseen_in
-from pengrade.notebooks.library_changes import words_of
-from pengrade.notebooks.python import Statement, modules_imported_by
+from pengrade.notebooks.library_changes import words_in
+from pengrade.notebooks.python import Statement
 
 _COMPUTING = {
     *("numpy", "pandas", "scipy", "sklearn", "torch", "math", "statistics", "random", "typing"),
@@ -109,10 +109,9 @@ def _holds_nothing(statement: Statement) -> bool:
             held = [*node.args.defaults, *node.args.kw_defaults]
         case _:
             return False
-    words = (word for part in ast.walk(node) for word in words_of(part))
     return (
         all(isinstance(part, _FIXED) for each in filter(None, held) for part in ast.walk(each))
-        and all(module.partition(".")[0] in _COMPUTING for module in modules_imported_by(node))
+        and all(module.partition(".")[0] in _COMPUTING for module in statement.modules)
         and not (statement.names.reads_files or statement.names.uses_files)
-        and not any(map(_REACHING_OUT.search, words))
+        and not any(map(_REACHING_OUT.search, words_in(statement.nodes)))
     )

@@ -150,7 +150,7 @@ def _only_draws(homework: Homework, run: Run) -> bool:
     figures: set[str] = set()
     nodes: list[ast.AST] = []
     for statement in code.statements:
-        nodes += ast.walk(statement.node)
+        nodes += statement.nodes
         match statement.node:
             case ast.Assign(value=ast.Call()):
                 figures |= statement.names.binds

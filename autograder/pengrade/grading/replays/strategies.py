@@ -21,7 +21,7 @@ from pengrade.grading.replays.self_contained import OwnFailures
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
 from pengrade.grading.replays.trials import Trial
 from pengrade.grading.replays.unseen import statements_in, unseen_in
-from pengrade.notebooks.python import Code, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Code, parse_cell
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
 _EARLIER = "With your own earlier answers its tests come out differently, so check those too."
@@ -91,7 +91,7 @@ class Notebook:
         for error in trial.errors:
             (run,) = runs_in([trial.steps[error.step]])
             for statement in parse_cell(run.source).statements[error.statement :][:1]:
-                imported = modules_imported_by(statement.node)
+                imported = statement.modules
                 self.module_failed |= not self.layout.modules.keys().isdisjoint(imported)
 
 

@@ -20,9 +20,9 @@ from pengrade.notebooks.library_changes import (
     leaves_libraries_alone,
     may_set_in_a_library,
     modules_reached,
-    words_of,
+    words_in,
 )
-from pengrade.notebooks.python import Statement, modules_imported_by, parse_cell
+from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.release_files import module_sources
 
 # Gauges of memory count too, since a statement that is not run takes none.
@@ -164,25 +164,23 @@ def _carriers(
 @lru_cache(2**12)
 def _words(statement: Statement) -> frozenset[str]:
     """To import a name is not yet to use it, and to sleep is not to read the clock."""
-    words = {f"import {name.partition('.')[0]}" for name in modules_imported_by(statement.node)}
-    nodes = [] if statement.is_import else [*ast.walk(statement.node)]
+    words = {f"import {name.partition('.')[0]}" for name in statement.modules}
+    nodes = [] if statement.is_import else statement.nodes
     sleepers = {
-        node.value for node in nodes if isinstance(node, ast.Attribute) and node.attr == "sleep"
+        node.value for node in nodes if type(node) is ast.Attribute and node.attr == "sleep"
     }
-    for node in nodes:
-        if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
-            # As in `np.datetime64("now")`, and in code that is given as text.
-            if text in ("now", "today") or statement.names.opaque:
-                words.update(re.findall(r"\w+", text))
-                words.update(f"import {name}" for name in re.findall(r"(\w+)\.py", text))
-        elif node not in sleepers and not isinstance(node, ast.alias | ast.ImportFrom):
-            words.update(words_of(node))
-    return frozenset(words)
+    for text in (node.value for node in nodes if type(node) is ast.Constant):
+        # As in `np.datetime64("now")`, and in code that is given as text.
+        if isinstance(text, str) and (text in ("now", "today") or statement.names.opaque):
+            words.update(re.findall(r"\w+", text))
+            words.update(f"import {name}" for name in re.findall(r"(\w+)\.py", text))
+    named = (n for n in nodes if n not in sleepers and type(n) not in (ast.alias, ast.ImportFrom))
+    return frozenset(words | words_in(named))
 
 
 @lru_cache(2**12)
 def _renamed(statement: Statement) -> list[tuple[str, str]]:
-    aliases = (node for node in ast.walk(statement.node) if isinstance(node, ast.alias))
+    aliases = (node for node in statement.nodes if isinstance(node, ast.alias))
     return [(each.name.rpartition(".")[2], each.asname) for each in aliases if each.asname]
 
 
@@ -193,7 +191,7 @@ def _names_a_clock(statement: Statement) -> bool:
 
 @lru_cache(2**12)
 def _sets_attributes(statement: Statement) -> bool:
-    return any(map(may_set_in_a_library, ast.walk(statement.node)))
+    return any(map(may_set_in_a_library, statement.nodes))
 
 
 def _only_defines(statement: Statement) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 
 from pengrade.notebooks.cases import python_of
-from pengrade.notebooks.python import modules_imported_by, parse_cell
+from pengrade.notebooks.python import parse_cell
 from pengrade.records import MasterRelease
 from pengrade.release_files import module_sources
 
@@ -20,7 +20,7 @@ def imported_modules(sources: Iterable[str]) -> list[str]:
             module
             for source in sources
             for statement in parse_cell(source).readable_statements
-            for module in modules_imported_by(statement.node)
+            for module in statement.modules
             if _is_installed(module.partition(".")[0])
         }
     )

@@ -53,7 +53,7 @@ def stand_ins(homework: Homework, public: set[str]) -> dict[str, tuple[str, ...]
 def _not_renameable(statements: list[Statement]) -> set[str]:
     """Names that also occur where renaming every use would change the meaning."""
     names: set[str] = set()
-    for node in (node for statement in statements for node in ast.walk(statement.node)):
+    for node in (node for statement in statements for node in statement.nodes):
         match node:
             case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
                 names.add(name)

@@ -19,21 +19,36 @@ _PIECE_BYTES = 2**23
 
 
 class Hash:
-    """It gives up after `limit` bytes, or when `check` raises."""
+    """It gives up after `limit` bytes, or when `check` raises.
+
+    It holds up to a piece's worth back, so that little is hashed of a value that proves too large.
+    """
 
     def __init__(self, limit: float = math.inf, check: Callable[[], None] = lambda: None) -> None:
-        self.sha, self._room, self._check = hashlib.sha256(), limit, check
+        self._sha, self._room, self._check = hashlib.sha256(), limit, check
+        self._held: list[memoryview] = []
+        self._held_bytes = 0
 
     def write(self, data: Any) -> None:
         view = pickle.PickleBuffer(data).raw()
         self._room -= len(view)
         if self._room < 0:
             raise OverflowError
-        for start in range(0, len(view), _PIECE_BYTES):
-            self._check()
-            self.sha.update(view[start : start + _PIECE_BYTES])
+        self._check()
+        self._held.append(view)
+        self._held_bytes += len(view)
+        if self._held_bytes > _PIECE_BYTES:
+            self.digest()
 
     write_array = write
+
+    def digest(self) -> bytes:
+        for view in self._held:
+            for start in range(0, len(view), _PIECE_BYTES):
+                self._check()
+                self._sha.update(view[start : start + _PIECE_BYTES])
+        self._held, self._held_bytes = [], 0
+        return self._sha.digest()
 
 
 class Describer(pickle.Pickler):
@@ -45,7 +60,7 @@ class Describer(pickle.Pickler):
 
     def digest(self, value: object) -> bytes:
         self.dump(value)
-        return self._into.sha.digest()
+        return self._into.digest()
 
     def parts_of(self, value: Any) -> object:
         raise NotImplementedError

@@ -8,6 +8,7 @@ import decimal
 import dis
 import gc
 import hashlib
+import math
 import os
 import re
 import sys
@@ -35,6 +36,9 @@ from pengrade.sandbox.worker.understood import (
 # Code that uses these can reach any name or attribute.
 _OPAQUE = {"eval", "exec", "globals", "locals", "vars", "get_ipython", "__import__", "setattr"}
 _CONSTANTS = (type(None), int, float, complex, str, bytes, np.number, np.dtype, CodeType)
+# For digesting an input twice: before its statement runs, and after.
+_BYTES_A_SECOND = 2**29
+_ALWAYS_TRIED_BYTES = 2**26
 _HOLDERS = (tuple, frozenset, CellType, MethodType)
 
 
@@ -46,6 +50,10 @@ class Allowance:
 
     def leave_at_least(self, seconds: float) -> None:
         self.deadline = max(self.deadline, time.process_time() + seconds)
+
+    def bytes_left(self) -> float:
+        """How much it is worth beginning to digest."""
+        return max(_ALWAYS_TRIED_BYTES, (self.deadline - time.process_time()) * _BYTES_A_SECOND)
 
     def check(self) -> None:
         if time.process_time() > self.deadline:
@@ -142,7 +150,8 @@ class Inputs:
         return self._digest(path.read_bytes()) if path.is_file() else b""
 
     def _digest(self, value: object) -> bytes:
-        return _Describer(self, self._allowance).digest(value)
+        limit = self._allowance.bytes_left() if self._is_following else math.inf
+        return _Describer(self, Hash(limit, self._allowance.check)).digest(value)
 
     def description_of(self, value: Any) -> tuple[Any, ...] | None:
         """What the notebook's own code consists of. A pickle would give only its name."""
@@ -197,8 +206,8 @@ class Inputs:
 
 
 class _Describer(Describer, cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, inputs: Inputs, allowance: Allowance) -> None:
-        super().__init__(Hash(check=allowance.check))
+    def __init__(self, inputs: Inputs, into: Hash) -> None:
+        super().__init__(into)
         self._inputs = inputs
 
     def parts_of(self, value: Any) -> object:
