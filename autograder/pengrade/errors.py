@@ -5,6 +5,10 @@ class PengradeError(Exception):
     """A command cannot go on. The message names the cause and, where there is one, the fix."""
 
 
+class BusyError(PengradeError):
+    """Nothing is wrong with what was asked, and it may work later."""
+
+
 class UngradableError(PengradeError):
     """One submission cannot be graded. It gets a row with this cause, and the batch goes on."""
 

@@ -6,6 +6,7 @@ import sys
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
 from pengrade.records import Release
 
@@ -22,6 +23,11 @@ def usable_cores() -> int:
             quota, period = map(int, _CPU_QUOTA.read_text().split())
             cores = min(cores, math.ceil(quota / period))
     return cores
+
+
+def refuse_both(container: bool, scheduler: str | None) -> None:
+    if container and scheduler:
+        raise PengradeError("Choose --container or --scheduler, not both.")
 
 
 def make_grader(

@@ -66,10 +66,7 @@ class LocalGrader:
             while True:
                 # Lanes get their next job before the caller spends time on the last result.
                 batch = list(islice(waiting, self._workers - len(busy)))
-                tasks = [
-                    _Assignment(self._idle.pop() if self._idle else self._open(), job)
-                    for job in batch
-                ]
+                tasks = [_Assignment(self._free_lane(), job) for job in batch]
                 busy |= {task.lane.connection: task for task in tasks}
                 for task in tasks:
                     _send(task)
@@ -84,6 +81,12 @@ class LocalGrader:
         finally:
             for task in busy.values():
                 task.lane.close()
+
+    def _free_lane(self) -> Lane:
+        # With no look first, since another thread may take the last one.
+        with suppress(IndexError):
+            return self._idle.pop()
+        return self._open()
 
     def _open(self) -> Lane:
         assert self._warm is not None, "use LocalGrader in a `with` statement"

@@ -5,11 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from pengrade.errors import PengradeError
-
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, help="How many to grade at once. Default: one a core."),
+]
+Container = Annotated[
+    bool, typer.Option("--container", help="Grade in Docker or Podman (macOS and Windows).")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
 ]
 Grades = Annotated[
     Path, typer.Argument(metavar="GRADES", help="The folder that `pengrade grade` wrote.")
@@ -25,12 +29,8 @@ def grade(
         Path, typer.Option("--output", "-o", metavar="GRADES", help="The folder for the grades.")
     ],
     jobs: Jobs = None,
-    container: Annotated[
-        bool, typer.Option("--container", help="Grade in Docker or Podman (macOS and Windows).")
-    ] = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
-    ] = None,
+    container: Container = False,
+    scheduler: Scheduler = None,
     roster: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A class list. It is remembered. Default: the course's."),
@@ -41,14 +41,13 @@ def grade(
     ] = None,
 ) -> None:
     """Grade a class. Run it again to go on, or to regrade what has changed."""
-    from pengrade.backends.choose import make_grader, usable_cores
+    from pengrade.backends.choose import make_grader, refuse_both, usable_cores
     from pengrade.classroom.batch.run import run_batch
     from pengrade.classroom.batch.summary import summary_text
     from pengrade.classroom.gradebook.entries import GradedWith
     from pengrade.release_files import load_release
 
-    if container and scheduler:
-        raise PengradeError("Choose --container or --scheduler, not both.")
+    refuse_both(container, scheduler)
     try:
         loaded, cores = load_release(release), jobs or usable_cores()
         outcome = run_batch(

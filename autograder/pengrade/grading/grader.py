@@ -13,4 +13,7 @@ class Grader(Protocol):
     def __exit__(self, *exception: object) -> None: ...
 
     def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[str, Result]]:
-        """Each job's key and result, in any order. Jobs are drawn only as they are needed."""
+        """Each job's key and result, in any order. Jobs are drawn only as they are needed.
+
+        Several threads may call this at once.
+        """

@@ -43,7 +43,7 @@ def test_version_1_opens_whole(version_1):
 
 def test_version_1_is_upgraded_to_keep_decisions_on_held_work(version_1):
     with Gradebook.open(version_1) as book:
-        assert book.database.run("PRAGMA user_version") == [(database.SCHEMA_VERSION,)]
+        assert book.database.run("PRAGMA user_version") == [(len(database.MIGRATIONS),)]
         assert [row.holds for row in standings(book)] == [()] * 4
     with Gradebook.for_grading(version_1, RELEASE) as book:
         settle(book, hand_in(book, 1, vote=0, holds=(TQDM,)), "award")
@@ -78,7 +78,6 @@ def test_an_old_download_does_not_undo_a_resubmission_that_version_1_stored(vers
 def test_an_older_gradebook_takes_the_steps_that_it_lacks(version_1, monkeypatch):
     step = "ALTER TABLE marks ADD COLUMN mood TEXT"
     monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, step))
-    monkeypatch.setattr(database, "SCHEMA_VERSION", database.SCHEMA_VERSION + 1)
     for _ in range(2):
         with Gradebook.open(version_1) as book:
             assert book.database.run("SELECT mood FROM marks") == [(None,)] * 3

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -72,12 +73,13 @@ class Feed:
     fresh: set[int] = field(default_factory=set)
     # Handed to the grader and not yet back, by job key.
     _in_flight: dict[str, tuple[Work, Code]] = field(default_factory=dict)
+    _keys: Iterator[int] = field(default_factory=count)
     # A grader may pull jobs on a thread of its own, and the gradebook takes one at a time.
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
     def jobs(self, sources: Iterable[Parcel | Entry]) -> Iterator[Job]:
         """Read each when its turn comes. One that needs no grader is settled on the spot."""
-        for position, each in enumerate(sources):
+        for each in sources:
             work = self._from_parcel(each) if isinstance(each, Parcel) else self._from_book(each)
             if work is None:
                 with self._lock:
@@ -85,7 +87,12 @@ class Feed:
             elif isinstance(work.content, Result):
                 self._store(work, work.content)
             else:
-                job = Job(str(position), work.content.submission, journal=self._journal(work))
+                job = Job(
+                    str(next(self._keys)),
+                    work.content.submission,
+                    public_first=work.handin.lms == "site",
+                    journal=self._journal(work),
+                )
                 self._in_flight[job.key] = work, work.content
                 if job.journal and (result := recall(self.homework.indexed, job)):
                     self.finish(job.key, result)
@@ -99,6 +106,17 @@ class Feed:
             for report in (result.full, result.public)
         )
         self._store(work, replace(result, full=full, public=public))
+
+    def forget(self, key: str) -> None:
+        """For a job that will get no result."""
+        self._in_flight.pop(key, None)
+
+    def attempt_in(self, file: str) -> int:
+        """The id of the attempt in a parcel that has been dealt with."""
+        with self._lock:
+            sighting = self.book.runs.sighting(self.source, file)
+        assert sighting, "the parcel has no result yet"
+        return sighting.entry_id
 
     def needs_grading(self, entry: Entry) -> bool:
         return entry.outdated or entry.summary.status == "fault" or self._may_be_mended(entry)

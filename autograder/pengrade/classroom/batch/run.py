@@ -21,6 +21,7 @@ from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.classroom.intake.parcels import Parcel
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.course_place import note_place, roster_for
+from pengrade.classroom.standing.course_roster import CourseRoster
 from pengrade.classroom.standing.final_grades import write_final_grades
 from pengrade.classroom.standing.scale import note_scale
 from pengrade.classroom.standing.sentences import newer_work_lines
@@ -29,6 +30,8 @@ from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
 from pengrade.records import Release
 from pengrade.system.files import remove_partial_files
+
+_STORED = "gradebook:"
 
 # Given how many workers could be kept busy.
 OpenGrader = Callable[[int], AbstractContextManager[Grader]]
@@ -89,10 +92,8 @@ def run_batch(
             told_apart(each, book, submissions, homework, alone=not found[1:]) for each in found
         ]
         leaving = _no_longer_handed_in(book, submissions, parcels)
-        note_place(book)
         listed = {each.id: str(each.student) for each in book.members() if each.listed}
-        if of_course and of_course.give_to(book):
-            note_scale(book, of_course.roster)
+        take_course_roster(book, of_course)
         if class_list:
             book.register.remember(class_list)
             note_scale(book, class_list)
@@ -130,6 +131,37 @@ def run_batch(
             not_downloaded=newer_work_lines(rows, with_newer_work(book.register)),
             seconds=time.monotonic() - started,
         )
+
+
+def regrade_stored(
+    release: Release, grades: Path, open_grader: OpenGrader, graded_with: GradedWith
+) -> tuple[int, list[Move]]:
+    """With no download. Returns how many attempts had an older release, and which scores moved."""
+    with Gradebook.for_grading(grades, release) as book:
+        book.database.set_fact("graded_with", graded_with)
+        feed = Feed(book, _STORED, LazyHomework(release))
+        work, scores = _stored_work_to_grade(feed, []), scores_by_student(book)
+        # Another run that was stopped stays unfinished, or export would miss the rest of its work.
+        is_ours = book.runs.current()[1] == _STORED if book.runs.unfinished else bool(work)
+        if is_ours:
+            book.runs.begin(_STORED, scores)
+            scores = book.runs.scores_before or scores
+        had = {entry.handin.file for entry in book.entries()}
+        _grade(feed, work, open_grader)
+        # Work that came in meanwhile has not moved.
+        moves = [each for each in moves_since(scores, book) if each.file in had]
+        if feed.stored or moves:
+            write_moves(moves, grades)
+        refresh_outputs(book)
+        if is_ours:
+            book.runs.finish()
+        return feed.stored or len(moves), moves
+
+
+def take_course_roster(book: Gradebook, roster: CourseRoster | None) -> None:
+    note_place(book)
+    if roster and roster.give_to(book):
+        note_scale(book, roster.roster)
 
 
 def refresh_outputs(book: Gradebook) -> None:

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.enrolment import decode_particulars
 from pengrade.classroom.lms.directory import id_key
+from pengrade.classroom.site import receipts, tasks
+from pengrade.classroom.site.store import open_store, store_path
 from pengrade.classroom.standing.causes import held_listing
 from pengrade.classroom.standing.course_place import place_of
 from pengrade.classroom.standing.course_roster import course_roster
@@ -23,6 +26,15 @@ def check_graded(book: Gradebook) -> None:
             f"`pengrade grade` is still running on {book.folder}, or was stopped. "
             "Let it finish, or run it again, and then export."
         )
+    if (place := place_of(book)) and store_path(folder := place.course.path.parent).exists():
+        with closing(open_store(folder)) as store:
+            count = len(receipts.outstanding(store, place.name, book))
+            count += sum(bool(each.order.download) for each in tasks.waiting(store, place.name))
+        if count:
+            raise PengradeError(
+                f"The course site has yet to grade {counted(count, 'hand-in')} for {place.name}. "
+                "Let `pengrade serve` run until its queue is empty, and then export."
+            )
 
 
 def check_ready(

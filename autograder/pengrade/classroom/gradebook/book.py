@@ -25,7 +25,7 @@ from pengrade.classroom.gradebook.register import Register
 from pengrade.classroom.gradebook.rubric import follow_master
 from pengrade.classroom.gradebook.runs import Runs
 from pengrade.classroom.gradebook.upgrade import find_students
-from pengrade.errors import PengradeError
+from pengrade.errors import BusyError, PengradeError
 from pengrade.records import Handin, Release, Result, Submission
 from pengrade.release_files import decode_release, release_digest
 
@@ -60,9 +60,9 @@ class Gradebook:
         try:
             lock = filelock.FileLock(folder / ".grading.lock").acquire(blocking=False)
         except filelock.Timeout as error:
-            raise PengradeError(
-                f"Another `pengrade grade` is already running on {folder}. "
-                "Wait for it to finish, or stop it, then run this one again."
+            raise BusyError(
+                f"Another `pengrade grade` is already running on {folder}, or the course site is "
+                "regrading it. Wait for it to finish, or stop it, then run this one again."
             ) from error
         with lock, closing(Database(folder / FILE_NAME)) as database:
             find_students(database)

@@ -91,6 +91,8 @@ def _choose(
         return pick.attempt, "newer" if max(ids[ids.index(pick.attempt) :]) > pick.value else ""
     if former := [each.id for each in present if each.former]:
         return former[-1], "team"
+    # The site tells a student at once that a file which it cannot grade does not count.
+    present = [each for each in present if not _was_turned_down(database, each)] or present
     ours = [each for each in present if each.graded or not _is_astray(database, each)] or present
     return ours[-1].id, "astray" if ours[-1] != present[-1] else _doubt(database, ours)
 
@@ -127,6 +129,11 @@ def _doubt(database: Database, present: list[Arrival]) -> Doubt:
 
 def _points(database: Database, attempt: Arrival) -> float:
     return sum(_summary(database, attempt).scores.values())
+
+
+def _was_turned_down(database: Database, attempt: Arrival) -> bool:
+    is_doubtful = attempt.handin.lms == "site" and not attempt.graded
+    return is_doubtful and _summary(database, attempt).status == "ungradable"
 
 
 def _is_astray(database: Database, attempt: Arrival) -> bool:

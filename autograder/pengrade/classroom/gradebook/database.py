@@ -15,7 +15,6 @@ from pengrade.errors import PengradeError
 
 FILE_NAME = "gradebook.sqlite"
 BUSY_SECONDS = 30
-SCHEMA_VERSION = len(MIGRATIONS)
 
 Fact = TypeVar("Fact")
 
@@ -26,8 +25,9 @@ _kept: dict[tuple[Path, str], tuple[object, object]] = {}
 class Database:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
-        self.path, self._migrations = path, migrations
+    def __init__(self, path: Path, migrations: Sequence[str] = ()) -> None:
+        """With no migrations of its own, it is a gradebook."""
+        self.path, self._migrations = path, migrations or MIGRATIONS
         with _explained(path):
             self._connection = sqlite3.connect(
                 path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False

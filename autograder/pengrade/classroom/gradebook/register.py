@@ -1,7 +1,7 @@
 """Whose each attempt is: as a person decided, or else as the rosters or the hand-in say."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,15 +35,8 @@ class Register:
     @cached_property
     def rosters(self) -> list[Remembered]:
         """Newest first. The class is everyone on any of them."""
-        found = []
         query = "SELECT path, content, students FROM rosters ORDER BY id DESC"
-        for path, content, students in self.database.run(query):
-            roster, by_line = parse_roster(Path(path), content), _decode_lines(students)
-            ids = {
-                each: by_line[each.row.line] for each in roster.people if each.row.line in by_line
-            }
-            found.append(Remembered(roster, ids, Finder(roster)))
-        return found
+        return [_remembered(*row) for row in self.database.run(query)]
 
     def remember(self, roster: Roster, *, only_adds: bool = False) -> None:
         """With `only_adds`, nobody leaves the class: a sheet for an upload may be one section's."""
@@ -66,13 +59,14 @@ class Register:
             )
             on_any = "SELECT value FROM rosters, json_each(students)"
             database.run(f"UPDATE students SET listed = id IN ({on_any})")
-            self.__dict__.pop("rosters", None)
             everything = database.run("SELECT id FROM submissions")
             self.assign((number for (number,) in everything), new_roster=True)
 
     def assign(self, entry_ids: Iterable[int], *, new_roster: bool = False) -> None:
         """Work out afresh whose these attempts are, and which attempts count for those students."""
         database, touched = self.database, set()
+        # Another connection may have brought a new one.
+        self.__dict__.pop("rosters", None)
         for entry_id in list(entry_ids):
             [(text,)] = database.run("SELECT handin FROM submissions WHERE id = ?", entry_id)
             handin = decode_handin(text)
@@ -183,6 +177,13 @@ class Register:
         groups = {each.group for each in people}
         team = groups.pop() if len(people) > 1 and len(groups) == 1 else ""
         return team or ", ".join(filter(None, (each.student.name for each in people)))
+
+
+@lru_cache(maxsize=16)
+def _remembered(path: str, content: bytes, students: str) -> Remembered:
+    roster, by_line = parse_roster(Path(path), content), _decode_lines(students)
+    ids = {each: by_line[each.row.line] for each in roster.people if each.row.line in by_line}
+    return Remembered(roster, ids, Finder(roster))
 
 
 def _still_listed(

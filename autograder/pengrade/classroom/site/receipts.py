@@ -6,6 +6,7 @@ from datetime import datetime
 import msgspec
 import zstandard
 
+from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.site.accounts import Account
 from pengrade.records import Handin, Record, Student
@@ -52,9 +53,36 @@ def add(
     )
 
 
-def note_attempt(store: Database, receipt_id: int, attempt: int | None) -> None:
-    """None puts it back in the queue."""
+def note_attempt(store: Database, receipt_id: int, attempt: int) -> None:
     store.run("UPDATE receipts SET attempt = ? WHERE id = ?", attempt, receipt_id)
+
+
+def outstanding(store: Database, homework: str, book: Gradebook) -> list[int]:
+    """Those that this gradebook lacks: the queued ones, and any lost with an older backup."""
+    stored = set(
+        book.database.run(
+            "SELECT json_extract(handin, '$.serial'), id FROM submissions"
+            " WHERE json_extract(handin, '$.lms') = 'site'"
+        )
+    )
+    rows = store.run("SELECT id, attempt FROM receipts WHERE homework = ?", homework)
+    return [row[0] for row in rows if row not in stored]
+
+
+def queue_again(store: Database, homework: str, book: Gradebook) -> None:
+    """Also those that could not be read, since the gradebook has nothing of them to regrade."""
+    unread = book.database.run(
+        "SELECT json_extract(handin, '$.serial') FROM submissions"
+        " WHERE json_extract(handin, '$.lms') = 'site' AND id NOT IN (SELECT submission FROM code)"
+        " AND (release_digest != ? OR json_extract(summary, '$.status') = 'fault')",
+        book.release_digest,
+    )
+    numbers = as_json([*outstanding(store, homework, book), *(number for (number,) in unread)])
+    store.run(
+        "UPDATE receipts SET attempt = NULL WHERE homework = ? AND attempt IS NOT NULL"
+        " AND id IN (SELECT value FROM json_each(?))",
+        *(homework, numbers),
+    )
 
 
 def content_of(store: Database, receipt_id: int) -> bytes:

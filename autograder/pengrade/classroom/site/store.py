@@ -35,6 +35,14 @@ _MIGRATIONS = (
     CREATE INDEX receipts_queued ON receipts (id) WHERE attempt IS NULL;
     CREATE TABLE files (receipt INTEGER PRIMARY KEY REFERENCES receipts, content BLOB NOT NULL);
 
+    CREATE TABLE tasks (
+        id INTEGER PRIMARY KEY,
+        homework TEXT NOT NULL,
+        at TEXT NOT NULL,
+        ordered TEXT NOT NULL,
+        outcome TEXT NOT NULL DEFAULT '{}'
+    );
+
     CREATE TABLE publications (
         id INTEGER PRIMARY KEY,
         homework TEXT NOT NULL,

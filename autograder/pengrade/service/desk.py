@@ -1,0 +1,111 @@
+"""One homework under one release: its gradebook, and the grading of a receipt into it."""
+
+import io
+from contextlib import AbstractContextManager, ExitStack, suppress
+from pathlib import Path
+
+from pengrade.classroom.batch.feed import Feed
+from pengrade.classroom.batch.run import take_course_roster
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.database import FILE_NAME
+from pengrade.classroom.intake.copies import LazyHomework
+from pengrade.classroom.intake.parcels import Parcel
+from pengrade.classroom.intake.tree import File
+from pengrade.classroom.site.receipts import Receipt
+from pengrade.classroom.standing.course_file import Homework
+from pengrade.classroom.standing.course_place import roster_for
+from pengrade.errors import PengradeError
+from pengrade.grading.grader import Grader
+from pengrade.records import Job, Submission, handout_cells
+from pengrade.release_files import MANIFEST, load_release, release_digest
+from pengrade.service.graders import Graders
+
+_SOURCE = "site:receipts"
+
+
+class Desk:
+    def __init__(self, homework: Homework, graders: Graders) -> None:
+        """Raises PengradeError if the release or the gradebook cannot be used."""
+        self.homework, self._graders = homework, graders
+        self._release_stamp = release_stamp(homework)
+        self.release = load_release(homework.release)
+        self._digest = release_digest(self.release)
+        self._roster = roster_for(homework.grades, self.release)
+        self._adopt_release()
+        with ExitStack() as opened:
+            # One for the loop's own thread, and one that the feed shares out between the turns.
+            self.book, fed = (opened.enter_context(Gradebook.open(homework.grades)) for _ in "ab")
+            take_course_roster(self.book, self._roster)
+            self.close = opened.pop_all().close
+        self._feed = Feed(fed, _SOURCE, LazyHomework(self.release))
+        self._book_file = _file_number(self.book.database.path)
+        self.has_new_work = False
+
+    @property
+    def is_current(self) -> bool:
+        return (
+            release_stamp(self.homework) == self._release_stamp
+            and _file_number(self.homework.grades / FILE_NAME) == self._book_file
+            and self.book.database.fact_text("release_digest") == self._digest
+        )
+
+    def follow_roster(self) -> None:
+        if (roster := roster_for(self.homework.grades, self.release)) is not self._roster:
+            take_course_roster(self.book, roster)
+            self._roster, self.has_new_work = roster, True
+
+    def counts(self, condition: str) -> bool:
+        """Whether any attempt that counts, and whose code is stored, meets this SQL condition."""
+        return bool(
+            self.book.database.run(
+                "SELECT 1 FROM students JOIN submissions ON submissions.id = counted"
+                f" JOIN code ON code.submission = counted WHERE {condition} LIMIT 1"
+            )
+        )
+
+    def grader(self) -> AbstractContextManager[Grader]:
+        return self._graders.using(self.homework.name, self.release)
+
+    def grade(self, receipt: Receipt, content: bytes) -> int:
+        """Its attempt's id. A receipt that is graded twice is still one attempt."""
+        file = File(receipt.file, len(content), receipt.sha256, lambda: io.BytesIO(content))
+        for job in self._feed.jobs([Parcel(receipt.handin, (file,))]):
+            try:
+                with self.grader() as grader:
+                    [(key, result)] = grader.grade([job])
+                self._feed.finish(key, result)
+            finally:
+                self._feed.forget(job.key)
+        self.has_new_work = True
+        return self._feed.attempt_in(receipt.handin.file)
+
+    def warm_up(self, lanes: int) -> None:
+        """A blank handout loses points, so each lane also tries the solution."""
+        blank = Submission(tuple(cell.handout for cell in handout_cells(self.release)))
+        jobs = (Job(str(number), blank, public_first=True) for number in range(lanes))
+        with self.grader() as grader:
+            results = list(grader.grade(jobs))
+        if cause := next((each.cause for _, each in results if each.status == "fault"), ""):
+            raise PengradeError(cause)
+
+    def _adopt_release(self) -> None:
+        """Without the lock if it can be, so that receipts do not wait for a `pengrade grade`."""
+        with suppress(PengradeError), Gradebook.open(self.homework.grades) as book:
+            if book.release_digest == self._digest:
+                return
+        with Gradebook.for_grading(self.homework.grades, self.release):
+            pass
+
+
+def release_stamp(homework: Homework) -> tuple[int, int] | None:
+    """None if it has not been released."""
+    with suppress(OSError):
+        status = (homework.release / "autograder" / MANIFEST).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
+def _file_number(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None

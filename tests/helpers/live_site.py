@@ -1,0 +1,76 @@
+"""A real course folder, and `pengrade serve` running in it."""
+
+import re
+import shutil
+import subprocess
+import time
+from contextlib import closing, contextmanager
+
+import requests
+
+from pengrade.classroom.site import links
+from pengrade.classroom.site.store import open_store
+from tests.helpers.commands import PENGRADE
+from tests.helpers.terms import roster_text
+
+
+def make_course(folder, release_folder, name, students=3, settings=""):
+    """Returns each student's token, in the roster's order."""
+    shutil.copytree(release_folder, folder / "dist" / name)
+    (folder / "roster.csv").write_text(roster_text(range(1, students + 1)))
+    (folder / "course.toml").write_text(
+        f'name = "Machine learning"\ntimezone = "UTC"\nroster = "roster.csv"\n'
+        f"[homeworks.{name}]\ndue = 2099-01-15 23:59:00\n{settings}"
+    )
+    with closing(open_store(folder)) as store, store.transaction():
+        return [links.issue(store, f"student:s{n}") for n in range(1, students + 1)]
+
+
+class Server:
+    def __init__(self, folder, *options, wrapper=()):
+        self._command, self._folder = [*wrapper, *PENGRADE, "serve", *options], folder
+        self.port = 0
+        self.start()
+
+    def start(self):
+        """On the same port, if it has run before."""
+        self.process = subprocess.Popen(
+            [*self._command, f"--port={self.port}"],
+            cwd=self._folder,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        found = (re.search(r"http://127.0.0.1:(\d+)", line) for line in self.process.stdout)
+        self.port = int(next(filter(None, found))[1])
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    def call(self, method, path, token, **options):
+        headers = {"Authorization": f"Bearer {token}"}
+        address = f"http://127.0.0.1:{self.port}{path}"
+        return requests.request(method, address, headers=headers, timeout=60, **options)
+
+    def hand_in(self, token, homework, content):
+        response = self.call("POST", f"/api/homeworks/{homework}/attempts", token, data=content)
+        response.raise_for_status()
+        return response.json()["id"]
+
+    def outcome(self, token, number, pause=0.05, patience=300):
+        for _ in range(int(patience / pause)):
+            answer = self.call("GET", f"/api/attempts/{number}", token).json()
+            if answer["status"] != "queued":
+                return answer
+            time.sleep(pause)
+        raise TimeoutError(f"Attempt {number} is still queued.")
+
+
+@contextmanager
+def serving(folder, *options, **more):
+    server = Server(folder, *options, **more)
+    try:
+        yield server
+    finally:
+        server.kill()

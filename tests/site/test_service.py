@@ -1,0 +1,233 @@
+"""The site's grader in a thread, over a backend that reads the score from the notebook."""
+
+import io
+import json
+import shutil
+import threading
+import time
+import zipfile
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+
+import pytest
+from msgspec.structs import replace
+
+from pengrade.classroom.export.run import ExportOptions, export_grades
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.site import receipts, tasks
+from pengrade.classroom.site.accounts import accounts
+from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
+from pengrade.classroom.standing.totals import standings
+from pengrade.errors import PengradeError
+from pengrade.records import QuestionResult, Report, Result
+from pengrade.release_files import MANIFEST, load_release, manifest_bytes
+from pengrade.service import loop, turns
+from pengrade.system.files import write_files
+from tests.helpers import toy
+from tests.helpers.terms import Term, roster_text
+
+
+class Course(Term):
+    def __init__(self, folder):
+        super().__init__(folder, homeworks=1)
+        self.store, self.jobs, self.trouble = open_store(folder), [], []
+        self.release(seed=0)
+
+    def release(self, seed):
+        """The backend adds the seed to every score."""
+        release = replace(toy.RELEASE, name="hw1", seed=seed)
+        write_files(self.folder / "dist/hw1/autograder", {MANIFEST: manifest_bytes(release)})
+
+    def send(self, number, content):
+        student = accounts(read_course(self.folder))[f"student:s{number}"]
+        return receipts.add(self.store, "hw1", student, "hw1.ipynb", content, datetime.now(UTC))
+
+    @contextmanager
+    def backend(self, release):
+        course = self
+
+        class Reader:
+            def grade(self, jobs):
+                for job in jobs:
+                    yield job.key, course.result(release, job)
+
+        yield Reader()
+
+    def result(self, release, job):
+        said = job.submission.cells[-1].source
+        if not said.startswith("# Earns"):
+            return Result("graded")
+        self.jobs.append(job)
+        if self.trouble and isinstance(self.trouble[-1], Exception):
+            raise self.trouble.pop()
+        if self.trouble:
+            return self.trouble.pop()
+        score = QuestionResult(release.questions[0].name, float(said.split()[-1]) + release.seed, 9)
+        return Result("graded", full=Report((score,)))
+
+    @contextmanager
+    def running(self):
+        stop = threading.Event()
+        thread = threading.Thread(
+            target=loop.Service(self.folder, self.backend, 2).run, args=[stop]
+        )
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def scores(self):
+        """By student, of the attempts that count."""
+        try:
+            with Gradebook.open(self.grades(1)) as book:
+                rows = [row for row in standings(book) if row.scores and not book.runs.unfinished]
+        except PengradeError:
+            return {}
+        return {row.member.student.id: sum(row.scores.values()) for row in rows}
+
+    def settles_at(self, **scores):
+        until(lambda: not receipts.queued(self.store) and self.scores() == scores)
+
+    def export(self):
+        options = ExportOptions("csv", self.output, allow_unmarked=True)
+        return export_grades(self.grades(1), options)
+
+
+def earning(points):
+    sources = [*(cell.handout.source for cell in toy.RELEASE.cells), f"# Earns {points}"]
+    cells = [{"cell_type": "code", "source": each, "metadata": {}} for each in sources]
+    return json.dumps({"cells": cells, "nbformat": 4, "metadata": {}}).encode()
+
+
+def until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    for name in ("_LOOK_SECONDS", "_POLL_SECONDS", "_RETRY_SECONDS", "_FAULT_RETRY_SECONDS"):
+        monkeypatch.setattr(loop, name, 0.01)
+    monkeypatch.setattr(turns, "_RETRY_SECONDS", 0.01)
+    course = Course(tmp_path)
+    with closing(course.store):
+        yield course
+
+
+def test_the_latest_readable_hand_in_counts_and_its_public_report_comes_first(course):
+    for number, content in [(1, earning(3)), (2, earning(2)), (1, earning(1)), (2, b"%PDF-1.7")]:
+        course.send(number, content)
+    with course.running():
+        course.settles_at(s1=1, s2=2)
+        until(lambda: "s1_3_hw1.ipynb" in (course.grades(1) / "final_grades.csv").read_text())
+    assert len(course.jobs) == 3 and all(job.public_first for job in course.jobs)
+
+
+def test_a_corrected_release_regrades_the_class_and_says_what_moved(course):
+    course.send(1, earning(1))
+    with course.running():
+        course.settles_at(s1=1)
+        course.release(seed=1)
+        course.settles_at(s1=2)
+        until(lambda: tasks.latest(course.store, "hw1"))
+    [task] = tasks.latest(course.store, "hw1")
+    assert task.outcome.changes == (("s1_1_hw1.ipynb", toy.RELEASE.questions[0].name, 1, 2),)
+    assert all(job.public_first for job in course.jobs)
+
+
+def test_receipts_wait_out_a_damaged_release_and_the_staff_are_told(course):
+    course.write("{", f"dist/hw1/autograder/{MANIFEST}")
+    course.send(1, earning(1))
+    with course.running():
+        until(lambda: "damaged" in tasks.problem(course.store, "hw1"))
+        course.release(seed=0)
+        course.settles_at(s1=1)
+        until(lambda: not tasks.problem(course.store, "hw1"))
+
+
+@pytest.mark.parametrize("trouble", [Result("fault", "No room."), PengradeError("No engine.")])
+def test_a_failure_of_ours_is_tried_again(course, trouble):
+    course.trouble = [trouble, trouble]
+    course.send(1, earning(1))
+    with course.running():
+        course.settles_at(s1=1)
+
+
+def test_a_receipt_that_was_stored_but_not_ticked_off_is_one_attempt(course):
+    course.send(1, earning(1))
+    for _ in range(2):
+        course.store.run("UPDATE receipts SET attempt = NULL")
+        with course.running():
+            course.settles_at(s1=1)
+    assert course.standing(1, 1).member.attempts == 1
+
+
+def test_export_waits_for_receipts_and_a_restored_gradebook_catches_up(course):
+    course.send(1, earning(1))
+    with course.running():
+        course.settles_at(s1=1)
+    shutil.copytree(course.grades(1), course.folder / "backup")
+    course.send(1, earning(2))
+    with course.running():
+        course.settles_at(s1=2)
+    shutil.rmtree(course.grades(1))
+    (course.folder / "backup").rename(course.grades(1))
+    with pytest.raises(PengradeError, match="yet to grade 1 hand-in"):
+        course.export()
+    with course.running():
+        course.settles_at(s1=2)
+    course.export()
+
+
+def test_a_student_who_joins_is_matched_without_a_restart(course):
+    with course.running():
+        course.send(1, earning(1))
+        course.settles_at(s1=1)
+        course.write(roster_text([1, 2, 3, 4]), "roster.csv")
+        course.send(4, earning(4))
+        course.settles_at(s1=1, s4=4)
+        until(lambda: course.standing(1, 4).member.listed)
+
+
+def test_receipts_do_not_wait_for_a_grade_command(course):
+    with course.running():
+        course.send(1, earning(1))
+        course.settles_at(s1=1)
+    release = load_release(course.folder / "dist/hw1")
+    with Gradebook.for_grading(course.grades(1), release), course.running():
+        course.send(2, earning(2))
+        course.settles_at(s1=1, s2=2)
+
+
+def test_a_dropped_download_is_graded_or_refused_with_its_cause(course):
+    download = io.BytesIO()
+    with zipfile.ZipFile(download, "w") as archive:
+        for number in (1, 2):
+            archive.writestr(f"s{number}.ipynb", earning(number))
+    upload = tasks.keep_upload(course.store, "../class.zip", io.BytesIO(download.getvalue()))
+    roster = tasks.keep_upload(course.store, "list.csv", io.BytesIO(b"Colour\nRed\n"))
+    for order in (tasks.Order("ta1", upload, roster), tasks.Order("ta1", upload)):
+        tasks.add(course.store, "hw1", order)
+    with course.running():
+        until(lambda: not tasks.waiting(course.store, "hw1"))
+    done, refused = (each.outcome for each in tasks.latest(course.store, "hw1"))
+    assert refused.status == "refused" and "no column of ids" in refused.words
+    assert done.status == "done" and course.scores() == {"s1": 1, "s2": 2}
+
+
+def test_a_stopped_grade_command_stays_unfinished_through_a_regrade(course):
+    course.send(1, earning(1))
+    with course.running():
+        course.settles_at(s1=1)
+    with Gradebook.open(course.grades(1)) as book:
+        book.runs.begin("file:///download.zip", {})
+    course.release(seed=1)
+    with course.running():
+        until(lambda: tasks.latest(course.store, "hw1"))
+    with pytest.raises(PengradeError, match="was stopped"):
+        course.export()
