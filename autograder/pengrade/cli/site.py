@@ -12,6 +12,7 @@ _JOBS_ON_A_CLUSTER = 32
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     jobs: Jobs = None,
     container: Container = False,
     scheduler: Scheduler = None,
@@ -23,4 +24,4 @@ def serve(
 
     refuse_both(container, scheduler)
     jobs = jobs or (_JOBS_ON_A_CLUSTER if scheduler else usable_cores())
-    serve_course(Path.cwd(), port, Backend(jobs, container, scheduler))
+    serve_course(Path.cwd(), host, port, Backend(jobs, container, scheduler))

@@ -1,8 +1,9 @@
 """Handing in, and asking what came of it. The students' pages use this too."""
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, current_app, request
 
 from pengrade.classroom.site import receipts
+from pengrade.errors import PengradeError
 from pengrade.web.site.access import MEMBERS, STUDENTS, open_to
 from pengrade.web.site.visit import account, book_of, homework_called, moment, own_window, store
 from pengrade.web.visit import Id
@@ -16,7 +17,16 @@ def hand_in(name: str) -> dict[str, object]:
     if not own_window(homework_called(name)).takes_work:
         abort(403, "This homework takes no work now.")
     file = f"{name}.ipynb"
-    return {"id": receipts.add(store(), name, account(), file, request.get_data(), moment()).id}
+    try:
+        receipt = receipts.add(store(), name, account(), file, request.get_data(), moment())
+    except PengradeError as error:
+        current_app.logger.error("A hand-in could not be saved: %s", error)
+        abort(
+            503,
+            "The site could not save your file, so it has not been handed in. "
+            "Try again, and tell the course staff if this goes on.",
+        )
+    return {"id": receipt.id}
 
 
 @routes.get("/attempts/<int(max=2147483647):number>")
