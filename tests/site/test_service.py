@@ -22,16 +22,20 @@ from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import QuestionResult, Report, Result
 from pengrade.release_files import MANIFEST, load_release, manifest_bytes
-from pengrade.service import loop, turns
+from pengrade.service import loop
 from pengrade.system.files import write_files
 from tests.helpers import toy
 from tests.helpers.terms import Term, roster_text
 
 
 class Course(Term):
+    """It is its own backend."""
+
+    jobs, container = 2, False
+
     def __init__(self, folder):
         super().__init__(folder, homeworks=1)
-        self.store, self.jobs, self.trouble = open_store(folder), [], []
+        self.store, self.graded, self.trouble = open_store(folder), [], []
         self.release(seed=0)
 
     def release(self, seed):
@@ -44,7 +48,7 @@ class Course(Term):
         return receipts.add(self.store, "hw1", student, "hw1.ipynb", content, datetime.now(UTC))
 
     @contextmanager
-    def backend(self, release):
+    def open(self, release):
         course = self
 
         class Reader:
@@ -58,7 +62,7 @@ class Course(Term):
         said = job.submission.cells[-1].source
         if not said.startswith("# Earns"):
             return Result("graded")
-        self.jobs.append(job)
+        self.graded.append(job)
         if self.trouble and isinstance(self.trouble[-1], Exception):
             raise self.trouble.pop()
         if self.trouble:
@@ -69,9 +73,7 @@ class Course(Term):
     @contextmanager
     def running(self):
         stop = threading.Event()
-        thread = threading.Thread(
-            target=loop.Service(self.folder, self.backend, 2).run, args=[stop]
-        )
+        thread = threading.Thread(target=loop.Service(self.folder, self).run, args=[stop])
         thread.start()
         try:
             yield
@@ -111,9 +113,9 @@ def until(holds):
 
 @pytest.fixture
 def course(tmp_path, monkeypatch):
-    for name in ("_LOOK_SECONDS", "_POLL_SECONDS", "_RETRY_SECONDS", "_FAULT_RETRY_SECONDS"):
-        monkeypatch.setattr(loop, name, 0.01)
-    monkeypatch.setattr(turns, "_RETRY_SECONDS", 0.01)
+    waits = ["loop._LOOK", "loop._POLL", "post._REST", "post._FAULT_RETRY", "turns._RETRY"]
+    for name in waits:
+        monkeypatch.setattr(f"pengrade.service.{name}_SECONDS", 0.01)
     course = Course(tmp_path)
     with closing(course.store):
         yield course
@@ -125,7 +127,7 @@ def test_the_latest_readable_hand_in_counts_and_its_public_report_comes_first(co
     with course.running():
         course.settles_at(s1=1, s2=2)
         until(lambda: "s1_3_hw1.ipynb" in (course.grades(1) / "final_grades.csv").read_text())
-    assert len(course.jobs) == 3 and all(job.public_first for job in course.jobs)
+    assert len(course.graded) == 3 and all(job.public_first for job in course.graded)
 
 
 def test_a_corrected_release_regrades_the_class_and_says_what_moved(course):
@@ -137,7 +139,7 @@ def test_a_corrected_release_regrades_the_class_and_says_what_moved(course):
         until(lambda: tasks.latest(course.store, "hw1"))
     [task] = tasks.latest(course.store, "hw1")
     assert task.outcome.changes == (("s1_1_hw1.ipynb", toy.RELEASE.questions[0].name, 1, 2),)
-    assert all(job.public_first for job in course.jobs)
+    assert all(job.public_first for job in course.graded)
 
 
 def test_receipts_wait_out_a_damaged_release_and_the_staff_are_told(course):
@@ -148,6 +150,18 @@ def test_receipts_wait_out_a_damaged_release_and_the_staff_are_told(course):
         course.release(seed=0)
         course.settles_at(s1=1)
         until(lambda: not tasks.problem(course.store, "hw1"))
+
+
+def test_the_last_good_release_serves_while_its_successor_is_damaged(course):
+    with course.running():
+        course.send(1, earning(1))
+        course.settles_at(s1=1)
+        course.write("{", f"dist/hw1/autograder/{MANIFEST}")
+        until(lambda: "damaged" in tasks.problem(course.store, "hw1"))
+        course.send(2, earning(2))
+        course.settles_at(s1=1, s2=2)
+        course.release(seed=1)
+        course.settles_at(s1=2, s2=3)
 
 
 @pytest.mark.parametrize("trouble", [Result("fault", "No room."), PengradeError("No engine.")])

@@ -25,7 +25,7 @@ def main() -> None:
         os.nice(_NICENESS)
     # The last server's grader may still be ending.
     with filelock.FileLock(store_path(folder).with_name(".grader.lock")):
-        Service(folder, backend.open, backend.jobs, backend.container).run(threading.Event())
+        Service(folder, backend).run(threading.Event())
 
 
 def _end_with_input() -> None:

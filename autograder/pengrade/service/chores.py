@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,66 +13,63 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import GradedWith
 from pengrade.classroom.site.tasks import Change, Order, Outcome
 from pengrade.errors import BusyError, PengradeError
-from pengrade.grading.grader import Grader
-from pengrade.records import Job, Result
+from pengrade.records import Job, Result, Submission, handout_cells
 from pengrade.service.desk import Desk
+from pengrade.service.graders import Backend
 from pengrade.system.terminal import counted
 
 # So that a chore goes on, slowly, even while the queue is never empty.
 _GIVE_WAY_SECONDS = 2
 
 
-@dataclass
-class Chore:
-    desk: Desk
-    graded_with: GradedWith
+@dataclass(frozen=True)
+class Chores:
+    backend: Backend
+    uploads: Path
     # Set while no receipt is being graded.
-    quiet: threading.Event
-    called_off: threading.Event = field(default_factory=threading.Event)
-    _has_graded: bool = False
+    quiet: threading.Event = field(default_factory=threading.Event)
 
-    def carry_out(self, order: Order, uploads: Path) -> Outcome | None:
+    def carry_out(self, desk: Desk, order: Order) -> Outcome | None:
         """None if nobody asked for it, and there was nothing to do."""
-        if order.download:
-            return self._grade_download(order, uploads)
-        count, moves = regrade_stored(
-            self.desk.release, self.desk.homework.grades, self._open, self.graded_with
-        )
-        words = f"Graded {counted(count, 'attempt')} again, and {len(moves)} moved."
-        return Outcome("done", words, _changes(moves)) if order.who or count else None
-
-    def tidy(self) -> None:
-        with Gradebook.open(self.desk.homework.grades) as book:
-            refresh_outputs(book)
-
-    def _grade_download(self, order: Order, uploads: Path) -> Outcome:
+        grader, grades = _GivingWay(desk, self.quiet), desk.homework.grades
+        graded_with = GradedWith(str(desk.homework.release), self.backend.container)
+        if not order.download:
+            count, moves = regrade_stored(desk.release, grades, lambda _: grader, graded_with)
+            words = f"Graded {counted(count, 'attempt')} again, and {len(moves)} moved."
+            return Outcome("done", words, _changes(moves)) if order.who or count else None
+        download, roster = self.uploads / order.download, self.uploads / order.roster
         try:
             report = run_batch(
-                self.desk.release,
-                uploads / order.download,
-                self.desk.homework.grades,
-                self._open,
-                roster=uploads / order.roster if order.roster else None,
-                graded_with=self.graded_with,
+                *(desk.release, download, grades, lambda _: grader),
+                roster=roster if order.roster else None,
+                graded_with=graded_with,
             )
-        except PengradeError as error:
-            # Only a refusal of the download itself is final.
-            if self._has_graded or isinstance(error, BusyError):
-                raise
-            return Outcome("refused", str(error))
+        except BusyError:
+            raise
+        except Exception as error:
+            return Outcome(
+                "refused", str(error) if isinstance(error, PengradeError) else repr(error)
+            )
         return Outcome("done", summary_text(report), _changes(report.moves))
 
-    @contextmanager
-    def _open(self, _most: int) -> Iterator[Grader]:
-        self._has_graded = True
-        with self.desk.grader() as grader:
-            yield _GivingWay(grader, self)
+    def warm_up(self, desk: Desk) -> None:
+        """A blank handout loses points, so each lane also tries the solution."""
+        blank = Submission(tuple(cell.handout for cell in handout_cells(desk.release)))
+        jobs = (Job(str(number), blank, public_first=True) for number in range(self.backend.jobs))
+        with desk.grader() as grader:
+            results = [result for _, result in grader.grade(jobs)]
+        if cause := next((each.cause for each in results if each.status == "fault"), ""):
+            raise PengradeError(cause)
+
+    def refresh_files(self, desk: Desk) -> None:
+        with Gradebook.open(desk.homework.grades) as book:
+            refresh_outputs(book)
 
 
-@dataclass
+@dataclass(frozen=True)
 class _GivingWay:
-    grader: Grader
-    chore: Chore
+    desk: Desk
+    quiet: threading.Event
 
     def __enter__(self) -> Self:
         return self
@@ -82,13 +78,20 @@ class _GivingWay:
         pass
 
     def grade(self, jobs: Iterable[Job]) -> Iterator[tuple[str, Result]]:
-        return self.grader.grade(self._in_the_gaps(jobs))
+        try:
+            with self.desk.grader() as grader:
+                yield from grader.grade(self._in_the_gaps(jobs))
+        except PengradeError as error:
+            # The download is not to blame, so it keeps its place.
+            raise BusyError(str(error)) from error
+        if self.desk.called_off.is_set():
+            raise BusyError("The release has changed, so grading starts again.")
 
     def _in_the_gaps(self, jobs: Iterable[Job]) -> Iterator[Job]:
         for job in jobs:
-            self.chore.quiet.wait(_GIVE_WAY_SECONDS)
-            if self.chore.called_off.is_set():
-                raise BusyError("The release has changed, so grading starts again.")
+            self.quiet.wait(_GIVE_WAY_SECONDS)
+            if self.desk.called_off.is_set():
+                return
             yield job
 
 

@@ -1,6 +1,8 @@
 """One homework under one release: its gradebook, and the grading of a receipt into it."""
 
 import io
+import threading
+import weakref
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
@@ -16,7 +18,6 @@ from pengrade.classroom.standing.course_file import Homework
 from pengrade.classroom.standing.course_place import roster_for
 from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
-from pengrade.records import Job, Submission, handout_cells
 from pengrade.release_files import MANIFEST, load_release, release_digest
 from pengrade.service.graders import Graders
 
@@ -32,36 +33,51 @@ class Desk:
         self._digest = release_digest(self.release)
         self._roster = roster_for(homework.grades, self.release)
         self._adopt_release()
-        with ExitStack() as opened:
-            # One for the loop's own thread, and one that the feed shares out between the turns.
-            self.book, fed = (opened.enter_context(Gradebook.open(homework.grades)) for _ in "ab")
-            take_course_roster(self.book, self._roster)
-            self.close = opened.pop_all().close
+        opened = ExitStack()
+        weakref.finalize(self, opened.close)
+        # One for the loop's own thread, and one that the feed shares out between the turns.
+        self.book = opened.enter_context(Gradebook.open(homework.grades))
+        fed = opened.enter_context(Gradebook.open(homework.grades))
+        take_course_roster(self.book, self._roster)
         self._feed = Feed(fed, _SOURCE, LazyHomework(self.release))
         self._book_file = _file_number(self.book.database.path)
         self.has_new_work = False
+        # Set once another is to take its place, so that its chore gives up the gradebook's lock.
+        self.called_off = threading.Event()
+
+    @property
+    def has_lost_its_gradebook(self) -> bool:
+        return _file_number(self.homework.grades / FILE_NAME) != self._book_file
 
     @property
     def is_current(self) -> bool:
         return (
-            release_stamp(self.homework) == self._release_stamp
-            and _file_number(self.homework.grades / FILE_NAME) == self._book_file
+            not self.called_off.is_set()
+            and release_stamp(self.homework) == self._release_stamp
             and self.book.database.fact_text("release_digest") == self._digest
         )
 
-    def follow_roster(self) -> None:
-        if (roster := roster_for(self.homework.grades, self.release)) is not self._roster:
+    @property
+    def counts_outdated_work(self) -> bool:
+        """As it does when a TA has picked an attempt from before the release changed."""
+        return self._finds(
+            "SELECT 1 FROM students JOIN submissions ON submissions.id = counted"
+            " JOIN code ON code.submission = counted WHERE release_digest != ?",
+            self._digest,
+        )
+
+    @property
+    def holds_faults(self) -> bool:
+        query = (
+            "SELECT 1 FROM submissions WHERE NOT graded AND json_extract(summary, '$.status') = ?"
+        )
+        return self._finds(query, "fault")
+
+    def follow_course(self, homework: Homework) -> None:
+        self.homework = homework
+        if (roster := roster_for(homework.grades, self.release)) is not self._roster:
             take_course_roster(self.book, roster)
             self._roster, self.has_new_work = roster, True
-
-    def counts(self, condition: str) -> bool:
-        """Whether any attempt that counts, and whose code is stored, meets this SQL condition."""
-        return bool(
-            self.book.database.run(
-                "SELECT 1 FROM students JOIN submissions ON submissions.id = counted"
-                f" JOIN code ON code.submission = counted WHERE {condition} LIMIT 1"
-            )
-        )
 
     def grader(self) -> AbstractContextManager[Grader]:
         return self._graders.using(self.homework.name, self.release)
@@ -79,14 +95,9 @@ class Desk:
         self.has_new_work = True
         return self._feed.attempt_in(receipt.handin.file)
 
-    def warm_up(self, lanes: int) -> None:
-        """A blank handout loses points, so each lane also tries the solution."""
-        blank = Submission(tuple(cell.handout for cell in handout_cells(self.release)))
-        jobs = (Job(str(number), blank, public_first=True) for number in range(lanes))
-        with self.grader() as grader:
-            results = list(grader.grade(jobs))
-        if cause := next((each.cause for _, each in results if each.status == "fault"), ""):
-            raise PengradeError(cause)
+    def _finds(self, query: str, value: str) -> bool:
+        database = self.book.database
+        return database.kept(query, lambda: bool(database.run(f"{query} LIMIT 1", value)), "work")
 
     def _adopt_release(self) -> None:
         """Without the lock if it can be, so that receipts do not wait for a `pengrade grade`."""

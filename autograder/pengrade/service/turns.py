@@ -24,12 +24,16 @@ class Turns:
     _retry: dict[int, float] = field(default_factory=dict)
 
     @property
+    def most(self) -> int:
+        return _TURNS_FOR_EACH_JOB * self.jobs
+
+    @property
     def is_busy(self) -> bool:
         return bool(self._began)
 
     def room(self, now: float) -> int:
         young = sum(now - began < _PATIENCE_SECONDS for began in self._began.values())
-        return max(0, min(self.jobs - young, _TURNS_FOR_EACH_JOB * self.jobs - len(self._began)))
+        return max(0, min(self.jobs - young, self.most - len(self._began)))
 
     def begin(self, queued: Iterable[Receipt], now: float) -> list[Receipt]:
         """A student has one turn at a time, and then goes to the back of the line."""

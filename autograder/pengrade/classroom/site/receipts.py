@@ -59,29 +59,30 @@ def note_attempt(store: Database, receipt_id: int, attempt: int) -> None:
 
 def outstanding(store: Database, homework: str, book: Gradebook) -> list[int]:
     """Those that this gradebook lacks: the queued ones, and any lost with an older backup."""
+    # Read first, since a receipt is ticked off after its attempt is stored.
+    rows = store.run("SELECT id, attempt FROM receipts WHERE homework = ?", homework)
     stored = set(
         book.database.run(
             "SELECT json_extract(handin, '$.serial'), id FROM submissions"
             " WHERE json_extract(handin, '$.lms') = 'site'"
         )
     )
-    rows = store.run("SELECT id, attempt FROM receipts WHERE homework = ?", homework)
     return [row[0] for row in rows if row not in stored]
 
 
 def queue_again(store: Database, homework: str, book: Gradebook) -> None:
-    """Also those that could not be read, since the gradebook has nothing of them to regrade."""
-    unread = book.database.run(
+    """Those that are outstanding, met a fault of ours, or were turned down by an old release."""
+    unsound = book.database.run(
         "SELECT json_extract(handin, '$.serial') FROM submissions"
-        " WHERE json_extract(handin, '$.lms') = 'site' AND id NOT IN (SELECT submission FROM code)"
+        " WHERE NOT graded AND json_extract(handin, '$.lms') = 'site'"
         " AND (release_digest != ? OR json_extract(summary, '$.status') = 'fault')",
         book.release_digest,
     )
-    numbers = as_json([*outstanding(store, homework, book), *(number for (number,) in unread)])
+    numbers = [*outstanding(store, homework, book), *(number for (number,) in unsound)]
     store.run(
         "UPDATE receipts SET attempt = NULL WHERE homework = ? AND attempt IS NOT NULL"
         " AND id IN (SELECT value FROM json_each(?))",
-        *(homework, numbers),
+        *(homework, as_json(numbers)),
     )
 
 
