@@ -10,7 +10,7 @@ from flask_wtf.csrf import generate_csrf
 from pengrade.classroom.gradebook.database import Database
 from pengrade.web.app import REVIEW_VIEWS, bare_app
 from pengrade.web.guard import PUBLIC, restrict
-from pengrade.web.site import api_view, sign_in_view
+from pengrade.web.site import api_view, home_view, sign_in_view
 from pengrade.web.site.access import ANYONE, STAFF, admit, open_to
 from pengrade.web.site.visit import account, homework_called
 
@@ -19,6 +19,7 @@ REVIEW_PREFIX = "/staff/<homework>"
 _VIEWS = (
     sign_in_view,
     api_view,
+    home_view,
 )
 
 

@@ -1,0 +1,188 @@
+"""One student's work on one homework, as they may know it.
+
+Their code sees the hidden tests' inputs, and can make a score say what it saw. So until the
+results are published, nothing here depends on a score.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from functools import cached_property
+from typing import NamedTuple
+
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.gradebook.decisions import ATTEMPT, Decision, histories, in_force
+from pengrade.classroom.gradebook.entries import Entry, Member, Particulars, Summary
+from pengrade.classroom.lms.times import in_zone
+from pengrade.classroom.site import receipts
+from pengrade.classroom.site.accounts import Account
+from pengrade.classroom.site.receipts import Receipt
+from pengrade.classroom.site.window import Window, window
+from pengrade.classroom.standing.course_file import Course, Homework
+from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness
+from pengrade.classroom.standing.totals import Standing, standing_of
+from pengrade.records import Handin
+from pengrade.release_files import MANIFEST
+
+
+class Attempt(NamedTuple):
+    # Among their attempts at this homework, from 1.
+    number: int
+    # None for one that the staff took from a download.
+    receipt: Receipt | None
+    # None while it is queued.
+    entry: Entry | None
+
+    @property
+    def key(self) -> str:
+        """What an address calls it. Its number changes if a download brings an earlier one."""
+        return str(self.receipt.id) if self.receipt else f"lms-{self.entry and self.entry.id}"
+
+    @property
+    def status(self) -> str:
+        return self.entry.summary.status if self.entry else "queued"
+
+    @property
+    def handin(self) -> Handin:
+        source = self.receipt or self.entry
+        assert source
+        return source.handin
+
+    @property
+    def file(self) -> str:
+        return (self.receipt or self.handin).file
+
+
+@dataclass
+class Coursework:
+    store: Database
+    course: Course
+    homework: Homework
+    book: Gradebook | None
+    account: Account
+    at: datetime
+
+    @cached_property
+    def window(self) -> Window:
+        return window(self.store, self.course, self.homework, self.book, self.account, self.at)
+
+    @property
+    def is_released(self) -> bool:
+        return bool(self.book) or (self.homework.release / "autograder" / MANIFEST).is_file()
+
+    @property
+    def is_visible(self) -> bool:
+        return self.is_released and self.window.has_opened
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.homework.policy.zone or UTC
+
+    @property
+    def today(self) -> datetime:
+        """When the course's day began."""
+        return datetime.combine(self.at.astimezone(self.zone).date(), time(), self.zone)
+
+    @property
+    def tomorrow(self) -> datetime:
+        return self.today + timedelta(days=1)
+
+    @cached_property
+    def attempts(self) -> list[Attempt]:
+        """Oldest first."""
+        own = receipts.of_student(self.store, self.homework.name, self.account)
+        found = [Attempt(0, each, entry_of(self.book, each)) for each in own]
+        if self.book and self.member.id:
+            downloaded = self.book.database.run(
+                "SELECT id FROM owners JOIN submissions ON id = submission WHERE student = ?"
+                " AND NOT withdrawn AND json_extract(handin, '$.lms') IS NOT 'site' ORDER BY id",
+                self.member.id,
+            )
+            found += [Attempt(0, None, self.book.entry(number)) for (number,) in downloaded]
+            found = sorted(found, key=self._came) if downloaded else found
+        return [each._replace(number=number) for number, each in enumerate(found, start=1)]
+
+    def attempt(self, key: str) -> Attempt | None:
+        return next((each for each in self.attempts if each.key == key), None)
+
+    @cached_property
+    def counted(self) -> Attempt | None:
+        """A file that could not be graded is not said to count."""
+        counting = (a for a in self.attempts if a.entry and a.entry.id == self.member.counted)
+        return next((each for each in counting if each.status != "ungradable"), None)
+
+    @property
+    def is_picked(self) -> bool:
+        """The staff chose the attempt that counts, so a newer one does not take its place."""
+        pick = self._decided.get(ATTEMPT)
+        return bool(pick and pick.attempt == self.member.counted)
+
+    @cached_property
+    def standing(self) -> Standing | None:
+        """None until it is published for them."""
+        if not (self.book and self.window.published):
+            return None
+        return standing_of(self.book, self.member.id) if self.member.id else None
+
+    @cached_property
+    def member(self) -> Member:
+        """Its id is 0 if the gradebook has yet to hear of them."""
+        number, who = self.window.member, self.account
+        known = self.book.members(student=number) if self.book and number else []
+        unknown = Member(0, Particulars(who.student, (who.email,)), who.name, True)
+        return next(iter(known), unknown)
+
+    @cached_property
+    def clock(self) -> LateClock:
+        own = self.book and LateClock.of(self.book)
+        return own if own and own.policy else LateClock(self.homework.policy)
+
+    def time_of(self, attempt: Attempt) -> datetime | None:
+        written = attempt.handin.submitted_at
+        return in_zone(datetime.fromisoformat(written), self.zone) if written else None
+
+    def lateness(self, attempt: Attempt) -> Lateness:
+        """Its days, with no penalty."""
+        entry = attempt.entry
+        if self.book and entry and entry.id == self.member.counted != self.member.timed:
+            entry = self.book.entry(self.member.timed or 0)
+        return self._days(entry or _unseen(attempt.handin))
+
+    @property
+    def lateness_so_far(self) -> Lateness:
+        """That of the work which counts, or is about to."""
+        return self.lateness(self.in_force) if self.in_force else ON_TIME
+
+    @property
+    def lateness_now(self) -> Lateness:
+        """That of work which came in at this moment."""
+        return self._days(_unseen(Handin("", "site", submitted_at=self.at.isoformat())))
+
+    @property
+    def in_force(self) -> Attempt | None:
+        """The attempt that a new one would replace."""
+        last = self.attempts[-1] if self.attempts else None
+        return last if last and last.status == "queued" and not self.is_picked else self.counted
+
+    @cached_property
+    def _decided(self) -> dict[str, Decision]:
+        number = self.member.id
+        return in_force(histories(self.book.database, [number])[number]) if self.book else {}
+
+    def _days(self, entry: Entry) -> Lateness:
+        return self.clock.days(entry, [(self.member, self._decided)])
+
+    def _came(self, attempt: Attempt) -> datetime:
+        seen = attempt.entry.first_seen if attempt.entry else ""
+        return self.time_of(attempt) or (datetime.fromisoformat(seen) if seen else self.at)
+
+
+def entry_of(book: Gradebook | None, receipt: Receipt) -> Entry | None:
+    """A gradebook that came back from a backup may have given its id to someone else's work."""
+    entry = book.entry(receipt.attempt) if book and receipt.attempt else None
+    is_its_own = entry and (entry.handin.lms, entry.handin.serial) == ("site", receipt.id)
+    return entry if is_its_own else None
+
+
+def _unseen(handin: Handin) -> Entry:
+    return Entry(0, handin, "", Summary("graded"), "", outdated=False)

@@ -1,0 +1,47 @@
+"""What students are given of a homework: dist/<hw>/student/, and nothing that leads out of it."""
+
+import io
+import os
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+
+from pengrade.classroom.standing.course_file import Homework
+
+_LEFT_BY_A_RUN = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG", ".DS_Store"}
+
+
+def handout_files(homework: Homework) -> dict[str, bytes]:
+    """By relative POSIX path, and empty with no release. Ask first whether it has opened."""
+    return {name: path.read_bytes() for name, path in _paths(homework).items()}
+
+
+def has_handout(homework: Homework) -> bool:
+    return (homework.release / "student").is_dir()
+
+
+def handout_zip(homework: Homework) -> bytes:
+    """It unpacks into one folder. A whole class asks at once, so it is packed once."""
+    paths = _paths(homework).items()
+    return _packed(tuple((f"{homework.name}/{n}", p, p.stat().st_ctime_ns) for n, p in paths))
+
+
+@lru_cache(maxsize=2)
+def _packed(files: tuple[tuple[str, Path, int], ...]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, path, _changed in files:
+            archive.write(path, name)
+    return packed.getvalue()
+
+
+def _paths(homework: Homework) -> dict[str, Path]:
+    top = homework.release / "student"
+    found = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
+    return {
+        path.relative_to(top).as_posix(): path
+        for path in sorted(found)
+        if path.is_file()
+        and not path.is_symlink()
+        and _LEFT_BY_A_RUN.isdisjoint(path.relative_to(top).parts)
+    }

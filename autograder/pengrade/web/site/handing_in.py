@@ -1,0 +1,57 @@
+"""Taking the signed-in student's work, whichever way it comes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from flask import abort, current_app, request
+from werkzeug.exceptions import TooManyRequests
+
+from pengrade.classroom.site import handing_in
+from pengrade.classroom.site.coursework import Coursework
+from pengrade.classroom.site.receipts import Receipt
+from pengrade.classroom.standing.course_file import Homework
+from pengrade.errors import PengradeError
+from pengrade.web.site.visit import account, book_of, course, moment, store
+
+
+def own_work(homework: Homework) -> Coursework:
+    return Coursework(store(), course(), homework, book_of(homework), account(), moment())
+
+
+def take_work(
+    homework: Homework, file_name: str, content: bytes, agreed_days: int | None = None
+) -> Receipt:
+    """Applies every rule. A refusal is an HTTPException whose description names the cause."""
+    # The whole file is here by now, and a wait for the store must not make it late.
+    at = datetime.now(UTC)
+    work = Coursework(store(), course(), homework, book_of(homework), account(), at)
+    try:
+        with refusing(work):
+            return handing_in.hand_in(work, file_name, content, agreed_days)
+    except PengradeError as error:
+        current_app.logger.error("A hand-in could not be saved: %s", error)
+        abort(
+            503,
+            "The site could not save your file, so it has not been handed in. "
+            "Try again, and tell the course staff if this goes on.",
+        )
+
+
+def uploaded_file() -> tuple[str, bytes]:
+    """The name and content of a form's one file."""
+    files = [each for _, each in request.files.items(multi=True)]
+    if len(files) > 1:
+        abort(400, "Hand in one file. To send modules with your notebook, put them in a zip.")
+    return (files[0].filename or "", files[0].read()) if files else ("", b"")
+
+
+@contextmanager
+def refusing(work: Coursework) -> Iterator[None]:
+    try:
+        yield
+    except handing_in.UsedUpError as error:
+        raise TooManyRequests(str(error), retry_after=work.tomorrow) from error
+    except handing_in.RefusedError as error:
+        status = {handing_in.EmptyError: 400, handing_in.LateError: 409}.get(type(error), 403)
+        abort(status, str(error))
