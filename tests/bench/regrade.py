@@ -19,7 +19,8 @@ def compare(homework, options):
     print(
         f"{homework.name}, class of {options.size}, a test of {question} changed: "
         f"{first.seconds:.1f} s, then {again.seconds:.1f} s. {first.seconds / again.seconds:.1f} x "
-        f"as fast, {first.cpu / again.cpu:.1f} x by CPU. Grades that moved: {moved}",
+        f"as fast. CPU: {first.cpu:.1f} s, then {again.cpu:.1f} s, {first.cpu / again.cpu:.1f} x. "
+        f"Grades that moved: {moved}",
         flush=True,
     )
     if homework.name in HEAVY:
