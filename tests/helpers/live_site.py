@@ -9,7 +9,9 @@ from contextlib import closing, contextmanager
 import requests
 
 from pengrade.classroom.site import links
+from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
 from tests.helpers.commands import PENGRADE
 from tests.helpers.terms import roster_text
 
@@ -23,7 +25,8 @@ def make_course(folder, release_folder, name, students=3, settings=""):
         f"[homeworks.{name}]\ndue = 2099-01-15 23:59:00\n{settings}"
     )
     with closing(open_store(folder)) as store, store.transaction():
-        return [links.issue(store, f"student:s{n}") for n in range(1, students + 1)]
+        members = accounts(read_course(folder)).values()
+        return [links.issue(store, each) for each in members if not each.is_staff]
 
 
 class Server:

@@ -3,7 +3,9 @@
 from contextlib import closing
 
 from pengrade.classroom.site import links, receipts
+from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
 from pengrade.web.site.app import create_site
 from tests.helpers.gradebooks import notebook, result
 from tests.helpers.terms import Term
@@ -23,7 +25,8 @@ class Site(Term):
         self.app = create_site(folder, self.store)
 
     def token(self, who):
-        return links.issue(self.store, f"{'student' if who[0] == 's' else 'staff'}:{who}")
+        key = f"{'student' if who[0] == 's' else 'staff'}:{who}"
+        return links.issue(self.store, accounts(read_course(self.folder))[key])
 
     def client(self, who):
         """As a script would, with a bearer token."""

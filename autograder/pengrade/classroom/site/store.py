@@ -15,6 +15,7 @@ _MIGRATIONS = (
     CREATE TABLE links (
         id INTEGER PRIMARY KEY,
         account TEXT NOT NULL,
+        holder TEXT NOT NULL,
         digest TEXT NOT NULL UNIQUE,
         made_at TEXT NOT NULL,
         revoked_at TEXT

@@ -5,6 +5,7 @@ from flask import Blueprint, abort, current_app, request
 from pengrade.classroom.site import receipts
 from pengrade.errors import PengradeError
 from pengrade.web.site.access import MEMBERS, STUDENTS, open_to
+from pengrade.web.site.limits import HAND_IN_BYTES, takes_up_to
 from pengrade.web.site.visit import account, book_of, homework_called, moment, own_window, store
 from pengrade.web.visit import Id
 
@@ -13,6 +14,7 @@ routes = Blueprint("api", __name__, url_prefix="/api")
 
 @routes.post("/homeworks/<name>/attempts")
 @open_to(STUDENTS)
+@takes_up_to(HAND_IN_BYTES)
 def hand_in(name: str) -> dict[str, object]:
     if not own_window(homework_called(name)).takes_work:
         abort(403, "This homework takes no work now.")

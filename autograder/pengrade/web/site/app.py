@@ -1,6 +1,6 @@
 """The review application, grown to a course."""
 
-import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +11,31 @@ from pengrade.classroom.gradebook.database import Database
 from pengrade.web.app import REVIEW_VIEWS, bare_app
 from pengrade.web.guard import PUBLIC, restrict
 from pengrade.web.site import api_view, home_view, sign_in_view
-from pengrade.web.site.access import ANYONE, STAFF, admit, open_to
+from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require_page_key
+from pengrade.web.site.cookie import keep_sessions
+from pengrade.web.site.limits import limit_body
 from pengrade.web.site.visit import account, homework_called
 
 REVIEW_PREFIX = "/staff/<homework>"
 
 _VIEWS = (
-    sign_in_view,
     api_view,
     home_view,
 )
 
 
-def create_site(course: Path, store: Database) -> Flask:
+def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flask:
+    """Personal links work beside any other `ways` of signing in."""
     app = bare_app()
     app.config["COURSE"] = course.resolve()
-    app.secret_key = _secret(store)
+    app.extensions["ways"] = (sign_in_view.LINKS, *ways)
+    keep_sessions(app, store)
     app.jinja_env.globals["page_key"] = generate_csrf
-    app.before_request(admit)
+    for check in (admit, limit_body, require_page_key):
+        app.before_request(check)
     app.after_request(restrict)
     _mount_review_pages(app)
-    for view in _VIEWS:
+    for view in (*app.extensions["ways"], *_VIEWS):
         app.register_blueprint(view.routes)
     return app
 
@@ -58,10 +62,3 @@ def _mount_review_pages(app: Flask) -> None:
     def choose_gradebook() -> None:
         if "homework" in g and "account" in g:
             g.grades, g.marker = homework_called(g.homework).grades, account().name
-
-
-def _secret(store: Database) -> str:
-    """Kept, so that a restart signs nobody out."""
-    with store.transaction():
-        store.set_fact_text("secret", store.fact_text("secret") or secrets.token_hex(32))
-        return store.fact_text("secret")
