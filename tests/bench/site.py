@@ -20,6 +20,7 @@ import requests
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.site import links, receipts
+from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.store import open_store
 from tests.bench.homeworks import parser_for, released
 from tests.helpers.live_site import make_course, serving
@@ -112,7 +113,7 @@ def measure(homework, size):
         course = homework.new_path()
         tokens = make_course(course, homework.folder, name, len(notebooks))
         with closing(open_store(course)) as store:
-            staff_token = links.issue(store, "staff:instructor")
+            staff_token = links.issue(store, Account("instructor", "Instructor", "instructor"))
         with serving(course) as server:
             quiet = Trial(server, name, tokens[size:], notebooks[size:])
             time.sleep(15)

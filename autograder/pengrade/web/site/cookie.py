@@ -37,7 +37,7 @@ class _Sessions(SecureCookieSessionInterface):
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
 
-    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:  # type: ignore[override]
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
         # Another site's form comes without our cookie, and its refusal must not replace that.
         if response.status_code < 400 or self.get_cookie_name(app) in request.cookies:
             super().save_session(app, session, response)
