@@ -14,7 +14,9 @@ def test_a_large_input_is_digested_only_for_a_statement_that_is_slow_enough(
     seconds, is_tried, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(inputs.time, "process_time", lambda: 0)
-    monkeypatch.setattr(inputs, "_settings", list)
+    # Those of the tests' own process, with its children, would be refused.
+    monkeypatch.setattr(inputs.Inputs, "_digest_surroundings", lambda _: b"")
+    monkeypatch.setattr(inputs.Inputs, "own_modules", {"__main__"}, raising=False)
     namespace = {"__name__": "__main__", "table": np.zeros(2**27, np.uint8)}
     given = namespace, tmp_path, compile("table.sum()", "", "eval"), ["table"]
     if is_tried:
