@@ -18,7 +18,9 @@ from pengrade.records import Handin, Release, Report, Result, StockRelease
 _TIE = "Two different files came in together. The course staff will decide which one counts."
 
 
-def unpublished_page(release: Release, handin: Handin, result: Result) -> str:
+def unpublished_page(
+    release: Release, handin: Handin, result: Result, *, embedded: bool = False
+) -> str:
     """The default page. Of the tests' results, it is made from the public report alone."""
     report = result.public
     lost = [q.name for q in report.questions if not (q.answered and all(c.passed for c in q.cases))]
@@ -28,6 +30,7 @@ def unpublished_page(release: Release, handin: Handin, result: Result) -> str:
     unanswered = [q.name for q in release.questions if q.name in {*empty, *parts.unanswered}]
     rest = [each for each in report.questions if each.name not in lost]
     return templates.get_template("unpublished.html").render(
+        embedded=embedded,
         homework=release.name,
         titles=question_titles(release),
         byline=[handin.display_name, handin.file],
@@ -53,7 +56,7 @@ class PublishedPages:
         self._disclosure: Disclosure = "tests" if show_tests else "errors"
         self._rubrics = {q.name: rubric(book.database, q.name) for q in book.release.written}
 
-    def page(self, standing: Standing) -> str:
+    def page(self, standing: Standing, *, embedded: bool = False) -> str:
         release, entry = self._book.release, standing.entry
         result = self._book.result(entry.id) if entry else Result("graded")
         ungraded = self._why_ungraded(standing, result)
@@ -79,6 +82,7 @@ class PublishedPages:
             else:
                 short.append(name)
         return templates.get_template("published.html").render(
+            embedded=embedded,
             homework=release.name,
             titles=self._titles,
             byline=self._byline(standing),

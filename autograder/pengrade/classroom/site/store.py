@@ -36,6 +36,14 @@ _MIGRATIONS = (
     CREATE INDEX receipts_queued ON receipts (id) WHERE attempt IS NULL;
     CREATE TABLE files (receipt INTEGER PRIMARY KEY REFERENCES receipts, content BLOB NOT NULL);
 
+    CREATE TABLE hints (
+        account TEXT NOT NULL,
+        homework TEXT NOT NULL,
+        attempt TEXT NOT NULL,
+        at TEXT NOT NULL,
+        PRIMARY KEY (account, homework, attempt)
+    );
+
     CREATE TABLE tasks (
         id INTEGER PRIMARY KEY,
         homework TEXT NOT NULL,

@@ -10,7 +10,7 @@ from flask_wtf.csrf import generate_csrf
 from pengrade.classroom.gradebook.database import Database
 from pengrade.web.app import REVIEW_VIEWS, bare_app
 from pengrade.web.guard import PUBLIC, restrict
-from pengrade.web.site import api_view, home_view, sign_in_view
+from pengrade.web.site import api_view, home_view, homework_view, sign_in_view
 from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require_page_key
 from pengrade.web.site.cookie import keep_sessions
 from pengrade.web.site.limits import limit_body
@@ -21,6 +21,7 @@ REVIEW_PREFIX = "/staff/<homework>"
 _VIEWS = (
     api_view,
     home_view,
+    homework_view,
 )
 
 
