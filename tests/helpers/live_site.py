@@ -1,17 +1,23 @@
 """A real course folder, and `pengrade serve` running in it."""
 
+import json
 import re
 import shutil
 import subprocess
 import time
 from contextlib import closing, contextmanager
 
+import psutil
 import requests
 
+from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.site import links
 from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
+from pengrade.classroom.standing.totals import standings
+from pengrade.points import autograded_possible
+from tests.helpers.classes import notebook_with
 from tests.helpers.commands import PENGRADE
 from tests.helpers.terms import roster_text
 
@@ -30,8 +36,8 @@ def make_course(folder, release_folder, name, students=3, settings=""):
 
 
 class Server:
-    def __init__(self, folder, *options, wrapper=()):
-        self._command, self._folder = [*wrapper, *PENGRADE, "serve", *options], folder
+    def __init__(self, folder, *options):
+        self._command, self._folder = [*PENGRADE, "serve", *options], folder
         self.port = 0
         self.start()
 
@@ -71,9 +77,26 @@ class Server:
 
 
 @contextmanager
-def serving(folder, *options, **more):
-    server = Server(folder, *options, **more)
+def serving(folder, *options):
+    server = Server(folder, *options)
     try:
         yield server
     finally:
         server.kill()
+
+
+def points_lost_elsewhere(folder, release_folder, release, *options):
+    """By four students who hand in together, and are not graded here. The last gets q2 wrong."""
+    tokens = make_course(folder, release_folder, release.name, students=4)
+    with serving(folder, "--jobs=2", *options) as server:
+        given = []
+        for token, answers in zip(tokens, [{}, {}, {}, {"q2": "1 / 0"}], strict=True):
+            content = json.dumps(notebook_with(release_folder, release, answers, token))
+            given.append((token, server.hand_in(token, release.name, content)))
+        for each in given:
+            server.outcome(*each)
+        [grader] = psutil.Process(server.process.pid).children()
+        programs = [" ".join(each.cmdline()) for each in grader.children()]
+    assert not any("processes.warm" in each for each in programs), "it was graded here"
+    with Gradebook.open(folder / "grades" / release.name) as book:
+        return [autograded_possible(release) - row.autograded for row in standings(book)]

@@ -20,6 +20,7 @@ from pengrade.records import StockRelease
 from tests.helpers.backends import eventually, mixed_jobs
 from tests.helpers.classes import ROOT, mistakes_of, write_class
 from tests.helpers.commands import PENGRADE
+from tests.helpers.live_site import points_lost_elsewhere
 
 DASK = Path(sys.executable).with_name("dask")
 EMPTY = StockRelease("hw", ())
@@ -116,6 +117,14 @@ def test_the_same_results_from_warm_workers_that_clean_up(cluster, light, local_
     assert len(folders) == 2, "one warm process for each worker"
     assert not cluster.work_folders()
     assert not [child for worker in workers for child in psutil.Process(worker.pid).children()]
+
+
+@pytest.mark.slow
+def test_the_course_site_grades_on_it(cluster, light, light_master, release_folder, tmp_path):
+    cluster.add_workers(1, threads=2)
+    course, option = tmp_path / "course", f"--scheduler={cluster.address}"
+    lost = points_lost_elsewhere(course, release_folder(light_master), light, option)
+    assert lost == [0, 0, 0, light.questions[1].points]
 
 
 @pytest.mark.slow

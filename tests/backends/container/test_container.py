@@ -28,6 +28,7 @@ from tests.helpers.backends import (
 )
 from tests.helpers.classes import ROOT, mistakes_of, notebook_with, write_class
 from tests.helpers.commands import PENGRADE
+from tests.helpers.live_site import points_lost_elsewhere
 
 pytestmark = pytest.mark.slow
 
@@ -200,6 +201,13 @@ def test_the_command_writes_the_same_sheet_for_a_shipped_homework(
         subprocess.run(command, check=True)
         sheets.append((tmp_path / name / "final_grades.csv").read_text())
     assert sheets[0] == sheets[1] and sheets[0].count("Completed") == 6
+
+
+def test_the_course_site_grades_in_it(image, light, light_master, release_folder, tmp_path):
+    before = containers_of(image)
+    lost = points_lost_elsewhere(tmp_path, release_folder(light_master), light, "--container")
+    assert lost == [0, 0, 0, light.questions[1].points]
+    eventually(lambda: containers_of(image) <= before)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
