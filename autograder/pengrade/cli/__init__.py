@@ -9,7 +9,7 @@ from pengrade import __version__
 from pengrade.cli.classroom import export, grade, review
 from pengrade.cli.course import audit, demo, init, refresh, release
 from pengrade.cli.explain import explain
-from pengrade.cli.site import serve
+from pengrade.cli.site import links, serve
 from pengrade.errors import PengradeError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, init, refresh, release, audit, grade, explain, review, export, serve):
+for command in (demo, init, refresh, release, audit, grade, explain, review, export, links, serve):
     app.command()(command)
 
 

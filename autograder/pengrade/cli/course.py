@@ -24,8 +24,10 @@ def demo(
     """Release a homework, and grade a synthetic class of right, wrong and broken work."""
     from pengrade.classroom.batch.summary import summary_text
     from pengrade.course.demo import run_demo
+    from pengrade.course.demo_site import invitation
 
     typer.echo(summary_text(run_demo(output, typer.echo)))
+    typer.echo(f"\n{invitation(output)}")
 
 
 def init(

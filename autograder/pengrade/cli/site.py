@@ -25,3 +25,21 @@ def serve(
     refuse_both(container, scheduler)
     jobs = jobs or (_JOBS_ON_A_CLUSTER if scheduler else usable_cores())
     serve_course(Path.cwd(), host, port, Backend(jobs, container, scheduler))
+
+
+def links(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Links that it has are kept.")
+    ] = Path("links.csv"),
+    revoke: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="End this person's links, and make a new one. Repeatable."),
+    ] = None,
+    revoke_all: Annotated[bool, typer.Option("--revoke-all", help="Do so for everyone.")] = False,
+) -> None:
+    """Write a personal link to the course site for each student and each of the staff."""
+    from pengrade.classroom.site.links_file import write_links
+    from pengrade.classroom.standing.course_file import read_course
+
+    _, words = write_links(read_course(Path.cwd()), output, revoke or (), revoke_all=revoke_all)
+    typer.echo(words)

@@ -9,6 +9,7 @@ from pengrade.backends.choose import usable_cores
 from pengrade.backends.local import LocalGrader
 from pengrade.classroom.batch.run import BatchReport, run_batch
 from pengrade.course.bundle import bundled
+from pengrade.course.demo_site import make_demo_course
 from pengrade.course.folders import is_vacant
 from pengrade.course.synthetic_class import SyntheticClass
 from pengrade.errors import PengradeError
@@ -47,10 +48,11 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
             tomllib.loads(bundled("demo.toml").read_text(encoding="utf-8")),
             outputs.result(),
         )
-        write_files(folder / "submissions", students.files())
+        files = students.files()
+        write_files(folder / "submissions", files)
 
         say("3. Grading it.\n")
-        return run_batch(
+        report = run_batch(
             release,
             folder / "submissions",
             folder / "grades",
@@ -58,3 +60,6 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
                 release, min(most, usable_cores()), policy="if available", warm=prover.warm
             ),
         )
+    newcomer = len(files) + 1
+    make_demo_course(folder, HOMEWORK, newcomer, students.two_tries(newcomer))
+    return report

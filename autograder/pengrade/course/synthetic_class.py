@@ -51,6 +51,12 @@ class SyntheticClass:
         cut_short = self.handout[: len(self.handout) // 2]
         return files | {f"student{len(files) + 1:03}-upload-cut-short.ipynb": cut_short}
 
+    def two_tries(self, number: int) -> dict[str, bytes]:
+        """One more student's: with a mistake that has a hint, and without it."""
+        wrong = next(work for work in self._works() if work.label == "one-mistake")
+        tries = {"first-try.ipynb": wrong, "mended.ipynb": _Work("right")}
+        return {name: self._notebook(number, work) for name, work in tries.items()}
+
     def _works(self) -> Iterator[_Work]:
         yield from [_Work("right")] * _RIGHT
         for entry in _spread_out(self.catalogue.right, _UNUSUAL):

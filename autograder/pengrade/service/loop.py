@@ -14,7 +14,7 @@ from typing import Any
 from pengrade.classroom.site import receipts, tasks
 from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.receipts import Receipt
-from pengrade.classroom.site.store import open_store
+from pengrade.classroom.site.store import open_store, outlast_mistakes
 from pengrade.classroom.standing.course_file import Homework, read_course
 from pengrade.errors import PengradeError
 from pengrade.service.chores import Chores
@@ -29,6 +29,7 @@ _LOOK_SECONDS = 0.5
 
 class Service:
     def __init__(self, folder: Path, backend: Backend) -> None:
+        outlast_mistakes(folder)
         self._folder, self._store = folder, open_store(folder)
         self._graders, self._turns = Graders(backend.open), Turns(backend.jobs)
         self._chores = Chores(backend, self._store.path.parent)

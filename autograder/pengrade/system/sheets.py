@@ -139,7 +139,8 @@ def decoded(path: Path, data: bytes) -> str:
 
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise PengradeError(f"{path} is a workbook. In your spreadsheet, save it as CSV.")
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    # It logs a warning about an empty file.
+    return (data and UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup) or ""
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

@@ -37,14 +37,16 @@ def serve(grades: Path, port: int, *, open_browser: bool) -> None:
         run(app, listener, max_request_body_size=MAX_REQUEST_BYTES)
 
 
-def run(app: Flask, listener: socket.socket, **settings: Any) -> None:
-    """`settings` are waitress's."""
+def run(app: Flask, listener: socket.socket, channel: object = None, **settings: Any) -> None:
+    """`channel` and `settings` are waitress's."""
     # Otherwise a large class's pages often wait for a scan of every loaded module.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A browser's burst of requests is no cause for a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    waitress.create_server(app, sockets=[listener], **settings).run()
+    server = waitress.create_server(app, sockets=[listener], **settings)
+    server.channel_class = channel or server.channel_class
+    server.run()
 
 
 def listen(host: str, port: int) -> socket.socket:

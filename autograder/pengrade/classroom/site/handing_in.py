@@ -12,6 +12,9 @@ from pengrade.system.terminal import counted
 
 # A wrong file should not cost a day's last attempt, but each one takes room on the disk.
 FREE_WRONG_FILES = 10
+# For each student and homework. Past it they can still hand in a notebook without its outputs.
+QUOTA_BYTES = 300 * 2**20
+SMALL_BYTES = 2**19
 _NAME_BYTES = 120
 
 
@@ -42,6 +45,7 @@ def hand_in(work: Coursework, name: str, content: bytes, agreed_days: int | None
             raise EmptyError("No file came, or it was empty. Save your notebook, and try again.")
         if not attempts_left(work):
             raise UsedUpError(why_used_up(work))
+        _require_room(work, len(content))
         if agreed_days is not None and days_to_agree(work) > agreed_days:
             raise LateError(
                 "This file has not been handed in, since it is late and would replace earlier "
@@ -87,6 +91,17 @@ def days_to_agree(work: Coursework) -> int:
         return 0
     days = work.lateness_now.charged_days
     return days if days > work.lateness_so_far.charged_days else 0
+
+
+def _require_room(work: Coursework, size: int) -> None:
+    if size <= SMALL_BYTES:
+        return
+    if receipts.stored_bytes(work.store, work.account, work.homework.name) + size > QUOTA_BYTES:
+        raise RefusedError(
+            f"This file has not been handed in, since yours for {work.homework.name} would come "
+            f"to over the limit of {QUOTA_BYTES >> 20} MB. One of up to {SMALL_BYTES >> 10} KB is "
+            "still taken: clear the notebook's outputs, save it, and hand it in again."
+        )
 
 
 def _file_name(given: str, content: bytes, homework: str) -> str:

@@ -10,6 +10,8 @@ from pengrade.classroom.gradebook.database import Database, as_json, now
 from pengrade.classroom.lms.directory import name_words
 from pengrade.classroom.site.accounts import Account
 
+TOKEN = "pg[0-9a-f]{40}"
+
 
 def issue(store: Database, account: Account) -> str:
     # Letters first and no punctuation, so that no spreadsheet or mail program alters it.

@@ -91,6 +91,15 @@ def content_of(store: Database, receipt_id: int) -> bytes:
     return zstandard.decompress(packed)
 
 
+def stored_bytes(store: Database, account: Account, homework: str | None = None) -> int:
+    """What their files take on disk."""
+    query = (
+        "SELECT total(length(content)) FROM receipts JOIN files ON receipt = id"
+        " WHERE account = ?1 AND (?2 IS NULL OR homework = ?2)"
+    )
+    return int(store.run(query, account.key, homework)[0][0])
+
+
 def find(store: Database, receipt_id: int) -> Receipt | None:
     return next(iter(_receipts(store, "id = ?", receipt_id)), None)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.standing.last_good import keep_last_good
 
 FOLDER_NAME = "site"
 FILE_NAME = "site.sqlite"
@@ -78,6 +79,11 @@ _MIGRATIONS = (
 
 def store_path(course: Path) -> Path:
     return course / FOLDER_NAME / FILE_NAME
+
+
+def outlast_mistakes(course: Path) -> None:
+    """From now on, this process goes by the last good course.toml and roster."""
+    keep_last_good(course, course / FOLDER_NAME / "last-good")
 
 
 def open_store(course: Path) -> Database:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
+from pengrade.classroom.standing.last_good import read_or_last_good
 from pengrade.classroom.standing.policy import (
     Count,
     LatePolicy,
@@ -23,6 +24,7 @@ from pengrade.classroom.standing.site_keys import (
     HandinKeys,
     SiteKeys,
     Staff,
+    check_url,
     opening_times,
     staff_from,
 )
@@ -122,7 +124,22 @@ class Course:
 
 def read_course(folder: Path) -> Course:
     path = folder.resolve() / FILE_NAME
-    return _parse(path, path.read_bytes())
+    return read_or_last_good(
+        path.parent,
+        FILE_NAME,
+        partial(_content, path),
+        partial(_parse, path),
+        lambda course: "" if course.homeworks else f"{path} lists no homework.",
+    )
+
+
+def _content(path: Path) -> bytes:
+    if not path.is_file():
+        raise PengradeError(
+            f"There is no {FILE_NAME} in {path.parent}. Run this in a course folder, which "
+            "`pengrade init` makes."
+        )
+    return path.read_bytes()
 
 
 @lru_cache(maxsize=8)
@@ -133,6 +150,7 @@ def _parse(path: Path, content: bytes) -> Course:
     if top.late:
         shared |= _late_keys(path, top.late)
     site = checked(top.site, SiteKeys, f"{path} [site]", _PLACES)
+    check_url(site.url, f"{path} [site]")
     staff = staff_from(top.staff, f"{path} [staff]")
     homeworks = [_homework(path, name, own, shared, site) for name, own in top.homeworks.items()]
     homeworks.sort(key=lambda each: each.policy.due or _UNDATED)

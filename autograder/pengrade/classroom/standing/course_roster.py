@@ -6,7 +6,7 @@ A gradebook may go by another list, such as a Moodle worksheet, whose ids hold f
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from pengrade.classroom.lms.directory import Directory, id_key, name_words
 from pengrade.classroom.lms.people import Person, Roster
 from pengrade.classroom.roster.class_list import parse_roster
 from pengrade.classroom.standing.course_file import Course
+from pengrade.classroom.standing.last_good import read_or_last_good
 from pengrade.errors import PengradeError
 from pengrade.system.sheets import sheet_bytes
 
@@ -119,12 +120,17 @@ class CourseRoster:
 def course_roster(course: Course) -> CourseRoster | None:
     if course.roster is None:
         return None
-    if not course.roster.is_file():
+    read, parse = partial(_content, course.roster, course), partial(_parse, course.roster)
+    return read_or_last_good(course.path.parent, "roster", read, parse)
+
+
+def _content(path: Path, course: Course) -> bytes:
+    if not path.is_file():
         raise PengradeError(
-            f"In {course.path}, `roster` names {course.roster}, which is not a file. "
+            f"In {course.path}, `roster` names {path}, which is not a file. "
             "Save the class list there, or correct the name."
         )
-    return _parse(course.roster, sheet_bytes(course.roster))
+    return sheet_bytes(path)
 
 
 def identities(

@@ -1,5 +1,6 @@
 """The keys of course.toml that only the course site reads."""
 
+import re
 from datetime import date, datetime, time
 from itertools import pairwise
 from typing import Annotated, Any, Literal
@@ -11,6 +12,7 @@ from pengrade.classroom.standing.policy import Count, LatePolicy, Text
 from pengrade.errors import PengradeError
 from pengrade.system.settings import checked
 
+_URL = r"(?ai)https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w~-][\w.~-]*)*/?"
 _Positive = Annotated[int, Meta(ge=1, le=100_000)]
 _Feedback = Annotated[Literal["public", "hints"], Meta(description='"public" or "hints"')]
 
@@ -31,6 +33,14 @@ class HandinKeys(msgspec.Struct, frozen=True):
 class SiteKeys(HandinKeys, frozen=True):
     # Where students' browsers find the site.
     url: Text = ""
+
+
+def check_url(url: str, where: str) -> None:
+    if url and not re.fullmatch(_URL, url):
+        raise PengradeError(
+            f"In {where}, `url` must be the site's whole address, with no ? or # part, such as "
+            '"https://ml.example.edu".'
+        )
 
 
 def opening_times(

@@ -6,15 +6,22 @@ from typing import Any
 
 from flask import Flask, g
 from flask_wtf.csrf import generate_csrf
+from werkzeug.exceptions import HTTPException
 
 from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.site.store import outlast_mistakes
+from pengrade.classroom.standing.course_file import read_course
+from pengrade.classroom.standing.course_roster import course_roster
+from pengrade.errors import PengradeError
 from pengrade.web.app import REVIEW_VIEWS, bare_app
 from pengrade.web.guard import PUBLIC, restrict
 from pengrade.web.site import api_view, home_view, homework_view, sign_in_view
 from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require_page_key
 from pengrade.web.site.cookie import keep_sessions
-from pengrade.web.site.limits import limit_body
-from pengrade.web.site.visit import account, homework_called
+from pengrade.web.site.front import check_host, note_https
+from pengrade.web.site.limits import limit_body, limit_rates
+from pengrade.web.site.refusals import explain
+from pengrade.web.site.visit import account, broken_files, homework_called
 
 REVIEW_PREFIX = "/staff/<homework>"
 
@@ -28,12 +35,19 @@ _VIEWS = (
 def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flask:
     """Personal links work beside any other `ways` of signing in."""
     app = bare_app()
-    app.config["COURSE"] = course.resolve()
+    app.config.update(COURSE=course.resolve(), ANY_HOST=False)
+    outlast_mistakes(course)
+    # So that there is a good copy of each from the start.
+    course_roster(read_course(course))
     app.extensions["ways"] = (sign_in_view.LINKS, *ways)
     keep_sessions(app, store)
     app.jinja_env.globals["page_key"] = generate_csrf
-    for check in (admit, limit_body, require_page_key):
+    app.jinja_env.globals["broken_files"] = broken_files
+    for check in (check_host, note_https, admit, limit_body, require_page_key):
         app.before_request(check)
+    limit_rates(app)
+    app.register_error_handler(HTTPException, explain)
+    app.register_error_handler(PengradeError, explain)
     app.after_request(restrict)
     _mount_review_pages(app)
     for view in (*app.extensions["ways"], *_VIEWS):

@@ -2,13 +2,19 @@
 
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from pengrade.classroom.site.store import open_store
+from pengrade.classroom.site.accounts import accounts
+from pengrade.classroom.site.store import open_store, outlast_mistakes
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.service.graders import Backend
 from pengrade.service.supervisor import grading_beside
 from pengrade.web.server import listen, run
 from pengrade.web.site.app import create_site
+from pengrade.web.site.bodies import sparing_channel
+from pengrade.web.site.front import is_loopback
+from pengrade.web.site.greeting import greeting
+from pengrade.web.site.limits import DOWNLOAD_BYTES
 
 # A browser keeps its connection open, and a class comes all at once.
 _MOST_CONNECTIONS = 900
@@ -17,7 +23,10 @@ _THREADS = 8
 
 
 def serve_course(folder: Path, host: str, port: int, backend: Backend) -> None:
+    outlast_mistakes(folder)
     course = read_course(folder)
+    # Refused here, before anything is started.
+    accounts(course)
     with (
         # Held open throughout, or SQLite would rebuild its log for every request.
         closing(open_store(folder)) as store,
@@ -25,10 +34,18 @@ def serve_course(folder: Path, host: str, port: int, backend: Backend) -> None:
         grading_beside(folder, backend),
     ):
         app = create_site(folder, store)
-        print(f"Serving {course.name} at http://{host}:{listener.getsockname()[1]}/", flush=True)
+        address, port = listener.getsockname()[:2]
+        app.config["ANY_HOST"] = not is_loopback(address)
+        print(greeting(course, store, address, port), flush=True)
         run(
             app,
             listener,
+            sparing_channel(app),
+            url_prefix=urlsplit(course.site.url).path.rstrip("/"),
+            # front.py decides what to believe of them.
+            clear_untrusted_proxy_headers=False,
+            # Above every limit of ours, so that the refusal is in our words.
+            max_request_body_size=10 * DOWNLOAD_BYTES,
             threads=_THREADS,
             connection_limit=_MOST_CONNECTIONS,
             channel_timeout=_IDLE_SECONDS,

@@ -11,6 +11,7 @@ from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.store import open_store
 from pengrade.classroom.site.window import Window, window
 from pengrade.classroom.standing.course_file import Course, Homework, read_course
+from pengrade.classroom.standing.last_good import problems
 from pengrade.errors import PengradeError
 from pengrade.web.visit import opened
 
@@ -21,6 +22,12 @@ def course() -> Course:
         g.course = read_course(current_app.config["COURSE"])
     found: Course = g.course
     return found
+
+
+def broken_files() -> list[str]:
+    """For the staff alone, since the words quote the files."""
+    is_staff = "account" in g and account().is_staff
+    return problems(current_app.config["COURSE"]) if is_staff else []
 
 
 def store() -> Database:
