@@ -76,7 +76,7 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Open the TA's page: see the class, mark written answers, override scores."""
-    from pengrade.course.grades_folders import before_review
+    from pengrade.classroom.standing.grades_folders import before_review
     from pengrade.web.server import serve
 
     before_review(grades)
@@ -133,8 +133,8 @@ def export(
 ) -> None:
     """Write grades and feedback to upload."""
     from pengrade.classroom.export.run import ExportOptions, export_grades
-    from pengrade.course.grades_folders import is_course
-    from pengrade.course.term_export import export_term
+    from pengrade.classroom.standing.grades_folders import is_course
+    from pengrade.classroom.export.term_export import export_term
 
     options = ExportOptions(
         to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden, show_tests
@@ -147,7 +147,7 @@ def export(
 
 
 def _say_if_outside_course(grades: Path) -> None:
-    from pengrade.course.grades_folders import outside_course_note
+    from pengrade.classroom.standing.grades_folders import outside_course_note
 
     if note := outside_course_note(grades):
         print(f"\n{note}")

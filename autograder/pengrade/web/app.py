@@ -32,7 +32,7 @@ from pengrade.web import (
 )
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
-from pengrade.web.readers import Readers
+from pengrade.web.wording import worded
 from pengrade.web.visit import close_opened, titled
 
 REVIEW_VIEWS = (
@@ -61,12 +61,14 @@ def bare_app() -> Flask:
         points=points_text,
         counted=counted,
         titled=titled,
+        worded=worded,
         decision_text=decision_text,
         bearing=bearing,
         ids_text=search.ids_text,
         as_builtins=msgspec.to_builtins,
     )
-    app.extensions["readers"] = Readers()
+    # By gradebook.
+    app.extensions["readers"] = {}
     app.teardown_request(close_opened)
     app.register_error_handler(PengradeError, _explain)
     app.register_error_handler(HTTPException, _explain)

@@ -5,11 +5,14 @@ import os
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from flask import Blueprint
+from werkzeug.utils import secure_filename
+from pengrade.web.wording import worded
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
@@ -24,19 +27,19 @@ from pengrade.web.visit import Words, gradebook, page, sent
 
 routes = Blueprint("download", __name__, url_prefix="/download")
 
+_SHEETS = "given-sheet"
 _GO_ON = "--allow-unmarked"
-# The command's options, as this page has them.
-_ON_THE_PAGE = {
-    "as --assignment": "as the assignment's title",
-    "use --assignment": "type its title above",
-    " until --show-hidden": "",
-    "no --late policy": "no late policy",
-    "in `pengrade review`": "under Needs a person",
-}
+# An LMS's sheet of a large class, as base64.
+MOST_BYTES = 16 * 2**20
 _ROSTER_ADVICE = (
     "--roster is an option of `pengrade grade` and `pengrade export`. The roster is remembered, "
     "so after either has been given it, you can download here."
 )
+
+
+class _Sheet(Record, frozen=True):
+    name: Words
+    content: bytes
 
 
 class _Sent(Record, frozen=True):
@@ -44,6 +47,7 @@ class _Sent(Record, frozen=True):
     assignment: Words = ""
     feedback: Literal["", "public", "published"] = ""
     allow_unmarked: bool = False
+    sheet: _Sheet | None = None
 
 
 @routes.get("")
@@ -73,25 +77,39 @@ def make() -> dict[str, object]:
         options = ExportOptions(
             wanted.to,
             Path(folder, f"{stem}-{'grades' if wanted.to == 'csv' else wanted.to}.csv"),
+            roster=_saved(wanted.sheet, Path(folder, _SHEETS)) if wanted.sheet else None,
             assignment=wanted.assignment.strip() or None,
             late=named_policy(book),
             allow_unmarked=wanted.allow_unmarked,
             feedback=Path(folder, f"{stem}-feedback.zip") if wanted.feedback else None,
             show_hidden=wanted.feedback == "published",
         )
-        try:
-            words = export_grades(book.folder, options)
-        except PengradeError as error:
-            # The last line of such a refusal is advice for the command line.
-            waiting, _, advice = str(error).rpartition("\n")
-            can_go_on = _GO_ON in advice
-            refusal = _for_the_page(waiting if can_go_on else str(error), folder)
-            return {"words": refusal, "files": [], "can_go_on": can_go_on}
-        files = [
-            {"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()}
-            for path in filter(None, (options.output, options.feedback))
-        ]
+        return exported(partial(export_grades, book.folder), options)
+
+
+def exported(export: Callable[[ExportOptions], str], options: ExportOptions) -> dict[str, object]:
+    """What download.js is sent."""
+    folder = options.output.parent
+    try:
+        words = export(options)
+    except PengradeError as error:
+        # Such a refusal has a line of advice for the command line.
+        lines = str(error).splitlines()
+        waiting = [line for line in lines if _GO_ON not in line]
+        refusal = _for_the_page("\n".join(waiting), folder)
+        return {"words": refusal, "files": [], "can_go_on": waiting != lines}
+    files = [
+        {"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()}
+        for path in filter(None, (options.output, options.feedback))
+    ]
     return {"words": _for_the_page(words, folder), "files": files, "can_go_on": False}
+
+
+def _saved(sheet: _Sheet, folder: Path) -> Path:
+    folder.mkdir()
+    path = folder / (secure_filename(sheet.name)[-100:] or "sheet.csv")
+    path.write_bytes(sheet.content)
+    return path
 
 
 def _usual_format(book: Gradebook, rows: Sequence[Standing]) -> tuple[str, str | None]:
@@ -104,8 +122,6 @@ def _usual_format(book: Gradebook, rows: Sequence[Standing]) -> tuple[str, str |
     return next((name for name in names if name in LMS_BY_NAME), "csv"), None
 
 
-def _for_the_page(words: str, folder: str) -> str:
-    words = words.replace(folder + os.sep, "")
-    for option, instead in _ON_THE_PAGE.items():
-        words = words.replace(option, instead)
+def _for_the_page(words: str, folder: Path) -> str:
+    words = worded(re.sub(f"{re.escape(f'{folder}{os.sep}')}({_SHEETS}.)?", "", words))
     return f"{words}\n\n{_ROSTER_ADVICE}" if "--roster" in words else words

@@ -3,9 +3,11 @@
 import threading
 from pathlib import Path
 
-from flask import Blueprint, abort, request
+from msgspec.structs import replace
+from flask import Blueprint, abort, current_app, g, request
 
-from pengrade.backends.choose import make_grader
+from pengrade.service.graders import Backend
+from pengrade.web.wording import worded
 from pengrade.classroom.feedback.explanation import explanation_text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
@@ -31,23 +33,32 @@ def show(number: int) -> bytes:
 def run(number: int) -> dict[str, str]:
     book, only = gradebook(), _question()
     submission = book.submission(_attempt(number).id)
-    if submission is None or book.graded_with is None:
+    means = _means(book)
+    if submission is None or means is None:
         raise PengradeError(
             "The gradebook has no copy of this work to run: an older pengrade stored it, or its "
-            f"file could not be read. {_GRADE_AGAIN}"
+            f"file could not be read. {worded(_GRADE_AGAIN)}"
         )
     if not _grading.acquire(blocking=False):
         abort(429, "Another explanation is being made.")
     try:
-        release = _release(book, Path(book.graded_with.release))
+        path, backend = means
         # Graders start clean processes and never fork this one, so its threads are no risk.
-        with make_grader(release, 1, container=book.graded_with.container, scheduler=None) as one:
+        with backend.open(_release(book, path)) as one:
             ((_, result),) = one.grade([Job("", submission, explain=True)])
     finally:
         _grading.release()
     if result.explanation is None:
         raise PengradeError(f"This work was not graded. {result.cause}")
     return {"text": explanation_text(result, result.explanation, only)}
+
+
+def _means(book: Gradebook) -> tuple[Path, Backend] | None:
+    """The release, and where the code may run. On the course site, that is where it grades."""
+    if "homework" in g:
+        return g.release_path, replace(current_app.config["BACKEND"], jobs=1)
+    last = book.graded_with
+    return (Path(last.release), Backend(1, last.container)) if last else None
 
 
 def _attempt(number: int) -> Entry:
@@ -64,12 +75,13 @@ def _question() -> str:
 
 
 def _release(book: Gradebook, path: Path) -> Release:
+    advice = worded(_GRADE_AGAIN)
     if not path.exists():
-        raise PengradeError(f"The release is no longer at {path}. Put it back, or: {_GRADE_AGAIN}")
+        raise PengradeError(f"The release is no longer at {path}. Put it back, or: {advice}")
     release = load_release(path)
     if release_digest(release) != book.release_digest:
         raise PengradeError(
             f"The release at {path}, or pengrade itself, has changed since this work was graded, "
-            f"so a run now might not explain its score. {_GRADE_AGAIN}"
+            f"so a run now might not explain its score. {advice}"
         )
     return release

@@ -67,7 +67,7 @@ def show(name: str) -> bytes:
         groups = answer_groups(book, question)
         if not groups:
             return page("no_answers.html", question=question)
-        readers: Readers = current_app.extensions["readers"]
+        readers: Readers = current_app.extensions["readers"].setdefault(book.folder, Readers())
         asked = _counted(book, "entry")
         with readers.choosing:
             taken = readers.others(browser(), name)

@@ -41,7 +41,8 @@ def close_opened(_: BaseException | None) -> None:
 
 
 def browser() -> str:
-    return request.cookies.get(BROWSER_COOKIE, "")[:16]
+    """Tells one marker from another. On the course site it is who signed in."""
+    return str(g.get("browser") or request.cookies.get(BROWSER_COOKIE, "")[:16])
 
 
 def marker() -> str:

@@ -1,7 +1,7 @@
 // The boxes in which a decision is typed: an override or an extension with its preview, and the
 // search for a match. The queue and a student's page share them.
 
-import { fetchPage, post } from "./page.js";
+import { addresses, fetchPage, post } from "./page.js";
 
 const NUMBERS = ["points", "days", "attempt"];
 
@@ -24,7 +24,7 @@ async function preview(form) {
   delete output.dataset.for;
   output.hidden = ["points", "days", "until"].every((name) => ruling[name] === undefined) && !form.matches(".submitted");
   if (output.hidden) return;
-  const answer = await post("/decisions/preview", { seen: seenBy(form), ruling }).catch((error) => error);
+  const answer = await post(`${addresses.decisions}/preview`, { seen: seenBy(form), ruling }).catch((error) => error);
   if (!form.isConnected || question !== asked(form)) return;
   output.textContent = answer.lines?.join("\n") ?? answer.message;
   output.classList.toggle("bad", !answer.lines);

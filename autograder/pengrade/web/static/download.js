@@ -12,12 +12,22 @@ function linkTo({ name, content }) {
   return Object.assign(document.createElement("a"), { href, download: name, textContent: `Save ${name}` });
 }
 
+function encoded(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",")[1] ?? "" });
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. Choose it again.`));
+    reader.readAsDataURL(file);
+  });
+}
+
 async function download(asItStands) {
   if (document.body.ariaBusy === "true") return;
   document.body.ariaBusy = "true";
   $("#outcome").hidden = true;
   try {
-    const asked = { ...Object.fromEntries(new FormData(form)), allow_unmarked: asItStands };
+    const { sheet, ...fields } = Object.fromEntries(new FormData(form));
+    const asked = { ...fields, allow_unmarked: asItStands, sheet: sheet?.name ? await encoded(sheet) : null };
     const { words, files, can_go_on: canGoOn } = await post(location.pathname, asked);
     const links = files.map(linkTo);
     showProblem("");

@@ -1,7 +1,7 @@
 // Students' figures never enter this page as anything but a picture. One sandboxed frame, which
 // loads plotly.js once, draws them all; "Explore" gives a figure a live sandbox of its own.
 
-import { $$, request } from "./page.js";
+import { $$, addresses, request } from "./page.js";
 
 const PATIENCE_MS = 30000;
 let painter;
@@ -10,7 +10,7 @@ let turn = Promise.resolve();
 function sandbox(place, className) {
   const frame = Object.assign(document.createElement("iframe"), { className, title: "Figure" });
   frame.sandbox = "allow-scripts";
-  frame.src = "/figures/frame";
+  frame.src = addresses.frame;
   place(frame);
   return new Promise((resolve) => frame.addEventListener("load", () => resolve(frame)));
 }

@@ -5,31 +5,50 @@ import "./maths.js";
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 
-const RESTARTED = "`pengrade review` has been restarted. Keep this page, open the new address in another tab, and try again here.";
+// Addresses come from the page, since the course site serves it under a prefix.
+export const addresses = document.body.dataset;
+
 const keyOf = (html) => html.querySelector("meta[name=page-key]");
+const onSite = "site" in keyOf(document).dataset;
+const SAID = onSite
+  ? {
+      unreachable: "The page cannot reach the site. Keep this page, and try again in a moment.",
+      shutOut: "You are no longer signed in. Keep this page, sign in again in another tab, and try again here.",
+      another: "Somebody else is now signed in to this browser. Keep this page, sign in again in another tab, and try again here.",
+    }
+  : {
+      unreachable: "The page cannot reach `pengrade review`. Is it still running?",
+      shutOut: "`pengrade review` has been restarted. Keep this page, open the new address in another tab, and try again here.",
+      another: "`pengrade review` now serves other grades than this page's.",
+    };
 
 export async function request(url, options) {
   let response;
   try {
-    response = await fetch(url, options);
+    // Only signing in redirects what a script asks for.
+    response = await fetch(url, { ...options, redirect: "manual" });
   } catch {
-    throw new Error("The page cannot reach `pengrade review`. Is it still running?");
+    throw new Error(SAID.unreachable);
   }
   if (response.ok) return response;
-  const message = response.status === 403 ? RESTARTED : await response.text();
+  const isShutOut = response.type === "opaqueredirect" || response.status === (onSite ? 401 : 403);
+  // A proxy answers so, with a page of its own, while the site restarts.
+  const isDown = response.status >= 500 && response.headers.get("Content-Type")?.includes("html");
+  const message = isShutOut ? SAID.shutOut : isDown ? SAID.unreachable : await response.text();
   throw Object.assign(new Error(message), { status: response.status });
 }
 
 export async function post(url, content) {
   const send = () => {
-    const headers = { "X-Page-Key": keyOf(document).content, "Content-Type": "application/json" };
-    return request(url, { method: "POST", headers, body: JSON.stringify(content) });
+    const headers = { "X-Page-Key": keyOf(document).content };
+    if (content instanceof FormData) return request(url, { method: "POST", headers, body: content });
+    return request(url, { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(content) });
   };
   const response = await send().catch(async (error) => {
     if (error.status !== 403) throw error;
-    // Each run has its own key, which this browser can read once it has opened that run's address.
-    const key = keyOf(await fetchHtml("/"));
-    if (key.dataset.grades !== keyOf(document).dataset.grades) throw new Error("`pengrade review` now serves other grades than this page's.");
+    // Each run, or each sign-in, has its own key, which this browser can read once it has been let in again.
+    const key = keyOf(await fetchHtml(keyOf(document).dataset.home));
+    if (key.dataset.grades !== keyOf(document).dataset.grades) throw new Error(SAID.another);
     keyOf(document).content = key.content;
     return send();
   });
@@ -63,10 +82,10 @@ export function showLocalTimes() {
   }
 }
 
-$("#marker").addEventListener("input", ({ target }) => {
+$("#marker")?.addEventListener("input", ({ target }) => {
   document.cookie = `pengrade-marker=${encodeURIComponent(target.value)}; path=/; max-age=31536000; samesite=lax`;
 });
-$("#marker").addEventListener("keydown", (event) => {
+$("#marker")?.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   event.stopPropagation();
   event.target.blur();

@@ -2,15 +2,15 @@
 
 import { seenBy, workBoxes } from "./deciding.js";
 import { drawFigures } from "./figures.js";
-import { post, showProblem } from "./page.js";
+import { addresses, post, showProblem } from "./page.js";
 
 async function save(wanted) {
   if (document.body.ariaBusy === "true") return;
   document.body.ariaBusy = "true";
   try {
-    const { owner } = await post("/decisions", wanted);
+    const { owner } = await post(addresses.decisions, wanted);
     if (owner === undefined) location.reload();
-    else location.assign(owner ? `/students/${owner}` : "/students");
+    else location.assign(owner ? `${addresses.students}/${owner}` : addresses.students);
   } catch (error) {
     const advice = error.status === 409 ? " Reload the page to see the change." : "";
     showProblem(`Your decision was not saved. ${error.message}${advice}`);

@@ -2,7 +2,7 @@
 
 import { openBox, refreshBox, seenBy, workBoxes } from "./deciding.js";
 import { drawFigures } from "./figures.js";
-import { $, $$, fetchPage, onControlClicked, post, showLocalTimes, showProblem } from "./page.js";
+import { $, $$, addresses, fetchPage, onControlClicked, post, showLocalTimes, showProblem } from "./page.js";
 import { Turns } from "./turns.js";
 
 const FIELDS = "input, select, textarea, .box form *";
@@ -84,7 +84,7 @@ function decide(wanted, { forGroup = false, box } = {}) {
     if (!content) return;
     let saved;
     try {
-      saved = await post(forGroup ? "/todo/group" : "/decisions", content);
+      saved = await post(forGroup ? `${addresses.todo}/group` : addresses.decisions, content);
     } catch (error) {
       halted = true;
       if (error.status === 409) await go(page().here);
@@ -92,7 +92,7 @@ function decide(wanted, { forGroup = false, box } = {}) {
     }
     if ($("#reason").value.trim() === (content.ruling ?? content).reason) $("#reason").defaultValue = $("#reason").value;
     if (box) closeBox(box);
-    await go(saved.owner === undefined ? page().here : `/todo?student=${saved.owner}`);
+    await go(saved.owner === undefined ? page().here : `${addresses.todo}?student=${saved.owner}`);
   });
 }
 

@@ -17,8 +17,8 @@ from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME
 from pengrade.classroom.standing.sentences import decisions_text
 from pengrade.classroom.standing.totals import standings, total_possible
-from pengrade.course.grades_folders import check_homeworks_exist, graded_folders
-from pengrade.course.term import Graded, Outcome, StudentTerm, student_terms
+from pengrade.classroom.standing.grades_folders import check_homeworks_exist, graded_folders
+from pengrade.classroom.export.term import Graded, Outcome, StudentTerm, student_terms
 from pengrade.errors import PengradeError
 from pengrade.points import points_text
 from pengrade.system.files import replacing

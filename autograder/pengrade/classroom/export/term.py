@@ -14,7 +14,7 @@ from pengrade.classroom.standing.course_roster import CourseRoster, Identity
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.sentences import no_score_text
 from pengrade.classroom.standing.totals import Standing
-from pengrade.course.average import Part, best_average
+from pengrade.classroom.export.average import Part, best_average
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The staff's pages that only the course site has."""
