@@ -42,6 +42,7 @@ class Chores:
             report = run_batch(
                 *(desk.release, download, grades, lambda _: grader),
                 roster=roster if order.roster else None,
+                kind=order.kind or None,
                 graded_with=graded_with,
             )
         except BusyError:

@@ -29,8 +29,6 @@ routes = Blueprint("download", __name__, url_prefix="/download")
 
 _SHEETS = "given-sheet"
 _GO_ON = "--allow-unmarked"
-# An LMS's sheet of a large class, as base64.
-MOST_BYTES = 16 * 2**20
 _ROSTER_ADVICE = (
     "--roster is an option of `pengrade grade` and `pengrade export`. The roster is remembered, "
     "so after either has been given it, you can download here."

@@ -33,7 +33,7 @@ def show(number: int) -> bytes:
 def run(number: int) -> dict[str, str]:
     book, only = gradebook(), _question()
     submission = book.submission(_attempt(number).id)
-    means = _means(book)
+    means = _means(book) if submission else None
     if submission is None or means is None:
         raise PengradeError(
             "The gradebook has no copy of this work to run: an older pengrade stored it, or its "

@@ -2,12 +2,41 @@
 
 from typing import NamedTuple
 
-from pengrade.classroom.gradebook.database import Database, now
+from pengrade.classroom.gradebook.database import Database, as_json, now
+import msgspec
+from pengrade.points import add_points, points_text
+from pengrade.classroom.standing.totals import Standing
 from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.errors import PengradeError
 
 MOST_FOR_A_QUESTION = 3
 MAX_CHARACTERS = 4000
+
+
+class Score(NamedTuple):
+    """Of the question, with its tests and its marks together, and of the whole homework."""
+
+    question: float | None = None
+    total: float | None = None
+
+    @classmethod
+    def of(cls, row: Standing | None, question: str) -> "Score":
+        if row is None:
+            return cls()
+        parts = [each.points or 0 for each in row.written if each.question == question]
+        parts += [row.scores[question]] if question in row.scores else []
+        return cls(add_points(parts) if parts else None, row.total)
+
+    def change_to(self, later: "Score") -> str:
+        """In words, for the student and the staff."""
+        told = []
+        for what, old, new in zip(("question's score", "total"), self, later, strict=True):
+            before, after = ("no score" if n is None else points_text(n) for n in (old, new))
+            if old != new:
+                told.append(f"The {what} went from {before} to {after}.")
+            elif old is not None:
+                told.append(f"The {what} stays at {after}.")
+        return " ".join(told)
 
 
 class Request(NamedTuple):
@@ -21,9 +50,16 @@ class Request(NamedTuple):
     answered_by: str
     # Empty while it is open.
     answered_at: str
+    # When it was asked, and when it was answered.
+    before: Score
+    after: Score
+
+    @property
+    def outcome(self) -> str:
+        return self.before.change_to(self.after) if self.answered_at else ""
 
 
-def ask(store: Database, homework: str, account: str, question: str, reason: str) -> None:
+def ask(store: Database, homework: str, account: str, question: str, reason: str, row: Standing | None) -> None:
     reason = _words(reason, "Say what you think was marked wrongly, and why.")
     with store.transaction():
         earlier = [each for each in requests(store, homework, account) if each.question == question]
@@ -35,15 +71,15 @@ def ask(store: Database, homework: str, account: str, question: str, reason: str
                 "Talk to the course staff."
             )
         place = {"homework": homework, "account": account, "question": question}
-        store.insert("requests", **place, reason=reason, asked_at=now())
+        store.insert("requests", **place, reason=reason, asked_at=now(), score_asked=as_json(Score.of(row, question)))
 
 
-def answer(store: Database, request_id: int, words: str, who: str) -> None:
+def answer(store: Database, request: Request, words: str, who: str, row: Standing | None) -> None:
     words = _words(words, "Write the student an answer.")
     if not store.run(
-        "UPDATE requests SET answer = ?, answered_by = ?, answered_at = ?"
+        "UPDATE requests SET answer = ?, answered_by = ?, answered_at = ?, score_answered = ?"
         " WHERE id = ? AND answered_at = '' RETURNING id",
-        *(words, who, now(), request_id),
+        *(words, who, now(), as_json(Score.of(row, request.question)), request.id),
     ):
         raise ConflictError("Somebody answered this request while you were reading.")
 
@@ -53,7 +89,16 @@ def requests(store: Database, homework: str, account: str | None = None) -> list
     query = (
         "SELECT * FROM requests WHERE homework = ?1 AND (?2 IS NULL OR account = ?2) ORDER BY id"
     )
-    return [Request(*row) for row in store.run(query, homework, account)]
+    rows = store.run(query, homework, account)
+    return [Request._make([*row[:-2], *map(_decode_score, row[-2:])]) for row in rows]
+
+
+def open_counts(store: Database) -> dict[str, int]:
+    """By homework."""
+    return dict(store.run("SELECT homework, count(*) FROM requests WHERE answered_at = '' GROUP BY 1"))
+
+
+_decode_score = msgspec.json.Decoder(Score).decode
 
 
 def _words(text: str, if_empty: str) -> str:

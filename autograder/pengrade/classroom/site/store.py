@@ -70,7 +70,9 @@ _MIGRATIONS = (
         asked_at TEXT NOT NULL,
         answer TEXT NOT NULL DEFAULT '',
         answered_by TEXT NOT NULL DEFAULT '',
-        answered_at TEXT NOT NULL DEFAULT ''
+        answered_at TEXT NOT NULL DEFAULT '',
+        score_asked TEXT NOT NULL,
+        score_answered TEXT NOT NULL DEFAULT '[]'
     );
     CREATE INDEX requests_by_homework ON requests (homework, account);
     """,

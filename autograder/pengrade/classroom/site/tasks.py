@@ -26,6 +26,8 @@ class Order(Record, frozen=True):
     # Both are relative to the store's folder.
     download: str = ""
     roster: str = ""
+    # Where the download is from, as `--from` says.
+    kind: str = ""
 
 
 class Outcome(Record, frozen=True):
@@ -74,6 +76,10 @@ def waiting(store: Database, homework: str) -> list[Task]:
 
 def latest(store: Database, homework: str, count: int = 20) -> list[Task]:
     return _tasks(store, "homework = ? ORDER BY id DESC LIMIT ?", homework, count)
+
+
+def find(store: Database, homework: str, task_id: int) -> Task | None:
+    return next(iter(_tasks(store, "homework = ? AND id = ?", homework, task_id)), None)
 
 
 def problem(store: Database, homework: str) -> str:

@@ -8,6 +8,7 @@ from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.gradebook.decisions import histories, in_force
 from pengrade.classroom.gradebook.entries import Member, Particulars
 from pengrade.classroom.site.accounts import Account, member_of
+from pengrade.classroom.site.extensions import clock_for, extended_until
 from pengrade.classroom.site.publishing import Level, publication
 from pengrade.classroom.standing.course_file import Course, Homework
 from pengrade.classroom.standing.lateness import LateClock
@@ -33,6 +34,10 @@ class Window:
         return self.has_opened and not self.has_closed and not self.published
 
 
+def has_passed(deadline: datetime | None, at: datetime) -> bool:
+    return deadline is not None and at >= deadline + _LAST_MINUTE
+
+
 def window(
     store: Database,
     course: Course,
@@ -44,20 +49,19 @@ def window(
     """While an extension runs, the homework stays open for that student, and unpublished."""
     number = member_of(book, course, account) if book else None
     unknown = Member(0, Particulars(account.student, (account.email,)), account.name, True)
-    member, decided, clock = unknown, {}, LateClock(homework.policy)
+    member, decided, clock = unknown, {}, clock_for(homework, book if number else None)
     if book and number:
         member = next(iter(book.members(student=number)), unknown)
         decided = in_force(histories(book.database, [number])[number])
-        clock = own if (own := LateClock.of(book)).policy else clock
-    deadline, usual = clock.deadline(member, decided), clock.usual_deadline
-    extended = deadline if deadline and usual and deadline > usual else None
-    closes = homework.closes and max(homework.closes, deadline or homework.closes)
-    is_waiting = extended and at < extended + _LAST_MINUTE
+    deadline = clock.deadline(member, decided)
+    extended = extended_until(homework, clock, member, decided)
+    closes = homework.closes and max(homework.closes, extended or deadline or homework.closes)
+    is_waiting = extended and not has_passed(extended, at)
     return Window(
         number,
         deadline,
         closes,
         has_opened=not homework.opens or at >= homework.opens,
-        has_closed=bool(closes and at >= closes + _LAST_MINUTE),
+        has_closed=has_passed(closes, at),
         published="" if is_waiting else publication(store, homework.name).level,
     )

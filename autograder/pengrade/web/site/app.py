@@ -21,9 +21,9 @@ from pengrade.web.site.cookie import keep_sessions
 from pengrade.web.site.front import check_host, note_https
 from pengrade.web.site.limits import limit_body, limit_rates
 from pengrade.web.site.refusals import explain
-from pengrade.web.site.visit import account, broken_files, homework_called
-
-REVIEW_PREFIX = "/staff/<homework>"
+from pengrade.web.site.staff.pages import add_staff_pages
+from pengrade.web.site.staff.visit import PREFIX
+from pengrade.web.site.visit import broken_files
 
 _VIEWS = (
     api_view,
@@ -50,6 +50,7 @@ def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flas
     app.register_error_handler(PengradeError, explain)
     app.after_request(restrict)
     _mount_review_pages(app)
+    add_staff_pages(app)
     for view in (*app.extensions["ways"], *_VIEWS):
         app.register_blueprint(view.routes)
     return app
@@ -58,7 +59,7 @@ def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flas
 def _mount_review_pages(app: Flask) -> None:
     """Each homework's, under a prefix that their views never see."""
     for view in REVIEW_VIEWS:
-        prefix = REVIEW_PREFIX + (view.routes.url_prefix or "")
+        prefix = PREFIX + (view.routes.url_prefix or "")
         app.register_blueprint(view.routes, url_prefix=prefix)
     for endpoint, function in app.view_functions.items():
         open_to(ANYONE if endpoint in PUBLIC else STAFF)(function)
@@ -72,8 +73,3 @@ def _mount_review_pages(app: Flask) -> None:
     def keep_prefix(endpoint: str, values: dict[str, Any]) -> None:
         if "homework" in g and app.url_map.is_endpoint_expecting(endpoint, "homework"):
             values.setdefault("homework", g.homework)
-
-    @app.before_request
-    def choose_gradebook() -> None:
-        if "homework" in g and "account" in g:
-            g.grades, g.marker = homework_called(g.homework).grades, account().name

@@ -15,6 +15,7 @@ from pengrade.web.site.bodies import sparing_channel
 from pengrade.web.site.front import is_loopback
 from pengrade.web.site.greeting import greeting
 from pengrade.web.site.limits import DOWNLOAD_BYTES
+from pengrade.web.site.staff.pages import warm_up_in_background
 
 # A browser keeps its connection open, and a class comes all at once.
 _MOST_CONNECTIONS = 900
@@ -36,6 +37,8 @@ def serve_course(folder: Path, host: str, port: int, backend: Backend) -> None:
         app = create_site(folder, store)
         address, port = listener.getsockname()[:2]
         app.config["ANY_HOST"] = not is_loopback(address)
+        app.config["BACKEND"] = backend
+        warm_up_in_background(folder)
         print(greeting(course, store, address, port), flush=True)
         run(
             app,

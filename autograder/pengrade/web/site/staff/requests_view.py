@@ -1,0 +1,107 @@
+"""Regrade requests: each beside the work that it is about, and answering it."""
+
+from flask import Blueprint, abort, request
+
+from pengrade.classroom.site import regrade_requests
+from pengrade.classroom.site.accounts import Account, accounts, member_of
+from pengrade.classroom.site.publishing import publication
+from pengrade.classroom.site.regrade_requests import Request, Score
+from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
+from pengrade.records import Record
+from pengrade.web.saved_notebook import SavedNotebook
+from pengrade.web.site.access import STAFF, open_to
+from pengrade.web.site.staff.visit import PREFIX, homework
+from pengrade.web.site.visit import course, store
+from pengrade.web.visit import Words, gradebook, marker, page, sent
+from pengrade.web.work import answer_cells
+
+routes = Blueprint("requests", __name__, url_prefix=f"{PREFIX}/requests")
+
+_MOST_LISTED = 300
+
+
+class _Sent(Record, frozen=True):
+    answer: Words
+
+
+@routes.get("")
+@open_to(STAFF)
+def show() -> bytes:
+    """Those that are open, oldest first, or with ?answered the others, newest first."""
+    every, answered = _every(), "answered" in request.args
+    chosen = [each for each in every if bool(each.answered_at) == answered]
+    if answered:
+        chosen.sort(key=lambda each: each.answered_at, reverse=True)
+    people = accounts(course())
+    return page(
+        "site/staff/requests.html",
+        answered=answered,
+        count=len(chosen),
+        listed=[(each, people.get(each.account) or _left(each)) for each in chosen[:_MOST_LISTED]],
+        published=publication(store(), homework().name).level,
+    )
+
+
+@routes.get("/<int:number>")
+@open_to(STAFF)
+def one(number: int) -> bytes:
+    book, asked = gradebook(), _numbered(number)
+    with book.database.transaction(write=False):
+        row = _standing(asked)
+        entry = row and row.entry
+        result = entry and book.result(entry.id)
+        notebook = entry and SavedNotebook(book.notebook(entry.id))
+        located = (a for a in (result.written if result else ()) if a.question == asked.question)
+        written = next(located, None)
+        return page(
+            "site/staff/request.html",
+            asked=asked,
+            asker=_asker(asked),
+            earlier=[
+                each
+                for each in regrade_requests.requests(store(), asked.homework, asked.account)
+                if each.question == asked.question and each.id < asked.id
+            ],
+            about=next((q for q in book.release.questions if q.name == asked.question), None),
+            now=Score.of(row, asked.question),
+            row=row,
+            team=standings(book, entry.id) if entry else [row],
+            possible=total_possible(book.release),
+            entry=entry,
+            result=result,
+            notebook=notebook,
+            cells=answer_cells(written, notebook, book.release) if written and notebook else [],
+        )
+
+
+@routes.post("/<int:number>")
+@open_to(STAFF)
+def answer(number: int) -> dict[str, str]:
+    asked = _numbered(number)
+    regrade_requests.answer(store(), asked, sent(_Sent).answer, marker(), _standing(asked))
+    return {}
+
+
+def _every() -> list[Request]:
+    return regrade_requests.requests(store(), homework().name)
+
+
+def _numbered(number: int) -> Request:
+    for each in _every():
+        if each.id == number:
+            return each
+    abort(404, "This homework has no such request.")
+
+
+def _asker(asked: Request) -> Account:
+    return accounts(course()).get(asked.account) or _left(asked)
+
+
+def _left(asked: Request) -> Account:
+    key = asked.account.removeprefix("student:")
+    return Account(key, f"{key} (no longer on the roster)", "student")
+
+
+def _standing(asked: Request) -> Standing | None:
+    number = member_of(gradebook(), course(), _asker(asked))
+    return standing_of(gradebook(), number) if number else None
