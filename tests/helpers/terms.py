@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from pengrade.classroom.export.run import ExportOptions
+from pengrade.classroom.export.term_export import export_term
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.course_place import note_place, roster_for
 from pengrade.classroom.standing.totals import standings
-from pengrade.classroom.export.term_export import export_term
 from pengrade.records import Handin, Student
 from tests.helpers.batches import read_rows
 from tests.helpers.gradebooks import RELEASE, result, rule

@@ -133,8 +133,8 @@ def export(
 ) -> None:
     """Write grades and feedback to upload."""
     from pengrade.classroom.export.run import ExportOptions, export_grades
-    from pengrade.classroom.standing.grades_folders import is_course
     from pengrade.classroom.export.term_export import export_term
+    from pengrade.classroom.standing.grades_folders import is_course
 
     options = ExportOptions(
         to, output, roster, assignment, late, allow_unmarked, feedback, show_hidden, show_tests

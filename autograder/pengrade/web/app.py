@@ -32,8 +32,8 @@ from pengrade.web import (
 )
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
-from pengrade.web.wording import worded
 from pengrade.web.visit import close_opened, titled
+from pengrade.web.wording import worded
 
 REVIEW_VIEWS = (
     *(class_view, todo_view, student_view, decision_view, download_view),

@@ -12,7 +12,6 @@ from typing import Literal
 
 from flask import Blueprint
 from werkzeug.utils import secure_filename
-from pengrade.web.wording import worded
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
@@ -24,6 +23,7 @@ from pengrade.records import Record
 from pengrade.web.overview import marking_left
 from pengrade.web.todo_view import read_queue
 from pengrade.web.visit import Words, gradebook, page, sent
+from pengrade.web.wording import worded
 
 routes = Blueprint("download", __name__, url_prefix="/download")
 

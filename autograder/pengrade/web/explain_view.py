@@ -3,18 +3,18 @@
 import threading
 from pathlib import Path
 
-from msgspec.structs import replace
 from flask import Blueprint, abort, current_app, g, request
+from msgspec.structs import replace
 
-from pengrade.service.graders import Backend
-from pengrade.web.wording import worded
 from pengrade.classroom.feedback.explanation import explanation_text
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.errors import PengradeError
 from pengrade.records import Job, Release
 from pengrade.release_files import load_release, release_digest
+from pengrade.service.graders import Backend
 from pengrade.web.visit import gradebook, page
+from pengrade.web.wording import worded
 
 routes = Blueprint("explain", __name__, url_prefix="/attempts/<int:number>/explain")
 

@@ -15,7 +15,6 @@ from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.system.terminal import listing
 
-
 _LEAVE_NO_SCORE = ("fault", "ungradable", "attempts")
 
 

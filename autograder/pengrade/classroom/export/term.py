@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from pengrade.classroom.export.average import Part, best_average
 from pengrade.classroom.gradebook.entries import Member, Particulars
 from pengrade.classroom.lms.people import Person
 from pengrade.classroom.standing.course_file import Course, Homework
@@ -14,7 +15,6 @@ from pengrade.classroom.standing.course_roster import CourseRoster, Identity
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.sentences import no_score_text
 from pengrade.classroom.standing.totals import Standing
-from pengrade.classroom.export.average import Part, best_average
 
 
 @dataclass(frozen=True)

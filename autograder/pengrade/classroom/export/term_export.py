@@ -7,18 +7,18 @@ from pathlib import Path
 from pengrade.classroom.batch.run import refresh_outputs
 from pengrade.classroom.export.readiness import check_graded, check_ready
 from pengrade.classroom.export.run import ExportOptions, check_writable
+from pengrade.classroom.export.term import Graded, Outcome, StudentTerm, student_terms
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import FILE_NAME as GRADEBOOK
 from pengrade.classroom.standing import final_grades
 from pengrade.classroom.standing.course_file import GRADES, Course, Homework, read_course
 from pengrade.classroom.standing.course_place import gradebook_of
 from pengrade.classroom.standing.course_roster import CourseRoster, course_roster, identities
+from pengrade.classroom.standing.grades_folders import check_homeworks_exist, graded_folders
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME
 from pengrade.classroom.standing.sentences import decisions_text
 from pengrade.classroom.standing.totals import standings, total_possible
-from pengrade.classroom.standing.grades_folders import check_homeworks_exist, graded_folders
-from pengrade.classroom.export.term import Graded, Outcome, StudentTerm, student_terms
 from pengrade.errors import PengradeError
 from pengrade.points import points_text
 from pengrade.system.files import replacing

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from pengrade.classroom.gradebook.database import Database, as_json, now
 import msgspec
-from pengrade.points import add_points, points_text
-from pengrade.classroom.standing.totals import Standing
+
+from pengrade.classroom.gradebook.database import Database, as_json, now
 from pengrade.classroom.gradebook.marks import ConflictError
+from pengrade.classroom.standing.totals import Standing
 from pengrade.errors import PengradeError
+from pengrade.points import add_points, points_text
 
 MOST_FOR_A_QUESTION = 3
 MAX_CHARACTERS = 4000
@@ -59,7 +60,9 @@ class Request(NamedTuple):
         return self.before.change_to(self.after) if self.answered_at else ""
 
 
-def ask(store: Database, homework: str, account: str, question: str, reason: str, row: Standing | None) -> None:
+def ask(
+    store: Database, homework: str, account: str, question: str, reason: str, row: Standing | None
+) -> None:
     reason = _words(reason, "Say what you think was marked wrongly, and why.")
     with store.transaction():
         earlier = [each for each in requests(store, homework, account) if each.question == question]
@@ -71,7 +74,13 @@ def ask(store: Database, homework: str, account: str, question: str, reason: str
                 "Talk to the course staff."
             )
         place = {"homework": homework, "account": account, "question": question}
-        store.insert("requests", **place, reason=reason, asked_at=now(), score_asked=as_json(Score.of(row, question)))
+        store.insert(
+            "requests",
+            **place,
+            reason=reason,
+            asked_at=now(),
+            score_asked=as_json(Score.of(row, question)),
+        )
 
 
 def answer(store: Database, request: Request, words: str, who: str, row: Standing | None) -> None:
@@ -95,7 +104,9 @@ def requests(store: Database, homework: str, account: str | None = None) -> list
 
 def open_counts(store: Database) -> dict[str, int]:
     """By homework."""
-    return dict(store.run("SELECT homework, count(*) FROM requests WHERE answered_at = '' GROUP BY 1"))
+    return dict(
+        store.run("SELECT homework, count(*) FROM requests WHERE answered_at = '' GROUP BY 1")
+    )
 
 
 _decode_score = msgspec.json.Decoder(Score).decode

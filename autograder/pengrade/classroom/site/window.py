@@ -11,7 +11,6 @@ from pengrade.classroom.site.accounts import Account, member_of
 from pengrade.classroom.site.extensions import clock_for, extended_until
 from pengrade.classroom.site.publishing import Level, publication
 from pengrade.classroom.standing.course_file import Course, Homework
-from pengrade.classroom.standing.lateness import LateClock
 
 # Work that comes in at 23:59:40 has met a deadline of 23:59.
 _LAST_MINUTE = timedelta(minutes=1)

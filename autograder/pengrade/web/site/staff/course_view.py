@@ -83,7 +83,7 @@ def tally_of(book: Gradebook) -> Tally:
 
 def _line(homework: Homework) -> _Line:
     book = book_of(homework)
-    tally = book and tally_of(book)
+    tally = tally_of(book) if book else None
     waiting = tally.other_concerns + tally.missing * (not _is_early(homework)) if tally else 0
     problem = tasks.problem(store(), homework.name)
     return _Line(homework, state_of(homework), problem, tally, waiting)
