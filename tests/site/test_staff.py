@@ -245,6 +245,6 @@ def test_a_download_is_left_for_the_grader_and_what_moved_links_to_the_student(s
     said = "Graded.\n\nScores    /a/final_grades.csv\nNext      pengrade review /a"
     tasks.finish(site.store, dropped.id, tasks.Outcome("done", said, changes))
     for response in (client.get(address), client.get(f"{address}/{dropped.id}")):
-        assert "Student 002 vote 1 2" in words(response)
+        assert "Student 002 Vote 1 2" in words(response)
         assert f'{HW}/students/{number_of(site, 2)}"' in response.text
         assert "pengrade review" not in response.text

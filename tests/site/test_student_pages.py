@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from pengrade.classroom.site import receipts, regrade_requests
+from pengrade.classroom.site import receipts
 from pengrade.classroom.site.publishing import publish
 from pengrade.records import CaseResult, CellError, QuestionResult, Report, Result
 from tests.helpers.gradebooks import TQDM, mark, notebook, result
@@ -189,6 +189,6 @@ def test_a_regrade_request_and_its_answer(site):
     again = words(ask(reason="Kept as typed."))
     assert "Wait for the staff's answer" in again
     assert "Kept as typed." in again
-    regrade_requests.answer(site.store, 1, "They were.", "TA 1")
-    assert "TA 1 answered: They were." in read(site)
+    site.client("ta1").post("/staff/hw1/requests/1", json={"answer": "They were."})
+    assert "TA 1 (ta1) answered: They were. The question's score stays" in read(site)
     assert "They were" not in read(site, who="s2")

@@ -92,7 +92,7 @@ def ask_for_regrade(name: str) -> Response:
             abort(400, "Choose the question that you want looked at again.")
         # A browser counts a line break as one character, and sends it as two.
         reason = reason.replace("\r\n", "\n")
-        regrade_requests.ask(work.store, name, work.account.key, question, reason)
+        regrade_requests.ask(work.store, name, work.account.key, question, reason, work.standing)
         return url_for(".show", name=name, _anchor="regrades")
 
     return _answer(name, ask)
