@@ -232,7 +232,9 @@ def test_a_students_page_has_every_receipt_and_its_file(site):
 def test_a_download_is_left_for_the_grader_and_what_moved_links_to_the_student(site):
     client, address = site.client("ta1"), f"{HW}/grading"
     assert client.post(f"{address}/download").status_code == 400
-    sent = {"download": (io.BytesIO(b"z" * 2**21), "../all.zip"), "kind": "canvas"}
+    cut = {"download": (io.BytesIO(b"PK\x03\x04"), "all.zip")}
+    assert "cut short" in client.post(f"{address}/download", data=cut).text
+    sent = {"download": (io.BytesIO(b"z" * 2**21), "../s1.ipynb"), "kind": "canvas"}
     client.post(f"{address}/download", data=sent)
     for _ in range(2):
         client.post(f"{address}/again")

@@ -36,6 +36,7 @@ def cautions(homework: Homework, book: Gradebook, at: datetime) -> dict[str, str
         for row in rows
         if row.total is None and any(open_reason(row, key) for key in _LEAVE_NO_SCORE)
     ]
+    unmatched = [row.label for row in rows if open_reason(row, "unmatched") and book.has_roster]
     found = {
         "due": _ahead("The deadline has not passed", due, at),
         "closes": _ahead("The homework has not closed", closes, at) if closes != due else "",
@@ -43,6 +44,7 @@ def cautions(homework: Homework, book: Gradebook, at: datetime) -> dict[str, str
         "held": held_listing(rows, "with provisional scores"),
         "changed": listing("Changed since it was marked or overridden", stale_lines(rows)),
         "unscored": listing("Handed in, and left with no score", unscored),
+        "unmatched": listing("Match nobody on the roster, so no student will see them", unmatched),
         "extensions": listing(
             "Still have an extension. They see no results yet, but their classmates will", running
         ),

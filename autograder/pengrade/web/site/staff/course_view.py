@@ -12,6 +12,7 @@ from pengrade.classroom.export.run import ExportOptions
 from pengrade.classroom.export.term_export import export_term
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.site import receipts, regrade_requests, tasks
+from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.window import has_passed
 from pengrade.classroom.standing.course_file import Homework
 from pengrade.classroom.standing.lateness import LateClock
@@ -91,5 +92,7 @@ def _line(homework: Homework) -> _Line:
 
 def _is_early(homework: Homework) -> bool:
     """Until the deadline, nobody has to act on a student with no work."""
+    if publication(store(), homework.name).level:
+        return False
     last = homework.policy.due or homework.closes
     return last is not None and not has_passed(last, moment())

@@ -1,5 +1,6 @@
 """What the site's grader is doing with a homework and has done, and giving it more to do."""
 
+import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -56,6 +57,11 @@ def drop() -> dict[str, str]:
     download, roster = request.files.get("download"), request.files.get("roster")
     if not download:
         raise PengradeError("Choose the zip that the LMS gave you, or one student's notebook.")
+    if (download.filename or "").lower().endswith(".zip") and not zipfile.is_zipfile(
+        download.stream
+    ):
+        raise PengradeError(f"{download.filename} is damaged or cut short. Download it again.")
+    download.stream.seek(0)
     if (kind := request.form.get("kind", "")) not in ("", *_KINDS):
         raise PengradeError(f"pengrade reads no download from {kind!r}.")
     kept = [

@@ -1,0 +1,153 @@
+"""The staff in real Chromium, with the site under a prefix."""
+
+import base64
+import io
+import json
+import shutil
+import threading
+import zipfile
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.exceptions import NotFound
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+from werkzeug.serving import make_server
+
+from pengrade.classroom.site import links, regrade_requests
+from pengrade.classroom.site.accounts import accounts
+from pengrade.classroom.site.publishing import publication
+from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
+from tests.helpers.browser import cut_off, press
+from tests.helpers.classes import master_of, notebook_with
+from tests.helpers.gradebooks import TQDM, notebook, result
+from tests.helpers.live_site import make_course, serving
+
+pytestmark = pytest.mark.slow
+
+FIGURE = {
+    "output_type": "display_data",
+    "data": {"application/vnd.plotly.v1+json": {"data": [{"type": "bar", "y": [1, 2]}]}},
+}
+DROP = """([name, content]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt())], name));
+  document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    errors = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []
+
+
+@pytest.fixture
+def root(site):
+    app = DispatcherMiddleware(NotFound(), {"/course": site.app})
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    yield f"http://127.0.0.1:{server.port}/course"
+    server.shutdown()
+    thread.join()
+
+
+def test_marking_outlasts_a_lapsed_sign_in_and_keeps_its_marker(site, root, page):
+    def sign_in_elsewhere(who):
+        page.context.clear_cookies()
+        with page.context.new_page() as tab:
+            tab.goto(f"{root}/sign-in/{site.token(who)}")
+
+    site.send("s1", content=notebook(outputs=[FIGURE]))
+    site.grade_queue(result(vote=1, holds=(TQDM,)))
+    sign_in_elsewhere("ta1")
+    page.goto(f"{root}/staff/hw1/mark/why")
+    expect(page.get_by_alt_text("The student's figure")).to_be_visible()
+    page.context.clear_cookies()
+    page.get_by_label("Comment", exact=True).fill("Say which unit.")
+    press(page, "Escape", "1")
+    expect(page.locator("#problem")).to_contain_text("no longer signed in")
+    sign_in_elsewhere("lead")
+    press(page, "Enter")
+    expect(page.locator("#problem")).to_contain_text("Somebody else")
+    sign_in_elsewhere("ta1")
+    press(page, "Enter")
+    expect(page.locator("#left")).to_have_text("All marked")
+    [answer] = site.standing(1, 1).written
+    assert (answer.points, answer.mark.comment) == (2, "Say which unit.")
+    assert answer.mark.who == "TA 1 (ta1)"
+    page.goto(f"{root}/staff/hw1/held")
+    press(page, "Shift+F")
+    assert site.standing(1, 1).total == 6
+
+
+def test_on_a_phone_from_an_extension_to_an_answered_request(site, root, page):
+    def go(name):
+        page.get_by_role("link", name=name).first.click()
+        page.wait_for_load_state()
+        assert cut_off(page, "a, button, input, select, td, p") == []
+
+    site.send("s1")
+    site.grade_queue(result(vote=1))
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"{root}/sign-in/{site.token('lead')}")
+    go("hw1")
+    go("Extensions")
+    page.get_by_label("Student").first.select_option(label="Student 002 (s2)")
+    page.get_by_label("Or a new deadline").fill("2099-01-01")
+    page.get_by_role("button", name="Give the extension").click()
+    expect(page.locator("#given")).to_contain_text("running")
+    go("Publish")
+    page.get_by_label("I have read the warnings").check()
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#state")).to_have_text("Published")
+    assert publication(site.store, "hw1").level == "results"
+
+    regrade_requests.ask(site.store, "hw1", "student:s1", "vote", "Ties.", site.standing(1, 1))
+    go("Regrade requests")
+    go("Student 001")
+    page.get_by_label("Your answer").fill("You are right.")
+    page.get_by_text("Override a score").click()
+    page.get_by_label("Score", exact=True).fill("2")
+    page.get_by_label("Reason").fill("Either tie is fine")
+    expect(page.locator("output")).to_contain_text("1 → 2")
+    page.get_by_role("button", name="Save override").click()
+    expect(page.locator("#outcome")).to_contain_text("went from 1 to 2")
+    page.get_by_role("button", name="Send the answer").click()
+    expect(page.locator("#answered")).to_contain_text("You are right.")
+    expect(page.locator("#open-requests")).to_have_count(0)
+
+
+def test_a_dropped_download_is_graded_and_explained(page, tmp_path, release_folder, released):
+    master, course = master_of("light", tmp_path / "master"), tmp_path / "course"
+    *_, third = make_course(course, release_folder(master), "light")
+    with closing(open_store(course)) as store:
+        token = links.issue(store, accounts(read_course(course))["staff:instructor"])
+    download = io.BytesIO()
+    with zipfile.ZipFile(download, "w") as archive:
+        for who in ("s1", "s2"):
+            work = notebook_with(release_folder(master), released(master), {}, who)
+            archive.writestr(f"{who}.ipynb", json.dumps(work))
+    with serving(course, "--jobs=1") as server:
+        root = f"http://127.0.0.1:{server.port}"
+        server.outcome(token, server.hand_in(third, "light", json.dumps(work)))
+        page.goto(f"{root}/sign-in/{token}")
+        page.goto(f"{root}/staff/light/grading")
+        page.evaluate(DROP, ["all.zip", base64.b64encode(download.getvalue()).decode()])
+        page.get_by_role("button", name="Grade the download").click()
+        expect(page.locator("#finished")).to_contain_text("graded 3 of 3 submissions")
+        page.goto(f"{root}/staff/light/attempts/1/explain")
+        expect(page.locator("#explanation")).to_contain_text("24 of 24 autograded points")
