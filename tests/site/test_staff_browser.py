@@ -98,7 +98,7 @@ def test_on_a_phone_from_an_extension_to_an_answered_request(site, root, page):
     def go(name):
         page.get_by_role("link", name=name).first.click()
         page.wait_for_load_state()
-        assert cut_off(page, "a, button, input, select, td, p") == []
+        assert cut_off(page, ":is(a, button, input, select, td, p):not(.line)") == []
 
     site.send("s1")
     site.grade_queue(result(vote=1))

@@ -37,7 +37,9 @@ def show() -> bytes:
         "site/staff/requests.html",
         answered=answered,
         count=len(chosen),
-        listed=[(each, people.get(each.account) or _left(each)) for each in chosen[:_MOST_LISTED]],
+        listed=[
+            (each, people.get(each.account) or _unlisted(each)) for each in chosen[:_MOST_LISTED]
+        ],
         published=publication(store(), homework().name).level,
     )
 
@@ -94,12 +96,13 @@ def _numbered(number: int) -> Request:
 
 
 def _asker(asked: Request) -> Account:
-    return accounts(course()).get(asked.account) or _left(asked)
+    return accounts(course()).get(asked.account) or _unlisted(asked)
 
 
-def _left(asked: Request) -> Account:
+def _unlisted(asked: Request) -> Account:
+    """They have left the roster, or came by a hub's group."""
     key = asked.account.removeprefix("student:")
-    return Account(key, f"{key} (no longer on the roster)", "student")
+    return Account(key, key, "student")
 
 
 def _standing(asked: Request) -> Standing | None:
