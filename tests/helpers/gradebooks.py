@@ -2,6 +2,7 @@
 
 import json
 
+from pengrade.classroom.gradebook.entries import Likeness
 from pengrade.classroom.gradebook.marks import save_mark
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.deciding import Ruling, decide
@@ -37,6 +38,7 @@ RELEASE = StockRelease(
 TQDM = Hold("environment", "needs tqdm", "Install it and grade again.", ("vote",), "Cell 1 fails.")
 SEVERAL = Hold("several answers", "gives several different answers", "Pick one.", ("vote",))
 PROSE = Hold("unclaimed prose", "has text that no question claims", "Mark it.", ("why",))
+MARKERS = Likeness(("Cell 1 holds one of the master's markers.",))
 
 
 def handin(number, attempt=1):

@@ -6,7 +6,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import Handin, Result
-from tests.helpers.gradebooks import TQDM, mark, notebook, result
+from tests.helpers.gradebooks import MARKERS, TQDM, mark, notebook, result
 
 POLICY = 'due = 2027-01-15 23:59:00\ntimezone = "UTC"\npercent_per_day = 10\nmax_percent = 50\n'
 ON_TIME = "2027-01-15T12:00:00+00:00"
@@ -27,12 +27,12 @@ def set_policy(book, text=POLICY):
     (book.folder / "late.toml").write_text(text)
 
 
-def store(book, file, answer="", at=ON_TIME, outcome=None, **changes):
+def store(book, file, answer="", at=ON_TIME, outcome=None, likeness=None, **changes):
     """With no `answer`, nothing is left to mark."""
     changes.setdefault("state", "answered" if answer else "untouched")
     handin = Handin(f"{file}.ipynb", submitted_at=at)
     outcome = outcome or result(answer, **changes)
-    return book.store(handin, f"{file} {answer} {at}", outcome, notebook(answer))
+    return book.store(handin, f"{file} {answer} {at}", outcome, notebook(answer), likeness=likeness)
 
 
 def student(book, number):
@@ -60,7 +60,7 @@ def class_with_every_concern(book: Gradebook):
     store(book, "1011", state="unlocated")
     store(book, "1012", at="")
     store(book, "1013", outcome=with_questions(result("", 0, "untouched"), answered=False, score=0))
-    store(book, "1014", suspicions=("Patches numpy.",))
+    store(book, "1014", suspicions=("Patches numpy.",), likeness=MARKERS)
     for number in (15, 16, 17):
         repaired = with_questions(result("", state="untouched"), repairs=("A path was mended.",))
         store(book, str(1000 + number), outcome=repaired)

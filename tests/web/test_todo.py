@@ -79,6 +79,7 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
     at("Time of hand-in unknown", "2", "Enter")
     at("Nothing answered", "a", "Enter")
     at("Patches numpy.", "a", "Enter")
+    at("the master's markers", "a", "Enter")
     at("A path was mended.", "Shift+A")
     expect(page.locator("#left")).to_have_text("All settled")
     assert waiting(book) == {}
@@ -112,7 +113,11 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
         "011": ("4", "Accepted (written answer not found): Looked, and found no answer"),
         "012": ("2.6", "Counted as 2 days late: Checked when it came in"),
         "013": ("0", "Accepted (nothing answered): Looked, and nothing is answered"),
-        "014": ("4", "Accepted (suspicious): Looked, and it is fine"),
+        "014": (
+            "4",
+            "Accepted (suspicious): Looked, and it is fine; "
+            "Accepted (may come from the solution): Looked, and it is their own work",
+        ),
         **dict.fromkeys(["015", "016", "017"], repaired),
         "018": ("4", "Completed"),
     }
@@ -120,7 +125,7 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
     # Every decided item is still in the queue, where one key takes its decision back.
     page.goto(urljoin(page.url, "/todo"))
     page.wait_for_url("**student=*")
-    for _ in range(18):
+    for _ in range(19):
         step(page, "k", "u")
     assert [row.decisions for row in standings(book) if row.decisions] == []
     assert waiting(book).keys() == CONCERNS.keys()

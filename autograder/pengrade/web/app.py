@@ -19,6 +19,7 @@ from pengrade.records import handout_cells
 from pengrade.system.terminal import counted
 from pengrade.web import (
     class_view,
+    copies_view,
     decision_view,
     download_view,
     explain_view,
@@ -36,7 +37,7 @@ from pengrade.web.visit import close_opened, titled
 from pengrade.web.wording import worded
 
 REVIEW_VIEWS = (
-    *(class_view, todo_view, student_view, decision_view, download_view),
+    *(class_view, todo_view, student_view, decision_view, download_view, copies_view),
     *(marking_view, figure_view, explain_view),
 )
 

@@ -21,6 +21,7 @@ _ACCEPTING = {
     "late": ("Count it as on time", "Nothing shows that it was late"),
     "blank": ("Accept the score", "Looked, and nothing is answered"),
     "suspicious": ("Accept the score", "Looked, and it is fine"),
+    "solution": ("Accept the score", "Looked, and it is their own work"),
     "repaired": ("Accept the score", "The repair is fair"),
 }
 # Students read these, so none tells of a suspicion, and each stays true if other work comes later.

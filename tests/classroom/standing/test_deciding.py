@@ -11,7 +11,17 @@ from pengrade.errors import PengradeError
 from pengrade.records import Handin, Report, Result, Student
 from tests.helpers.batches import grade
 from tests.helpers.downloads import notebook, written
-from tests.helpers.gradebooks import RELEASE, TQDM, hand_in, handin, mark, owner, result, rule
+from tests.helpers.gradebooks import (
+    MARKERS,
+    RELEASE,
+    TQDM,
+    hand_in,
+    handin,
+    mark,
+    owner,
+    result,
+    rule,
+)
 from tests.helpers.lms import GRADEBOOK, GRADESCOPE, column, unzipped
 
 POLICY = 'due = 2027-01-15 23:59:00\ntimezone = "UTC"\npercent_per_day = 10\n'
@@ -45,7 +55,7 @@ def troubled(tmp_path):
     with Gradebook.for_grading(tmp_path, replace(RELEASE, seed=1)) as book:
         hand_in(book, 1)
     with Gradebook.for_grading(tmp_path, RELEASE) as book:
-        enrol(book, "ID,Login\n" + "".join(f"{n:03},s{n}\n" for n in range(1, 13)))
+        enrol(book, "ID,Login\n" + "".join(f"{n:03},s{n}\n" for n in range(1, 14)))
         (tmp_path / "late.toml").write_text(POLICY)
         book.store(handin(2), "", Result("fault", "Oops"))
         book.store(handin(3), "", Result("ungradable", "A PDF."))
@@ -60,6 +70,7 @@ def troubled(tmp_path):
         first = hand_in(book, 11, "One")
         rule(book, owner(book, first), "pick", attempt=first)
         hand_in(book, 11, "Two", attempt=2)
+        book.store(handin(13), "", result(), likeness=MARKERS)
         hand_in(book, 99)
         yield book
 

@@ -10,6 +10,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from pengrade.classroom.batch.pages import write_page
+from pengrade.classroom.copies.master import Master
 from pengrade.classroom.gradebook.book import NEW, Gradebook
 from pengrade.classroom.gradebook.counting import gap
 from pengrade.classroom.gradebook.database import as_json
@@ -125,6 +126,10 @@ class Feed:
     def _groundwork(self) -> str:
         return release_digest(groundwork(self.homework.release))
 
+    @cached_property
+    def _master(self) -> Master:
+        return Master(self.homework.indexed)
+
     def _journal(self, work: Work) -> bytes:
         """Only after a change of release. Work that is tried again must really run again."""
         entry = work.known
@@ -204,12 +209,14 @@ class Feed:
     def _store(self, work: Work, result: Result) -> None:
         book, known = self.book, work.known
         code = work.content if isinstance(work.content, Code) else None
+        likeness = self._master.likeness(code.submission) if code else None
         with self._lock:
             with book.database.transaction():
                 entry_id = book.store(
                     *(work.handin, work.digest, replace(result, journal=b""), work.notebook),
                     code=code,
                     into=known.id if known else NEW,
+                    likeness=likeness,
                 )
                 book.store_journal(entry_id, self._groundwork, result.journal)
                 if work.seen_as:

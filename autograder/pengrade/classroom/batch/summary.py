@@ -69,6 +69,7 @@ def _needs_a_person(outcome: BatchReport) -> list[str]:
         listed("attempts", "Which attempt counts is for a person to say"),
         listed("blank", "Nothing answered; perhaps the wrong copy", why=False),
         listed("suspicious", "Signs of tampering"),
+        listed("solution", "May come from the solution; `pengrade similar` has the evidence"),
         listing("Changed since it was marked", stale_lines(outcome.standings)),
         listed(
             "outdated",

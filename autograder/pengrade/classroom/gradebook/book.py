@@ -13,7 +13,14 @@ from pengrade.classroom.gradebook.answers import store_answers
 from pengrade.classroom.gradebook.counting import arrivals, decode_handin, gap
 from pengrade.classroom.gradebook.database import FILE_NAME, Database, as_json, now
 from pengrade.classroom.gradebook.enrolment import decode_particulars
-from pengrade.classroom.gradebook.entries import Entry, GradedWith, LmsScale, Member, Summary
+from pengrade.classroom.gradebook.entries import (
+    Entry,
+    GradedWith,
+    Likeness,
+    LmsScale,
+    Member,
+    Summary,
+)
 from pengrade.classroom.gradebook.packing import (
     Code,
     pack_code,
@@ -119,6 +126,7 @@ class Gradebook:
         *,
         code: Code | None = None,
         into: int | None = None,
+        likeness: Likeness | None = None,
     ) -> int:
         """Save an attempt with its result, or a known attempt's new result. Return its id.
 
@@ -134,7 +142,7 @@ class Gradebook:
             run(
                 "UPDATE submissions SET digest = ?, release_digest = ?, summary = ?, graded = ?,"
                 " graded_at = ?, page = '' WHERE id = ?",
-                *(digest, self.release_digest, as_json(Summary.of(result))),
+                *(digest, self.release_digest, as_json(Summary.of(result, likeness))),
                 *(result.status == "graded", now(), entry_id),
             )
             run(

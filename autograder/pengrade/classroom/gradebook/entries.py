@@ -15,6 +15,15 @@ FULL_MARKS = 0
 Doubt = Literal["", "tie", "order", "newer", "team", "alone", "astray"]
 
 
+class Likeness(Record, frozen=True, gc=False):
+    """What an attempt has of the master. copies/master.py weighs it against the class."""
+
+    # Sentences on its markers, hidden tests and model answers.
+    signs: tuple[str, ...] = ()
+    # How much of the solution's code it has, with longer answers counting for more.
+    share: float = 0
+
+
 class Summary(Record, frozen=True, gc=False):
     """The part of a result that lists of the whole class need."""
 
@@ -29,9 +38,10 @@ class Summary(Record, frozen=True, gc=False):
     # Nothing is answered, so the student may have handed in the wrong copy.
     blank: bool = False
     holds: tuple[Hold, ...] = ()
+    likeness: Likeness | None = None
 
     @classmethod
-    def of(cls, result: Result) -> "Summary":
+    def of(cls, result: Result, likeness: Likeness | None = None) -> "Summary":
         questions = result.full.questions if result.status == "graded" else ()
         mistakes = (
             (question.name, case.message)
@@ -51,6 +61,7 @@ class Summary(Record, frozen=True, gc=False):
             and not any(question.answered for question in questions)
             and all(answer.state != "answered" for answer in result.written),
             result.full.holds,
+            likeness,
         )
 
 

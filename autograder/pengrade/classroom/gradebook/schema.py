@@ -193,6 +193,16 @@ MIGRATIONS = (
     ALTER TABLE rubric_items ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE rubric_edits ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
     INSERT INTO facts SELECT 'needs_students', 'true' FROM submissions LIMIT 1;
+    CREATE TABLE comparison (basis TEXT PRIMARY KEY, found BLOB NOT NULL);
+    CREATE TABLE verdicts (
+        id INTEGER PRIMARY KEY,
+        subject TEXT NOT NULL,
+        pair TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        note TEXT NOT NULL,
+        who TEXT NOT NULL,
+        at TEXT NOT NULL
+    );
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
     INSERT INTO stamps VALUES ('work', random()), ('students', random()), ('review', random()),
         ('answers', random());

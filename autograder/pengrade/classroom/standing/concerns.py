@@ -86,6 +86,7 @@ CONCERNS = {
     "late": Concern("Time of hand-in unknown", lambda row: row.late.unknown, _NO_POINTS),
     "blank": Concern("Nothing answered", _blank),
     "suspicious": Concern("Suspicious", _suspicious),
+    "solution": Concern("May come from the solution", lambda row: row.from_master),
     "repaired": Concern("Repaired", _repaired),
 }
 

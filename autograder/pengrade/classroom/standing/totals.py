@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
+from pengrade.classroom.copies.master import from_the_master, is_suspect
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import (
     SCORE,
@@ -43,6 +44,8 @@ class Standing(Record, frozen=True, gc=False):
     # One for each written question, in the release's order. Empty unless graded.
     written: tuple[WrittenStanding, ...] = ()
     holds: tuple[HoldStanding, ...] = ()
+    # Why the work seems to come from the master. For staff alone, and never part of the score.
+    from_master: str = ""
 
     @property
     def total(self) -> float | None:
@@ -240,9 +243,14 @@ class _Scorer:
             late = self._clock.charged(
                 self._clock.days(timed or entry, team), earned, self._possible
             )
-        return Standing(
-            member, entry, decided, version, earned, late, scores, autograded, answers, holds
-        )
+        parts = scores, autograded, answers, holds
+        copied = self._from_master.get(entry.id, "") if is_suspect(entry) else ""
+        return Standing(member, entry, decided, version, earned, late, *parts, copied)
+
+    @cached_property
+    def _from_master(self) -> dict[int, str]:
+        book = self._book
+        return book.database.kept("master", lambda: from_the_master(book.entries()), "work")
 
 
 def _overrides(decided: dict[str, Decision], scores: dict[str, float]) -> dict[str, Decision]:
