@@ -186,7 +186,7 @@ class Term(RuleBasedStateMachine):
                 kept = [book.notebook(each.id) for each in book.attempts(row.member.id)]
                 in_order = sorted(expected.attempts, key=lambda each: each.serial)
                 assert kept == [each.content for each in in_order]
-                history = histories(book.database)[row.member.id]
+                history = histories(book.database, [row.member.id])[row.member.id]
                 assert sum(each.who == "ta1" for each in history) >= expected.decisions
                 marks = mark_history(book.database, row.entry.id) if row.entry else []
                 assert len(marks) >= len(expected.marks)

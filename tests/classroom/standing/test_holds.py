@@ -35,7 +35,8 @@ def test_a_decision_settles_a_hold_and_can_be_taken_back(book):
     assert state(book) == (2.5, "0.5", "Completed")
     settle(book, entry, None)
     assert state(book) == (2.5, "0.5", "Held: needs tqdm")
-    history = [(each.kind, each.who) for each in histories(book.database)[owner(book, entry)]]
+    student = owner(book, entry)
+    history = [(each.kind, each.who) for each in histories(book.database, [student])[student]]
     assert history == [("award", "ta1"), ("accept", "ta2"), ("undo", "ta1")]
 
 

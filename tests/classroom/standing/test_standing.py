@@ -42,7 +42,7 @@ def test_overrides_outlive_regrades_are_flagged_on_new_work_and_can_be_taken_bac
     assert standings(book)[0].stale == ["total"]
     rule(book, student, "undo", subject="total")
     assert (standings(book)[0].total, standings(book)[0].stale) == (3.5, ["vote"])
-    assert [each.points for each in histories(book.database)[student]] == [1.5, 7, None]
+    assert [each.points for each in histories(book.database, [student])[student]] == [1.5, 7, None]
 
 
 @pytest.mark.parametrize(("points", "reason"), [(1, " "), (-1, "Why"), (float("nan"), "Why")])

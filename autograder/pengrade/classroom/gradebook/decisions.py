@@ -67,12 +67,8 @@ def _work_seen(entry: Entry | None) -> str:
     return f"{entry.summary.status == 'graded':d}{entry.digest}" if entry else ""
 
 
-def histories(
-    database: Database, students: Iterable[int] | None = None
-) -> defaultdict[int, list[Decision]]:
-    """Every decision that bears on these students, or on all, by student and oldest first."""
-    if students is None:
-        return _read(database, "decisions d CROSS JOIN", "1")
+def histories(database: Database, students: Iterable[int]) -> defaultdict[int, list[Decision]]:
+    """Every decision that bears on these students, by student and oldest first."""
     among = "students.id IN (SELECT value FROM json_each(?1))"
     return _read(database, "decisions d JOIN", among, as_json(list(students)))
 
