@@ -192,3 +192,12 @@ def test_a_regrade_request_and_its_answer(site):
     site.client("ta1").post("/staff/hw1/requests/1", json={"answer": "They were."})
     assert "TA 1 (ta1) answered: They were. The question's score stays" in read(site)
     assert "They were" not in read(site, who="s2")
+
+
+def test_a_gradebook_that_is_made_anew_is_not_read_through_an_old_connection(site):
+    site.hand_in(1, 1)
+    assert "Attempt 1" in read(site)
+    site.grades(1).rename(site.folder / "set aside")
+    site.hand_in(1, 2)
+    assert "Attempt 1" not in read(site)
+    assert "Attempt 1" in read(site, who="s2")

@@ -52,9 +52,13 @@ class Gradebook:
         self.runs = Runs(database)
         find_students(database)
         with database.transaction(write=False):
-            # Without its support files.
-            self.release = decode_release(database.fact_text("release"), msgspec.json.decode)
             self.release_digest = database.fact_text("release_digest")
+            # Without its support files.
+            self.release = database.kept(
+                "release",
+                lambda: decode_release(database.fact_text("release"), msgspec.json.decode),
+                basis=self.release_digest,
+            )
 
     @classmethod
     @contextmanager

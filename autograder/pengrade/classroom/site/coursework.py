@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import Database
-from pengrade.classroom.gradebook.decisions import ATTEMPT, Decision, histories, in_force
-from pengrade.classroom.gradebook.entries import Entry, Member, Particulars, Summary
+from pengrade.classroom.gradebook.decisions import ATTEMPT
+from pengrade.classroom.gradebook.entries import Entry, Member, Summary
 from pengrade.classroom.lms.times import in_zone
 from pengrade.classroom.site import receipts
 from pengrade.classroom.site.accounts import Account
@@ -114,28 +114,24 @@ class Coursework:
     @property
     def is_picked(self) -> bool:
         """The staff chose the attempt that counts, so a newer one does not take its place."""
-        pick = self._decided.get(ATTEMPT)
+        pick = self.window.decided.get(ATTEMPT)
         return bool(pick and pick.attempt == self.member.counted)
 
     @cached_property
     def standing(self) -> Standing | None:
         """None until it is published for them."""
-        if not (self.book and self.window.published):
+        if not (self.book and self.window.published and self.member.id):
             return None
-        return standing_of(self.book, self.member.id) if self.member.id else None
+        return standing_of(self.book, self.member.id, self.clock)
 
-    @cached_property
+    @property
     def member(self) -> Member:
         """Its id is 0 if the gradebook has yet to hear of them."""
-        number, who = self.window.member, self.account
-        known = self.book.members(student=number) if self.book and number else []
-        unknown = Member(0, Particulars(who.student, (who.email,)), who.name, True)
-        return next(iter(known), unknown)
+        return self.window.enrolled
 
-    @cached_property
+    @property
     def clock(self) -> LateClock:
-        own = self.book and LateClock.of(self.book)
-        return own if own and own.policy else LateClock(self.homework.policy)
+        return self.window.clock
 
     def time_of(self, attempt: Attempt) -> datetime | None:
         written = attempt.handin.submitted_at
@@ -164,13 +160,8 @@ class Coursework:
         last = self.attempts[-1] if self.attempts else None
         return last if last and last.status == "queued" and not self.is_picked else self.counted
 
-    @cached_property
-    def _decided(self) -> dict[str, Decision]:
-        number = self.member.id
-        return in_force(histories(self.book.database, [number])[number]) if self.book else {}
-
     def _days(self, entry: Entry) -> Lateness:
-        return self.clock.days(entry, [(self.member, self._decided)])
+        return self.clock.days(entry, [(self.member, self.window.decided)])
 
     def _came(self, attempt: Attempt) -> datetime:
         seen = attempt.entry.first_seen if attempt.entry else ""

@@ -8,7 +8,9 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import EXTENSION, Decision, in_force, last_words
 from pengrade.classroom.gradebook.entries import Member
 from pengrade.classroom.standing.course_file import Homework
+from pengrade.classroom.standing.course_place import named_policy
 from pengrade.classroom.standing.lateness import LateClock
+from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME
 
 
 class Extension(NamedTuple):
@@ -20,7 +22,9 @@ class Extension(NamedTuple):
 
 
 def clock_for(homework: Homework, book: Gradebook | None) -> LateClock:
-    own = book and LateClock.of(book)
+    """Finding the course again is slow, and only a policy file can change what it says."""
+    has_file = book and (named_policy(book) or (book.folder / DEFAULT_FILE_NAME).exists())
+    own = LateClock.of(book) if book and has_file else None
     return own if own and own.policy else LateClock(homework.policy)
 
 

@@ -16,10 +16,9 @@ def slip_days_spent(works: Iterable[Coursework]) -> dict[str, int]:
     """By homework. Give them in the course's order, from its first."""
     spent: dict[str, int] = {}
     for work in works:
-        late = work.lateness_so_far
-        if late.charged_days and work.standing:
+        if work.standing:
             late = work.standing.late
-        elif late.charged_days:
+        elif (late := work.lateness_so_far).charged_days:
             late = at_full_marks(work, late, work.course.slip_days - sum(spent.values()))
         spent[work.homework.name] = late.slip_days
     return spent

@@ -5,12 +5,13 @@ from datetime import datetime, timedelta
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import Database
-from pengrade.classroom.gradebook.decisions import histories, in_force
+from pengrade.classroom.gradebook.decisions import Decision, histories, in_force
 from pengrade.classroom.gradebook.entries import Member, Particulars
 from pengrade.classroom.site.accounts import Account, member_of
 from pengrade.classroom.site.extensions import clock_for, extended_until
 from pengrade.classroom.site.publishing import Level, publication
 from pengrade.classroom.standing.course_file import Course, Homework
+from pengrade.classroom.standing.lateness import LateClock
 
 # Work that comes in at 23:59:40 has met a deadline of 23:59.
 _LAST_MINUTE = timedelta(minutes=1)
@@ -26,6 +27,10 @@ class Window:
     has_opened: bool
     has_closed: bool
     published: Level
+    # What their lateness goes by.
+    enrolled: Member
+    decided: dict[str, Decision]
+    clock: LateClock
 
     @property
     def takes_work(self) -> bool:
@@ -63,4 +68,7 @@ def window(
         has_opened=not homework.opens or at >= homework.opens,
         has_closed=has_passed(closes, at),
         published="" if is_waiting else publication(store, homework.name).level,
+        enrolled=member,
+        decided=decided,
+        clock=clock,
     )

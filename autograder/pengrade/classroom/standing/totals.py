@@ -134,12 +134,13 @@ def standings(
     return [replace(r, late=slipped[r.member.id]) if r.member.id in slipped else r for r in rows]
 
 
-def standing_of(book: Gradebook, student: int) -> Standing | None:
+def standing_of(book: Gradebook, student: int, clock: LateClock | None = None) -> Standing | None:
     with book.database.transaction(write=False):
         for member in book.members(student=student):
             if member.counted is None:
                 return _without_work(member, histories(book.database, [student])[student])
-            return next(row for row in standings(book, member.counted) if row.member.id == student)
+            rows = standings(book, member.counted, clock)
+            return next(row for row in rows if row.member.id == student)
     return None
 
 

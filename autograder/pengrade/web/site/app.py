@@ -20,6 +20,7 @@ from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require
 from pengrade.web.site.cookie import keep_sessions
 from pengrade.web.site.front import check_host, note_https
 from pengrade.web.site.limits import limit_body, limit_rates
+from pengrade.web.site.open_books import OpenBooks
 from pengrade.web.site.refusals import explain
 from pengrade.web.site.staff.pages import add_staff_pages
 from pengrade.web.site.staff.visit import PREFIX
@@ -40,6 +41,7 @@ def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flas
     # So that there is a good copy of each from the start.
     course_roster(read_course(course))
     app.extensions["ways"] = (sign_in_view.LINKS, *ways)
+    app.extensions["books"] = OpenBooks()
     keep_sessions(app, store)
     app.jinja_env.globals["page_key"] = generate_csrf
     app.jinja_env.globals["broken_files"] = broken_files

@@ -1,6 +1,6 @@
 """What the site's views need of the current request: the course, its store and the visitor."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import UTC, datetime
 
 from flask import abort, current_app, g
@@ -12,7 +12,7 @@ from pengrade.classroom.site.store import open_store
 from pengrade.classroom.site.window import Window, window
 from pengrade.classroom.standing.course_file import Course, Homework, read_course
 from pengrade.classroom.standing.last_good import problems
-from pengrade.errors import PengradeError
+from pengrade.web.site.open_books import OpenBooks
 from pengrade.web.visit import opened
 
 
@@ -58,9 +58,8 @@ def book_of(homework: Homework) -> Gradebook | None:
     """None until the grader has opened its release."""
     books: dict[str, Gradebook | None] = g.setdefault("books", {})
     if homework.name not in books:
-        books[homework.name] = None
-        with suppress(PengradeError):
-            books[homework.name] = opened(Gradebook.open(homework.grades))
+        lender: OpenBooks = current_app.extensions["books"]
+        books[homework.name] = opened(lender.lend(homework.grades))
     return books[homework.name]
 
 
