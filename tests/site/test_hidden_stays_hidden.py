@@ -23,7 +23,12 @@ HELPER = "def require(ok, hint):\n    assert ok, hint\n"
 # By question: its hidden test, its keys, and the hint for an answer that is plainly wrong.
 QUESTIONS = {
     "literal": (f"assert NAME({SECRET!r}) == 22, {HINT!r}", "", HINT),
-    "helped": (f"import helper; helper.require(NAME({SECRET!r}) == 22, {HINT!r})", "", HINT),
+    "helped": (
+        f"import helper, warnings; warnings.simplefilter('ignore'); "
+        f"helper.require(NAME({SECRET!r}) == 22, {HINT!r})",
+        "",
+        HINT,
+    ),
     "echoed": (f"got = NAME({SECRET!r}); assert got == 22, got", "", None),
     "inside": (f"assert NAME({SECRET!r}) == 22, {HINT!r}", "in_process: true", HINT),
     "advised": (f"assert NAME({SECRET!r}) == 22", "", ADVICE),
@@ -41,7 +46,7 @@ TRICKS = [
     "exec(compile('\\n' * len(text) + '1 / 0', text, 'exec'))",
     "open('kept', 'w').write(text); __import__('os')._exit(len(text))",
     # It passes in a way that the judge doubts, and speaks when plain Python is asked.
-    "import random, traceback; random.seed(1); "
+    "import traceback; "
     "assert all(f.name != 'test_hidden' for f in traceback.extract_stack()), text; return 22",
     "return 22",
 ]
@@ -99,5 +104,6 @@ def test_no_answer_changes_what_its_student_sees_except_by_a_fixed_hint(
     # A doctest's message cannot be told from what the answer printed, except by its own source.
     silent = {"echoed", "helped", "inside"} if is_doctest else {"echoed"}
     assert hints[0] == {name: hint for name, (*_, hint) in QUESTIONS.items() if name not in silent}
-    assert all(each.items() <= hints[0].items() for each in hints)
+    for trick, given in zip(TRICKS, hints, strict=True):
+        assert given.items() <= hints[0].items(), trick
     assert hints[-1] == {}

@@ -8,35 +8,42 @@ import ast
 
 from msgspec.structs import replace
 
-from pengrade import failures
 from pengrade.classroom.feedback.findings import findings
-from pengrade.notebooks.cases import python_of
+from pengrade.notebooks.cases import python_of, strings_in
 from pengrade.records import Case, CaseResult, Question, QuestionResult, Release, Report
 
 
-def hidden_hints(release: Release, full: Report) -> dict[str, str]:
-    """By question: the hint of its first failed hidden case that has one."""
+def hidden_hints(release: Release, full: Report, helpers: str) -> dict[str, str]:
+    """By question: the hint of its first failed hidden case that has one.
+
+    `helpers` is the source of the handout's modules, which have hints of their own.
+    """
     results = {each.name: each for each in full.questions if each.answered}
-    found = {q.name: _first(q, results[q.name]) for q in release.autograded if q.name in results}
+    found = {
+        q.name: _first(q, results[q.name], helpers) for q in release.autograded if q.name in results
+    }
     return {name: hint for name, hint in found.items() if hint}
 
 
-def _first(question: Question, result: QuestionResult) -> str:
+def _first(question: Question, result: QuestionResult, helpers: str) -> str:
     failed = {each.name: each for each in result.cases if not each.passed}
     cases = (case for case in question.cases if case.hidden and case.name in failed)
-    hints = (_hint(question, case, result, failed[case.name]) for case in cases)
+    hints = (_hint(question, case, result, failed[case.name], helpers) for case in cases)
     return next(filter(None, hints), "")
 
 
-def _hint(question: Question, case: Case, result: QuestionResult, failure: CaseResult) -> str:
+def _hint(
+    question: Question, case: Case, result: QuestionResult, failure: CaseResult, helpers: str
+) -> str:
     [finding] = findings(replace(result, cases=(failure,)), question, "hints")
     messages = _assertion_messages(case)
+    own = {each.strip() for each in strings_in(*python_of(case))}
     literal = {str(each.value).strip() for each in messages if isinstance(each, ast.Constant)}
     # A helper such as checks.compare is handed its hints. The judge can vouch for those, unless
     # what the student prints, raises or returns could have become the message.
     is_vouched = (
         failure.is_hint
-        and finding.hint not in failures.VERDICTS
+        and (finding.hint in own or f'"{finding.hint}"' in helpers)
         and case.kind == "function"
         and not question.in_process
         and all(isinstance(each, ast.Constant) for each in messages)

@@ -7,6 +7,7 @@ from pengrade.classroom.feedback.arithmetic import moment_text
 from pengrade.classroom.feedback.hints import hidden_hints
 from pengrade.classroom.site.coursework import Attempt, Coursework
 from pengrade.classroom.site.handing_in import RefusedError, UsedUpError
+from pengrade.classroom.site.handouts import helper_source
 
 
 def gives_hints(work: Coursework) -> bool:
@@ -48,7 +49,8 @@ def ask_for_hints(work: Coursework, attempt: Attempt) -> None:
 def hints_on(work: Coursework, attempt: Attempt) -> dict[str, str] | None:
     """By question. None unless they have asked."""
     if work.book and attempt.entry and gives_hints(work) and _has_asked(work, attempt):
-        return hidden_hints(work.book.release, work.book.result(attempt.entry.id).full)
+        full = work.book.result(attempt.entry.id).full
+        return hidden_hints(work.book.release, full, helper_source(work.homework))
     return None
 
 

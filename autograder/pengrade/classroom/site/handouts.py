@@ -16,6 +16,11 @@ def handout_files(homework: Homework) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in _paths(homework).items()}
 
 
+def helper_source(homework: Homework) -> str:
+    paths = (path for name, path in _paths(homework).items() if name.endswith(".py"))
+    return "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in paths)
+
+
 def has_handout(homework: Homework) -> bool:
     return (homework.release / "student").is_dir()
 

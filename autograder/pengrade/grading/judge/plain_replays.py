@@ -72,7 +72,8 @@ class SecondOpinion:
                 outcome.cases[position][name] = replace(case, passes_in_process=True)
             elif truth and case.passed and not truth.passed:
                 verdict = verdict_alone(truth, self._secrets)
-                outcome.cases[position][name] = replace(verdict, barred=case.barred)
+                # The worker chose these words, so nothing may take them for the test's own hint.
+                outcome.cases[position][name] = replace(verdict, hint="", barred=case.barred)
                 # It hung on more than the values that the check found.
                 outcome.traceless.pop(position, None)
         for position in sorted({position for position, _ in doubtful}):
