@@ -10,7 +10,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test test-slow test-grading lint bench browser course notebook-diffs
+.PHONY: demo test test-slow test-grading lint bench browser hub-proxy course notebook-diffs
 
 demo: $(VENV)/has-pengrade
 	$(BIN)/pengrade demo
@@ -19,7 +19,7 @@ test: $(VENV)/has-tools browser
 	$(PYTEST) -m "not slow"
 
 # These need a container engine and base images: see docs/developing.md.
-test-slow: $(VENV)/has-libraries browser
+test-slow: $(VENV)/has-libraries browser hub-proxy
 	$(PYTEST) -m slow
 
 # Grading alone, which is what most depends on Python's version.
@@ -48,6 +48,11 @@ browser: $(VENV)/has-tools
 	@command -v chromium >/dev/null \
 	|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium && chromium --version; } \
 	|| $(BIN)/playwright install chromium
+
+# JupyterHub's proxy is a Node.js program.
+hub-proxy:
+	@command -v configurable-http-proxy >/dev/null \
+	|| { apt-get update -qq && apt-get install -y -qq --no-install-recommends node-configurable-http-proxy; }
 
 $(BIN)/python:
 	$(if $(PYTHON),,$(error Found none of Python $(VERSIONS) with its venv module. Install one, or name it: make PYTHON=PATH))

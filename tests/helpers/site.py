@@ -22,7 +22,10 @@ class Site(Term):
             with self.grading(number):
                 pass
         self.store = open_store(folder)
-        self.app = create_site(folder, self.store)
+        self.app = self.create_app()
+
+    def create_app(self):
+        return create_site(self.folder, self.store)
 
     def token(self, who):
         key = f"{'student' if who[0] == 's' else 'staff'}:{who}"

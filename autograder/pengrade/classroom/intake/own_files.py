@@ -27,7 +27,7 @@ def own_files(
     homes = list(dict.fromkeys(homes))[:MAX_OWN_FILES]
     for path, file in candidates:
         name = _name_beside_notebook(path, homes)
-        if name and path.suffix.lower() in _SUFFIXES:
+        if may_be_own(name):
             wanted.setdefault(name, file)
     folders = {str(parent) for name in wanted for parent in PurePosixPath(name).parents}
     files: dict[str, bytes] = {}
@@ -46,12 +46,17 @@ def own_files(
     return files, [f"Left out: {left_out[0]}{more}. Extra files are limited to {limit}."]
 
 
+def may_be_own(name: str) -> bool:
+    """By its path from the notebook's folder."""
+    unusable = _UNPORTABLE.search(name) or len(name.encode()) > _LONGEST_PATH_BYTES
+    is_wanted = PurePosixPath(name).suffix.lower() in _SUFFIXES
+    return is_wanted and not (unusable or _NEVER.search(name))
+
+
 def _name_beside_notebook(path: PurePosixPath, homes: Sequence[PurePosixPath]) -> str:
     for home in homes:
         if path.parts[: len(home.parts)] == home.parts:
-            name = "/".join(path.parts[len(home.parts) :])
-            unusable = _UNPORTABLE.search(name) or len(name.encode()) > _LONGEST_PATH_BYTES
-            return "" if unusable or _NEVER.search(name) else name
+            return "/".join(path.parts[len(home.parts) :])
     return ""
 
 

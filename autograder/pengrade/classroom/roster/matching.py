@@ -29,5 +29,9 @@ class Finder:
         named = {each for each in by_id if each.name in ("", student.name)}
         named |= by_id & directory.called(name_words(student.name))
         exact = {each for each in named if each.student.key == student.id}
-        sure = (each for each in (by_id & by_email, exact, named, by_email) if len(each) == 1)
+        # All that is known of someone who came by a hub's group is their login.
+        is_login = student == Student(student.id, student.id)
+        by_login = set(directory.by_id.only(student.id)) if is_login else set()
+        signs = (by_id & by_email, exact, named, by_email, by_login)
+        sure = (each for each in signs if len(each) == 1)
         return list(next(sure, ()))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.database import Database, as_json
 from pengrade.classroom.gradebook.enrolment import UNLISTED
 from pengrade.classroom.standing.course_file import Course
 from pengrade.classroom.standing.course_roster import CourseRoster, course_roster
@@ -54,6 +55,16 @@ def member_of(book: Gradebook, course: Course, account: Account) -> int | None:
         "SELECT id FROM students WHERE key = ?", f"{UNLISTED}site:{account.id}"
     )
     return int(rows[0][0]) if rows else None
+
+
+def carry_over(store: Database, unlisted: Account, listed: Account) -> None:
+    """What a student did before the roster had them stays theirs, under the roster's id."""
+    query = "SELECT 1 FROM receipts WHERE account = ? AND student = ? LIMIT 1"
+    if unlisted.key != listed.key and store.run(query, unlisted.key, as_json(unlisted.student)):
+        with store.transaction():
+            for table in ("receipts", "hints", "requests"):
+                change = f"UPDATE OR IGNORE {table} SET account = ? WHERE account = ?"
+                store.run(change, listed.key, unlisted.key)
 
 
 @lru_cache(maxsize=4)

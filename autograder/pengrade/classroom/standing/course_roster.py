@@ -50,6 +50,13 @@ class CourseRoster:
         self._keys = {each: each.student.key or each.file for each in roster.people}
         self.people = {key: person for person, key in self._keys.items()}
 
+    def key_of(self, login: str) -> str | None:
+        """The one person who has this id, login or email."""
+        return self._one(self._directory.by_id.only(login))
+
+    def mentions(self, login: str) -> bool:
+        return bool(self._directory.by_any.everyone(login))
+
     def give_to(self, book: Gradebook) -> bool:
         """Unless the gradebook has it, or would lose a sheet that was given as --roster."""
         database = book.database

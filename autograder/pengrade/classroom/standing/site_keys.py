@@ -22,6 +22,9 @@ class Staff(msgspec.Struct, frozen=True):
     name: Text = ""
 
 
+DEFAULT_INSTRUCTOR = Staff("instructor", "Instructor")
+
+
 class HandinKeys(msgspec.Struct, frozen=True):
     """A homework's own, or under [site] every homework's."""
 
@@ -33,6 +36,10 @@ class HandinKeys(msgspec.Struct, frozen=True):
 class SiteKeys(HandinKeys, frozen=True):
     # Where students' browsers find the site.
     url: Text = ""
+    # The JupyterHub groups that give each role.
+    hub_students: Text = ""
+    hub_tas: Text = ""
+    hub_instructors: Text = ""
 
 
 def check_url(url: str, where: str) -> None:
@@ -63,7 +70,7 @@ def staff_from(table: dict[str, Any], where: str) -> dict[str, Staff]:
     }
     staff = {key: checked(each, Staff, f"{where}, for {key}") for key, each in tables.items()}
     if all(each.role != "instructor" for each in staff.values()):
-        return {"instructor": Staff("instructor", "Instructor")} | staff
+        return {"instructor": DEFAULT_INSTRUCTOR} | staff
     return staff
 
 

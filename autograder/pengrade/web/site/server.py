@@ -14,6 +14,7 @@ from pengrade.web.site.app import create_site
 from pengrade.web.site.bodies import sparing_channel
 from pengrade.web.site.front import is_loopback
 from pengrade.web.site.greeting import greeting
+from pengrade.web.site.hub.settings import hub_settings
 from pengrade.web.site.limits import DOWNLOAD_BYTES
 from pengrade.web.site.staff.pages import warm_up_in_background
 
@@ -28,23 +29,32 @@ def serve_course(folder: Path, host: str, port: int, backend: Backend) -> None:
     course = read_course(folder)
     # Refused here, before anything is started.
     accounts(course)
+    if hub := hub_settings():
+        host, port = hub.host, hub.port
     with (
         # Held open throughout, or SQLite would rebuild its log for every request.
         closing(open_store(folder)) as store,
         listen(host, port) as listener,
         grading_beside(folder, backend),
     ):
-        app = create_site(folder, store)
-        address, port = listener.getsockname()[:2]
-        app.config["ANY_HOST"] = not is_loopback(address)
+        if hub:
+            from pengrade.web.site.hub.app import create_hub_site
+
+            app = create_hub_site(folder, store, hub)
+            print(hub.greeting, flush=True)
+        else:
+            app = create_site(folder, store)
+            address, port = listener.getsockname()[:2]
+            app.config["ANY_HOST"] = not is_loopback(address)
+            print(greeting(course, store, address, port), flush=True)
         app.config["BACKEND"] = backend
         warm_up_in_background(folder)
-        print(greeting(course, store, address, port), flush=True)
         run(
             app,
             listener,
             sparing_channel(app),
-            url_prefix=urlsplit(course.site.url).path.rstrip("/"),
+            url_prefix=hub.prefix if hub else urlsplit(course.site.url).path.rstrip("/"),
+            url_scheme=urlsplit(hub.own_origin).scheme if hub else "http",
             # front.py decides what to believe of them.
             clear_untrusted_proxy_headers=False,
             # Above every limit of ours, so that the refusal is in our words.

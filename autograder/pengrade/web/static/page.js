@@ -23,10 +23,12 @@ const SAID = onSite
     };
 
 export async function request(url, options) {
+  // On a hub's shared domain, even reading takes the key.
+  const headers = { "X-Page-Key": keyOf(document).content, ...options?.headers };
   let response;
   try {
     // Only signing in redirects what a script asks for.
-    response = await fetch(url, { ...options, redirect: "manual" });
+    response = await fetch(url, { ...options, headers, redirect: "manual" });
   } catch {
     throw new Error(SAID.unreachable);
   }
@@ -40,9 +42,8 @@ export async function request(url, options) {
 
 export async function post(url, content) {
   const send = () => {
-    const headers = { "X-Page-Key": keyOf(document).content };
-    if (content instanceof FormData) return request(url, { method: "POST", headers, body: content });
-    return request(url, { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(content) });
+    if (content instanceof FormData) return request(url, { method: "POST", body: content });
+    return request(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) });
   };
   const response = await send().catch(async (error) => {
     if (error.status !== 403) throw error;

@@ -1,0 +1,149 @@
+// Opening a homework on the student's own server, and handing it in from there.
+
+const LONGEST_PAUSE_SECONDS = 2;
+const UNREACHED = "The site could not be reached. Reload this page to see where things stand.";
+
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+async function ask(address, options) {
+  const headers = { "X-Page-Key": document.querySelector("meta[name=page-key]").content };
+  const response = await fetch(address, { ...options, headers }).catch(() => null);
+  if (!response) throw new Error(UNREACHED);
+  if (response.status === 401) throw new Error("You are no longer signed in. Reload this page.");
+  const kind = response.headers.get("Content-Type") ?? "";
+  if (!kind.includes("json")) throw new Error(kind.includes("plain") ? await response.text() : UNREACHED);
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+// The site answers at once, and says where to ask what came of it.
+async function errand(address, fields) {
+  let answer = await ask(address, fields && { method: "POST", body: new URLSearchParams(fields) });
+  for (let seconds = 0.2; answer.ask; seconds = Math.min(1.4 * seconds, LONGEST_PAUSE_SECONDS)) {
+    await pause(seconds);
+    answer = await ask(answer.ask);
+  }
+  return answer;
+}
+
+function savedText(saved) {
+  const moment = new Date(saved);
+  const minutes = Math.floor((Date.now() - moment) / 60_000);
+  const ago = minutes < 1 ? "less than a minute" : minutes < 2 ? "a minute" : `${minutes} minutes`;
+  const time = moment.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return minutes < 120 ? `last saved ${ago} ago, on ${time}` : `last saved on ${time}`;
+}
+
+class Panel extends HTMLElement {
+  say(words, tone = "") {
+    Object.assign(this.querySelector("[role=status]"), { textContent: words, className: `notice typed ${tone}` });
+  }
+
+  offer(words, href) {
+    Object.assign(this.querySelector(".onward"), { textContent: words, href, hidden: !href });
+  }
+
+  // Straight on, unless there is something to read first.
+  goOn({ go, notes }, words) {
+    if (!notes.length) return location.replace(go);
+    this.say(notes.join("\n"), "part");
+    this.offer(words, go);
+  }
+}
+
+customElements.define("hub-opening", class extends Panel {
+  async connectedCallback() {
+    try {
+      const answer = await errand(this.dataset.open, {});
+      if (answer.start) location.replace(answer.start);
+      else this.goOn(answer, "Open the notebook");
+    } catch (error) {
+      this.say(error.message, "bad");
+      this.offer("Try again", location.pathname);
+    }
+  }
+});
+
+customElements.define("hub-hand-in", class extends Panel {
+  copies = [];
+  // The one that the student picked. Otherwise the likeliest is used, which may change.
+  picked = null;
+
+  connectedCallback() {
+    this.button = this.querySelector("button");
+    this.button.onclick = () => this.handIn();
+    this.onchange = ({ target }) => this.advise((this.picked = target.value));
+    // They come back to this tab after saving in the other.
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    window.addEventListener("focus", () => this.look(), { signal });
+    document.addEventListener("visibilitychange", () => document.hidden || this.look(), { signal });
+    this.look();
+  }
+
+  disconnectedCallback() {
+    this.listening.abort();
+  }
+
+  get chosen() {
+    return this.copies.find((each) => each.path === this.picked) ?? this.copies[0];
+  }
+
+  async look() {
+    if (this.isLooking || this.isSending) return;
+    this.isLooking = true;
+    try {
+      const answer = await errand(this.dataset.look);
+      if (!this.isSending) this.show(answer);
+    } catch (error) {
+      if (!this.isSending) this.say(error.message, "bad");
+    }
+    this.isLooking = false;
+  }
+
+  show({ copies = [], start }) {
+    this.copies = copies;
+    this.querySelector("[role=radiogroup]").replaceChildren(...copies.map((each) => this.row(each)));
+    this.button.hidden = !copies.length;
+    this.offer("Start my server", start ?? "");
+    if (start) this.say("Your server on the hub is not running. Start it, and you will come back here.");
+    else if (copies.length) this.advise();
+    else this.say("This homework was not found on your server. If you have moved it, open it in JupyterLab and come back.");
+  }
+
+  row(copy) {
+    const [label, row] = [make("label"), make("p")];
+    const radio = make("input", { type: "radio", name: "hub-copy", value: copy.path, checked: copy === this.chosen });
+    if (this.copies.length > 1) label.append(radio, " ");
+    label.append(make("b", { textContent: copy.path }), `, ${savedText(copy.saved)}`);
+    row.append(label);
+    return row;
+  }
+
+  advise() {
+    const { is_untouched: isUntouched, used_since: usedSince } = this.chosen;
+    const advice = "Only what you have saved is handed in. To save, press Ctrl+S in the notebook, or Cmd+S on a Mac.";
+    if (isUntouched) this.say(`None of your work is saved in it yet. ${advice}`, "part");
+    else if (usedSince) this.say(`It has been in use since it was saved. ${advice}`, "part");
+    else this.say(advice);
+  }
+
+  async handIn() {
+    const agree = document.querySelector("#agree");
+    if (this.isSending || agree?.reportValidity() === false) return;
+    this.isSending = this.button.disabled = true;
+    this.say("Fetching it from your server…");
+    try {
+      const answer = await errand(this.dataset.handIn, { path: this.chosen.path, agreed_days: agree?.value ?? 0 });
+      if (!answer.start) return this.goOn(answer, "See the receipt");
+      this.show(answer);
+      this.say("Nothing was handed in, since your server has stopped. Start it, and try again.", "bad");
+    } catch (error) {
+      this.say(error.message, "bad");
+    }
+    this.isSending = this.button.disabled = false;
+    this.button.focus();
+  }
+});
