@@ -21,9 +21,9 @@ bash -euo pipefail -s "$_containers_checkout" "$_containers_cache" <<'SCRIPT'
 checkout="$1" cache="$2"
 mkdir -p "$PENGRADE_WHEELS"
 
-if ! { type podman && type runc && type runsc && type mmdebstrap; } >/dev/null 2>&1; then
+if ! { type podman && type runc && type runsc && type mmdebstrap && type sqlite3; } >/dev/null 2>&1; then
     apt-get update -qq </dev/null
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes podman buildah runc runsc mmdebstrap </dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes podman buildah runc runsc mmdebstrap sqlite3 </dev/null
 fi
 
 # crun fails on hybrid cgroups, and podman's default limits can exceed a CI machine's hard ones.

@@ -1,12 +1,21 @@
 import json
+import re
+from contextlib import closing
 
 import pytest
 
 from pengrade.classroom.batch.summary import summary_text
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
+from pengrade.classroom.standing.course_roster import course_roster
+from pengrade.classroom.standing.totals import standings
 from pengrade.course.demo import run_demo
+from pengrade.course.demo_site import invitation
 from pengrade.errors import PengradeError
 from pengrade.points import autograded_possible
 from pengrade.web.saved_notebook import SavedNotebook
+from pengrade.web.site.app import create_site
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +50,23 @@ def test_a_notebook_looks_like_a_students_own_with_its_figures(demo):
     assert kinds.count("figure") >= 3 and "text" in kinds
     assert b"SOLUTION" not in data and b"needs a working answer" not in data
     assert "synthetic" in json.loads(data)["cells"][0]["source"]
+
+
+def test_its_links_open_a_site_with_the_class_in_it(demo):
+    folder = demo.grades.parent / "course"
+    words = invitation(folder.parent)
+    assert words == invitation(folder.parent) and f"cd {folder} && " in words
+    student, ta, _ = re.findall("http://127.0.0.1:8000(/sign-in/.+)", words)
+    with Gradebook.open(folder / "grades" / "hw02-knn") as book:
+        course_roster(read_course(folder)).give_to(book)
+        assert [row.member.name for row in standings(book) if not row.entry] == ["Student 027"]
+    with closing(open_store(folder)) as store:
+        app = create_site(folder, store)
+        assert "Student 027" in app.test_client().get(student, follow_redirects=True).text
+        staff = app.test_client()
+        staff.get(ta)
+        assert "Student 001" in staff.get("/staff/hw02-knn/students").text
+    assert all(path.name in words for path in (folder / "to-hand-in").iterdir())
 
 
 def test_someone_elses_folder_is_left_alone(tmp_path):

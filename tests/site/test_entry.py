@@ -133,7 +133,12 @@ def test_a_student_is_told_nothing_of_the_server(site, error):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("course.toml", "due = = 1"), ("course.toml", ""), ("roster.csv", ""), ("roster.csv", None)],
+    [
+        ("course.toml", "due = = 1"),
+        pytest.param("course.toml", "", marks=pytest.mark.slow),
+        pytest.param("roster.csv", "", marks=pytest.mark.slow),
+        pytest.param("roster.csv", None, marks=pytest.mark.slow),
+    ],
 )
 def test_a_broken_file_stops_no_hand_in_even_after_a_restart(site, name, text):
     path, student, staff = site.folder / name, site.client("s1"), site.client("ta1")
@@ -141,18 +146,15 @@ def test_a_broken_file_stops_no_hand_in_even_after_a_restart(site, name, text):
     path.unlink() if text is None else path.write_text(text)
     del last_good._courses[site.folder]
     with pytest.raises(PengradeError):
-        read_links(site)
+        write_links(read_course(site.folder), site.folder / "links.csv")
     create_site(site.folder, site.store)
     assert student.post(HAND_IN, data=notebook()).status_code < 300
     assert name not in student.get("/").text
     for page in ("/", "/staff/hw1/"):
         assert "last good copy" in staff.get(page, follow_redirects=True).text
+    assert staff.post("/staff/", json={}).json["words"].startswith("Mend this first.")
     path.write_text(good)
     assert "last good copy" not in staff.get("/", follow_redirects=True).text
-
-
-def read_links(site):
-    write_links(read_course(site.folder), site.folder / "links.csv")
 
 
 @pytest.fixture
@@ -194,6 +196,7 @@ def test_the_server_keeps_no_body_that_will_be_refused(site, served):
     assert "limit of 3 MB" in send(token, 2 * content).json()["error"] and not kept
     assert send(token, iter(4 * [content])).status_code == 413 and sum(kept) <= 3 * 2**20
 
+    token = site.token("s3")
     head = f"POST {HAND_IN} HTTP/1.1\r\nAuthorization: Bearer {token}\r\nExpect: 100-continue\r\n"
     with (
         socket.create_connection(("127.0.0.1", port)) as one,

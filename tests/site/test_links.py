@@ -1,11 +1,16 @@
 import stat
+from contextlib import closing
 
 import pytest
 
+from pengrade.classroom.site import links
+from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.links_file import write_links
+from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.errors import PengradeError
 from tests.helpers.batches import read_rows
+from tests.helpers.site import STAFF
 from tests.helpers.terms import Term, roster_text
 
 HEADER = "ID,Name,Email\n"
@@ -16,9 +21,15 @@ def tokens(term, *revoke, name="links.csv", **options):
     return {row["id"]: row["token"] for row in read_rows(term.folder / name)}
 
 
-def works(site, token):
-    headers = {"Authorization": f"Bearer {token}"}
-    return site.app.test_client().get("/api/attempts/999", headers=headers).status_code == 404
+def works(term, token):
+    with closing(open_store(term.folder)) as store:
+        return links.holder(store, token, accounts(read_course(term.folder))) is not None
+
+
+@pytest.fixture
+def term(tmp_path):
+    open_store(tmp_path).close()
+    return Term(tmp_path, STAFF)
 
 
 def test_the_file_has_everyone_as_text_and_is_private(tmp_path):
@@ -39,14 +50,14 @@ def test_the_file_has_everyone_as_text_and_is_private(tmp_path):
     assert stat.S_IMODE((tmp_path / "links.csv").stat().st_mode) == 0o600
 
 
-def test_a_rerun_locks_nobody_out(site):
-    first, path = tokens(site), site.folder / "links.csv"
+def test_a_rerun_locks_nobody_out(term):
+    first, path = tokens(term), term.folder / "links.csv"
     path.write_text(path.read_text().replace(",", "\t"), encoding="utf-16")
-    site.write(roster_text(range(1, 5)), "roster.csv")
-    second = tokens(site)
+    term.write(roster_text(range(1, 5)), "roster.csv")
+    second = tokens(term)
     assert second == first | {"s4": second["s4"]}
-    third = tokens(site, name="more.csv")
-    assert all(works(site, token) for token in (*second.values(), *third.values()))
+    third = tokens(term, name="more.csv")
+    assert all(works(term, token) for token in (*second.values(), *third.values()))
 
 
 def test_revoking_ends_links_and_sessions_and_makes_a_new_link(site):
@@ -75,18 +86,18 @@ def test_revoking_ends_links_and_sessions_and_makes_a_new_link(site):
         ("s1,Student A,a@x.invalid", "s2,Student A,a@x.invalid", False),
     ],
 )
-def test_a_link_stays_with_its_person(site, before, after, is_kept):
-    site.write(HEADER + before, "roster.csv")
-    token = tokens(site)["s1"]
-    site.write(HEADER + after, "roster.csv")
-    assert works(site, token) == is_kept
-    assert (token in tokens(site).values()) == is_kept
+def test_a_link_stays_with_its_person(term, before, after, is_kept):
+    term.write(HEADER + before, "roster.csv")
+    token = tokens(term)["s1"]
+    term.write(HEADER + after, "roster.csv")
+    assert works(term, token) == is_kept
+    assert (token in tokens(term).values()) == is_kept
 
 
-def test_a_new_role_needs_a_new_link(site):
-    token = tokens(site)["ta1"]
-    site.edit('role = "ta"', 'role = "instructor"')
-    assert not works(site, token) and works(site, tokens(site)["ta1"])
+def test_a_new_role_needs_a_new_link(term):
+    token = tokens(term)["ta1"]
+    term.edit('role = "ta"', 'role = "instructor"')
+    assert not works(term, token) and works(term, tokens(term)["ta1"])
 
 
 def test_an_id_with_work_is_not_handed_to_another(site):
@@ -98,13 +109,13 @@ def test_an_id_with_work_is_not_handed_to_another(site):
 
 
 @pytest.mark.parametrize("name", ["roster.csv", "course.toml", "site/site.sqlite", "alias.csv"])
-def test_no_other_file_is_overwritten(site, name):
-    site.write("ID,Name,Token,Link\ns1,Student 001,,\n", "roster.csv")
-    (site.folder / "alias.csv").symlink_to("roster.csv")
-    before = (site.folder / name).read_bytes()
+def test_no_other_file_is_overwritten(term, name):
+    term.write("ID,Name,Token,Link\ns1,Student 001,,\n", "roster.csv")
+    (term.folder / "alias.csv").symlink_to("roster.csv")
+    before = (term.folder / name).read_bytes()
     with pytest.raises(PengradeError, match="left alone"):
-        tokens(site, name=name)
-    assert (site.folder / name).read_bytes() == before
+        tokens(term, name=name)
+    assert (term.folder / name).read_bytes() == before
 
 
 def test_what_is_missing_or_wrong_is_named(tmp_path):

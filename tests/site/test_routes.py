@@ -50,6 +50,7 @@ class Visitors:
             browser.get(f"/sign-in/{token}")
             self._note(role, token, browser, browser.get("/", follow_redirects=True))
         self._headers["stranger"] = {"cookie": {}, "bearer": {"Authorization": "Bearer unknown"}}
+        self.spare_key = self._headers["revoked link"]["cookie"]["X-Page-Key"]
         links.revoke(site.store, "student:s4")
         site.write(roster_text([1, 2, 4]), "roster.csv")
 
@@ -69,9 +70,6 @@ class Visitors:
             "cookie alone": bare,
             "bearer": {"Authorization": f"Bearer {token}"},
         }
-
-    def headers(self, role, means):
-        return self._headers[role][means]
 
     def _watched(self, view):
         @wraps(view)
@@ -120,9 +118,11 @@ def test_each_route_lets_in_its_roles_and_no_other(visitors):
 
 
 def test_no_change_is_made_by_a_cookie_without_its_own_page_key(visitors):
-    anothers = {"X-Page-Key": visitors.headers("revoked link", "cookie")["X-Page-Key"]}
+    anothers = {"X-Page-Key": visitors.spare_key}
     for method, address, allowed in routes(visitors.site.app):
-        for role, more in product(allowed if method != "GET" else (), ({}, anothers)):
+        for role, more in product(
+            allowed - {"revoked link"} if method != "GET" else (), ({}, anothers)
+        ):
             response, ran = visitors.ask(role, "cookie alone", method, address, **more)
             assert (response.status_code, ran) == (403, False), (address, role)
             assert role != "stranger" or "Set-Cookie" not in response.headers
@@ -131,11 +131,13 @@ def test_no_change_is_made_by_a_cookie_without_its_own_page_key(visitors):
 def test_a_bad_token_never_falls_back_to_the_cookie(visitors):
     for method, address, allowed in routes(visitors.site.app):
         for header in ("Bearer unknown", "bearer") if allowed is not EVERYONE else ():
-            response, ran = visitors.ask(min(allowed), "cookie", method, address, Authorization=header)
+            response, ran = visitors.ask(
+                min(allowed), "cookie", method, address, Authorization=header
+            )
             assert (response.status_code, ran) == (401, False), address
 
 
-@pytest.mark.parametrize("level", ["", "tests"])
+@pytest.mark.parametrize("level", [pytest.param("", marks=pytest.mark.slow), "tests"])
 def test_no_student_reaches_anothers_work(visitors, level):
     site = visitors.site
     address = f"/api/homeworks/hw1/attempts?name={PRIVATE}.ipynb"
@@ -144,7 +146,7 @@ def test_no_student_reaches_anothers_work(visitors, level):
     site.send("s2")
     site.grade_queue()
     site.hand_in(1, 1, outcome=result(PRIVATE))
-    regrade_requests.ask(site.store, "hw1", "student:s1", "vote", PRIVATE)
+    regrade_requests.ask(site.store, "hw1", "student:s1", "vote", PRIVATE, None)
     publishing.publish(site.store, "hw1", level, "lead")
     keys = re.findall(r"[?&]attempt=(\w+)", site.client("s1").get("/homeworks/hw1").text)
     assert len(set(keys)) == 2
@@ -154,7 +156,7 @@ def test_no_student_reaches_anothers_work(visitors, level):
         for number, key in product((1, 2, 3), set(keys)):
             for method, path, allowed in routes(site.app, number):
                 path = path.replace(f"/attempts/{number}/", f"/attempts/{key}/")
-                if STUDENTS <= allowed and allowed is not EVERYONE:
+                if allowed >= STUDENTS and allowed is not EVERYONE:
                     response, _ = visitors.ask(role, "cookie", method, f"{path}?attempt={key}")
                     if PRIVATE.encode() in response.data or b"Student 001" in response.data:
                         found.add(path)

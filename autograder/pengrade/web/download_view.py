@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from flask import Blueprint
+from flask import Blueprint, current_app
 from werkzeug.utils import secure_filename
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.classroom.standing.course_place import named_policy
+from pengrade.classroom.standing.last_good import problems
 from pengrade.classroom.standing.totals import Standing
 from pengrade.errors import PengradeError
 from pengrade.records import Record
@@ -88,6 +89,9 @@ def make() -> dict[str, object]:
 def exported(export: Callable[[ExportOptions], str], options: ExportOptions) -> dict[str, object]:
     """What download.js is sent."""
     folder = options.output.parent
+    if broken := problems(current_app.config.get("COURSE")):
+        # Grades must not leave under rules that their author has tried to change.
+        return {"words": f"Mend this first. {broken[0]}", "files": [], "can_go_on": False}
     try:
         words = export(options)
     except PengradeError as error:

@@ -44,9 +44,9 @@ def keep_last_good(course: Path, folder: Path) -> None:
     _courses.setdefault(course.resolve(), _Copies(folder))
 
 
-def problems(course: Path) -> list[str]:
+def problems(course: Path | None) -> list[str]:
     """What is wrong with each file for which a copy stood in when it was last read."""
-    copies = _courses.get(course)
+    copies = _courses.get(course) if course else None
     return list(copies.problems.values()) if copies else []
 
 
