@@ -33,7 +33,8 @@ def test_a_new_course_works_as_it_is_and_with_every_line_turned_on(tmp_path):
     path = tmp_path / "course.toml"
     lines = path.read_text().splitlines()
     on = (
-        line.removeprefix("# ") if " = " in line or line == "# [late]" else line for line in lines
+        line.removeprefix("# ") if " = " in line or line.startswith("# [") else line
+        for line in lines
     )
     path.write_text("\n".join(on))
     course = read_course(tmp_path)

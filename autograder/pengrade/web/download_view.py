@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Literal
 
 from flask import Blueprint, current_app
-from werkzeug.utils import secure_filename
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
@@ -109,7 +108,7 @@ def exported(export: Callable[[ExportOptions], str], options: ExportOptions) -> 
 
 def _saved(sheet: _Sheet, folder: Path) -> Path:
     folder.mkdir()
-    path = folder / (secure_filename(sheet.name)[-100:] or "sheet.csv")
+    path = folder / (re.sub(r"[^\w. -]+", "_", sheet.name)[-60:].strip(". ") or "sheet.csv")
     path.write_bytes(sheet.content)
     return path
 
