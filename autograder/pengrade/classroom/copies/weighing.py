@@ -18,13 +18,15 @@ _DENSE_SHARE = 0.03
 PARTNERS = 10
 
 
-# These were tuned on one homework of the benchmark: see docs/benchmarks.md.
+# docs/benchmarks.md says what these were tuned on.
 # Students who share this much of their code, or of their prose, are a *family*.
-_FAMILY_SHARE = 0.7
+_FAMILY_SHARE = 0.8
+# A phrase's weight falls with the share of other families that have it, and with their number.
+_SHARE_POWER, _COUNT_POWER = 3, 0.75
 # In a class of this size, a phrase that nobody else has is trusted half as much as in a large one.
 _SMALL_CLASS = 5
 # Answers that are less alike than this give no evidence.
-_CODE_FLOOR, _PROSE_FLOOR = 0.4, 0.15
+_CODE_FLOOR, _PROSE_FLOOR = 0.4, 0.1
 # Identical code of this many tokens, and of this weight in phrases, scores 1.
 _TOKENS, _WEIGHT = 30, 20
 # Beyond this many tokens, only the weight adds to it.
@@ -113,7 +115,7 @@ def _rarity(held: sparse.csr_array, heads: Integers) -> Floats:
     families = np.count_nonzero(np.diff(by_family.indptr))
     holders = np.bincount(by_family.indices, minlength=held.shape[1])
     others = np.maximum(holders - 2, 0)
-    weights = (1 - others / max(families - 1, 1)) / np.sqrt(others + 1)
+    weights = (1 - others / max(families - 1, 1)) ** _SHARE_POWER / (others + 1) ** _COUNT_POWER
     return np.asarray(weights * families / (families + _SMALL_CLASS), np.float32)
 
 
