@@ -1,6 +1,6 @@
 """Rank the same class with copydetect and with Dolos, each given the handout as its template.
 
-Both get each notebook's code as a script. Each is tried with several lengths of match, and with
+Both get just the code answers' cells, as a script. Each is tried with several lengths of match, and with
 each of its measures. The first setting is the tool's default.
 """
 
@@ -54,8 +54,8 @@ console.log(JSON.stringify(found));
 
 
 def script_of(notebook):
-    cells = (cell for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code")
-    return "\n\n".join("".join(c["source"]) for c in cells if c["id"] != "colab").encode() + b"\n"
+    cells = (cell for cell in json.loads(notebook)["cells"] if cell["id"].endswith("-answer"))
+    return "\n\n".join("".join(cell["source"]) for cell in cells).encode() + b"\n"
 
 
 def rankings(options, folder, handout, notebooks):
