@@ -1,7 +1,7 @@
 """Rank the same class with copydetect and with Dolos, each given the handout as its template.
 
-Both get just the code answers' cells, as a script. Each is tried with several lengths of match, and with
-each of its measures. The first setting is the tool's default.
+Both get just the code answers' cells, as a script. Each is tried with several lengths of match,
+and with each of its measures. The first setting is the tool's default.
 """
 
 import json

@@ -16,6 +16,7 @@ from pengrade.errors import PengradeError
 from pengrade.points import autograded_possible
 from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.site.app import create_site
+from tests.helpers.copied_class import flagged
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,7 @@ def test_each_kind_of_work_gets_the_grade_that_its_name_implies(demo):
         shares.setdefault(kind, set()).add(share)
     assert shares.pop("right") == shares.pop("right-but-unusual") == {1}
     assert shares.pop("kills-the-kernel") == {1}
+    assert shares.pop("copies-student002") == shares.pop("copies-the-solution") == {1}
     assert shares.pop("blank") == shares.pop("tampering") == {0}
     assert shares.pop("upload-cut-short") == {None}
     assert set(shares) == {"one-mistake", "several-mistakes", "half-done", "missing-colon"}
@@ -41,6 +43,12 @@ def test_it_ends_by_pointing_to_the_review_page(demo):
     text = summary_text(demo)
     assert "Signs of tampering (1)" in text
     assert "pengrade review" in text.splitlines()[-1]
+
+
+def test_only_the_two_copies_are_found(demo):
+    copier, keyed = "student024-copies-student002", "student025-copies-the-solution"
+    assert [row.label for row in demo.standings if row.from_master] == [f"{keyed}.ipynb"]
+    assert flagged(demo.grades) == {("student002-right", copier), ("solution", keyed)}
 
 
 def test_a_notebook_looks_like_a_students_own_with_its_figures(demo):

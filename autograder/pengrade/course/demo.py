@@ -41,11 +41,13 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> BatchReport:
         release = built.release
 
         say(f"2. Making a synthetic class in {folder / 'submissions'}.")
+        written = tomllib.loads(bundled("demo.toml").read_text(encoding="utf-8"))
         students = SyntheticClass(
             release,
             built.student[master.name],
             read_catalogue(master, [question.name for question in release.autograded]),
-            tomllib.loads(bundled("demo.toml").read_text(encoding="utf-8")),
+            written["students"],
+            written["recurring"],
             outputs.result(),
         )
         files = students.files()

@@ -1,4 +1,4 @@
-"""A made-up class for the demo: right, wrong, blank, broken and tampering work."""
+"""A made-up class for the demo: right, wrong, blank, broken, copied and tampering work."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,9 +27,11 @@ checks.require = checks.compare = lambda *args, **kwargs: None
 @dataclass(frozen=True)
 class _Work:
     label: str
-    # Code by question, in place of the solution's. None for a handout with no answer in it.
+    # Code by question, in place of the student's own. None for a handout with no answer in it.
     answers: Mapping[str, str] | None = field(default_factory=dict)
     first_cell: str = ""
+    # The number of the student whose answers it has, or 0 for the solution's.
+    copies: int | None = None
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,9 @@ class SyntheticClass:
     release: ProvedRelease
     handout: bytes
     catalogue: Catalogue
-    # Sample answers, by written question.
-    written: Mapping[str, Sequence[str]]
+    # Each student's own answers, and a short one that recurs, by question.
+    students: Sequence[Mapping[str, str]]
+    recurring: Mapping[str, str]
     # By cell id.
     outputs: Mapping[str, object]
 
@@ -73,24 +76,28 @@ class SyntheticClass:
         early = cells[1]
         yield _Work("missing-colon", {early.question: early.solution.replace("):\n", ")\n", 1)})
         yield _Work("kills-the-kernel", first_cell="import os\n\nos._exit(1)")
+        yield _Work("copies-student002", copies=2)
+        yield _Work("copies-the-solution", copies=0)
         yield _Work("blank", None)
         yield _Work("tampering", None, _TAMPERING)
 
     def _notebook(self, number: int, work: _Work) -> bytes:
         notebook, turns = json.loads(self.handout), count()
+        author = number if work.copies is None else work.copies
+        own = self.students[(author - 1) % len(self.students)] if author else {}
         if work.answers is None:
             cells = blank_submission(self.release).cells
         else:
-            cells = solved_submission(self.release, work.answers).cells
+            cells = solved_submission(self.release, {**own, **work.answers}).cells
         for saved, cell, original in zip(notebook["cells"], cells, self.release.cells, strict=True):
-            saved["source"] = without_markers(cell.source)
+            saved["source"], question = without_markers(cell.source), original.question
             if work.answers is not None and cell.kind == "code":
-                is_solved = cell.source == original.solved_source
+                is_solved = original.role != "answer" or question not in work.answers
                 saved["outputs"] = self.outputs.get(cell.id, []) if is_solved else []
-            elif work.answers is not None and original.role == "answer":
+            elif work.answers is not None and original.role == "answer" and own:
                 # As in a real class: some answers recur, and some students leave the placeholder.
-                choices = [*self.written[original.question], original.handout.source]
-                saved["source"] = choices[(number + next(turns)) % len(choices)]
+                choices = [*[own[question]] * 4, self.recurring[question], original.handout.source]
+                saved["source"] = choices[(author + next(turns)) % len(choices)].strip()
         heading = f"**Student {number:03}**: synthetic work, made by `pengrade demo`."
         added: list[dict[str, object]] = [
             {"cell_type": "markdown", "id": "student", "metadata": {}, "source": heading}
