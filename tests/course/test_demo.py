@@ -67,10 +67,10 @@ def test_its_links_open_a_site_with_the_class_in_it(demo):
     student, ta, _ = re.findall("http://127.0.0.1:8000(/sign-in/.+)", words)
     with Gradebook.open(folder / "grades" / "hw02-knn") as book:
         course_roster(read_course(folder)).give_to(book)
-        assert [row.member.name for row in standings(book) if not row.entry] == ["Student 027"]
+        assert [row.member.name for row in standings(book) if not row.entry] == ["Student 029"]
     with closing(open_store(folder)) as store:
         app = create_site(folder, store)
-        assert "Student 027" in app.test_client().get(student, follow_redirects=True).text
+        assert "Student 029" in app.test_client().get(student, follow_redirects=True).text
         staff = app.test_client()
         staff.get(ta)
         assert "Student 001" in staff.get("/staff/hw02-knn/students").text

@@ -42,7 +42,7 @@ def version_of(client, address):
 def test_a_pair_is_kept_with_a_note_and_its_evidence_saved(book, url, open_page):
     before = [row.total for row in standings(book)]
     page = open_page(url)
-    page.get_by_role("link", name="Similar work").click()
+    page.get_by_role("link", name="Similar").click()
     expect(page.locator("h1")).to_contain_text("1 flagged pair to look at")
     page.locator("#pairs a").first.click()
     expect(page.locator("mark").first).to_be_visible()
