@@ -2,12 +2,14 @@
 
 import os
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from flask import Flask
 from hypothesis import settings
+from jinja2 import FileSystemBytecodeCache
 
 from pengrade.backends.local import LocalGrader
 from pengrade.records import Job
@@ -59,3 +61,15 @@ def grade():
             return result
 
         yield result_of
+
+
+@pytest.fixture(scope="session")
+def template_cache(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
+@pytest.fixture
+def compiled_templates(template_cache, monkeypatch):
+    """Compiling the templates takes longer than most tests."""
+    environment = partial(Flask.jinja_environment, bytecode_cache=template_cache)
+    monkeypatch.setattr(Flask, "jinja_environment", staticmethod(environment))

@@ -19,7 +19,7 @@ HINT = "Ties go to the nearest neighbour."
 
 
 @pytest.fixture
-def strict(tmp_path):
+def strict(tmp_path, compiled_templates):
     """Each homework's deadline passed a day and a half ago."""
     for site in running_site(tmp_path, f"slip_days = 3\n{LATE}"):
         due = f"due = {datetime.now(UTC) - timedelta(hours=36):%Y-%m-%d %H:%M:00}"

@@ -1,11 +1,8 @@
 import re
 import shutil
 import threading
-from functools import partial
 
 import pytest
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
@@ -25,16 +22,8 @@ def book(tmp_path, release):
         yield book
 
 
-@pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-
-
 @pytest.fixture
-def app(book, compiled_templates, monkeypatch):
-    # Compiling the templates takes longer than most tests.
-    environment = partial(Flask.jinja_environment, bytecode_cache=compiled_templates)
-    monkeypatch.setattr(Flask, "jinja_environment", staticmethod(environment))
+def app(book, compiled_templates):
     return create_app(book.folder, "the-token")
 
 
