@@ -10,7 +10,7 @@ from pengrade.classroom.site.publishing import publish
 from pengrade.classroom.site.window import window
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.errors import PengradeError
-from tests.helpers.terms import LATE, due
+from tests.helpers.terms import LATE, Term, due
 
 
 def window_of(site, who, at):
@@ -43,10 +43,10 @@ def test_an_extension_keeps_it_open_and_unpublished_for_that_student_alone(site)
     ]
 
 
-def test_a_homework_cannot_close_before_it_is_due(site):
-    site.edit("[homeworks.hw1]", "[homeworks.hw1]\ncloses = 2020-01-07")
+def test_a_homework_cannot_close_before_it_is_due(tmp_path):
+    Term(tmp_path, own={1: "closes = 2020-01-07"})
     with pytest.raises(PengradeError, match="`closes` is before `due`"):
-        read_course(site.folder)
+        read_course(tmp_path)
 
 
 def test_lateness_goes_by_the_receipt_whatever_a_times_file_says(site):
