@@ -84,7 +84,8 @@ class SyntheticClass:
     def _notebook(self, number: int, work: _Work) -> bytes:
         notebook, turns = json.loads(self.handout), count()
         author = number if work.copies is None else work.copies
-        own = self.students[(author - 1) % len(self.students)] if author else {}
+        # The last one's answers are kept for whoever joins the class later.
+        own = self.students[min(author, len(self.students)) - 1] if author else {}
         if work.answers is None:
             cells = blank_submission(self.release).cells
         else:
