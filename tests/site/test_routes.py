@@ -1,7 +1,7 @@
 """Every route against every role. Who should get in is told from the address alone."""
 
 import re
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import wraps
 from itertools import product
 
@@ -9,7 +9,10 @@ import pytest
 
 from pengrade.classroom.site import links, publishing, regrade_requests
 from pengrade.web.site import limits
+from pengrade.web.site.hub.app import create_hub_site
+from pengrade.web.site.hub.settings import hub_settings
 from tests.helpers.gradebooks import notebook, result
+from tests.helpers.mock_hub import MockHub
 from tests.helpers.site import Site
 from tests.helpers.terms import roster_text
 
@@ -31,8 +34,8 @@ WHO_GETS_IN = {
     r"POST /staff/<homework>/publish": {"instructor"},
     r"\w+ /staff/.*": STAFF,
     r"GET /|GET /api/attempts/<.*>": STUDENTS | STAFF,
-    r"GET /open/<name>|\w+ /api/hub/(<name>/open|errands/<ticket>)": STUDENTS | STAFF,
-    r"\w+ (/api)?/homeworks/.*|POST /api/hub/.*|GET /feedback\.css": STUDENTS,
+    r"GET /(open|start)/<name>|\w+ /api/hub/(<name>/open|errands/<ticket>)": STUDENTS | STAFF,
+    r"\w+ (/api)?/homeworks/.*|\w+ /api/hub/.*|GET /feedback\.css": STUDENTS,
 }
 VALUES = {"homework": "hw1", "name": "hw1", "filename": "site.css"}
 PRIVATE = "only-for-the-first-student"
@@ -81,12 +84,25 @@ class Visitors:
 
 
 @pytest.fixture
-def visitors(tmp_path, monkeypatch):
+def visitors(request, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FAILURES_A_MINUTE", 10**6)
     monkeypatch.setattr(limits, "CHANGES_A_MINUTE", 10**6)
     site = Site(tmp_path, '[site]\nfeedback = "hints"', homeworks=1, students=4)
-    with closing(site.store):
+    with closing(site.store), ExitStack() as stack:
+        if getattr(request, "param", "") == "on a hub":
+            hub = MockHub()
+            stack.callback(hub.server.shutdown)
+            hub.reset(tmp_path)
+            for name, value in hub.environment().items():
+                monkeypatch.setenv(name, value)
+            site.app = create_hub_site(tmp_path, site.store, hub_settings())
         yield Visitors(site)
+
+
+# A hub adds routes, and a second way of signing in.
+in_each_setting = pytest.mark.parametrize(
+    "visitors", ["alone", pytest.param("on a hub", marks=pytest.mark.slow)], indirect=True
+)
 
 
 def routes(app, value=1):
@@ -101,6 +117,7 @@ def routes(app, value=1):
             yield method, addresses.build(rule.endpoint, values, method), fitting[0]
 
 
+@in_each_setting
 def test_each_route_lets_in_its_roles_and_no_other(visitors):
     visitors.site.send("s1")
     visitors.site.grade_queue()
@@ -117,6 +134,7 @@ def test_each_route_lets_in_its_roles_and_no_other(visitors):
     assert len(table) > 30 and not wrong
 
 
+@in_each_setting
 def test_no_change_is_made_by_a_cookie_without_its_own_page_key(visitors):
     anothers = {"X-Page-Key": visitors.spare_key}
     for method, address, allowed in routes(visitors.site.app):
@@ -128,6 +146,7 @@ def test_no_change_is_made_by_a_cookie_without_its_own_page_key(visitors):
             assert role != "stranger" or "Set-Cookie" not in response.headers
 
 
+@in_each_setting
 def test_a_bad_token_never_falls_back_to_the_cookie(visitors):
     for method, address, allowed in routes(visitors.site.app):
         for header in ("Bearer unknown", "bearer") if allowed is not EVERYONE else ():
