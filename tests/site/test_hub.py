@@ -332,6 +332,12 @@ def test_from_the_top_of_their_files_only_what_the_code_names_is_taken(student):
     assert student.handed_in("hw1.ipynb") == ["first.py", "hw1.ipynb", "second.py"]
 
 
+def test_a_notebook_that_they_may_not_read_stops_nothing(student, hub):
+    student.write("shared/locked.ipynb")
+    hub.fault = lambda: "locked" in request.path and ("Permission denied", 403)
+    assert [each["path"] for each in student.copies()] == [NOTEBOOK]
+
+
 def test_a_file_that_is_too_large_is_named(student):
     student.write(f"{FOLDER}/big.csv")
     os.truncate(student.home / FOLDER / "big.csv", 11 * 2**20)

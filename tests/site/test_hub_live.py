@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from contextlib import suppress
 
 import pytest
 import requests
@@ -10,8 +11,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.totals import standings
+from pengrade.errors import PengradeError
 from tests.helpers.classes import master_of
-from tests.helpers.live_hub import PATIENCE, live_hub
+from tests.helpers.live_hub import PATIENCE, live_hub, wait_until
 from tests.helpers.live_site import make_course
 
 pytestmark = pytest.mark.slow
@@ -57,6 +59,17 @@ def visit(hub, browser):
             return page
 
         yield page_of
+
+
+@pytest.fixture
+def gradebook(hub, course):
+    """The grader makes it some time after the site has started."""
+
+    def has_the_class():
+        with suppress(PengradeError), Gradebook.open(course / "grades" / "light") as book:
+            return book.members()
+
+    wait_until(has_the_class)
 
 
 def sign_in(page, name):
@@ -119,6 +132,7 @@ def test_a_student_opens_the_homework_by_its_link_and_hands_it_in(hub, course, v
     assert not folder.exists()
 
 
+@pytest.mark.usefixtures("gradebook")
 def test_an_admin_is_nobody_and_the_next_person_at_that_browser_is_themselves(hub, visit):
     page = visit("ta1", "/staff/light/")
     expect(page.get_by_role("link", name="Student 001")).to_be_visible()
@@ -128,6 +142,7 @@ def test_an_admin_is_nobody_and_the_next_person_at_that_browser_is_themselves(hu
     expect(page.locator("main")).to_contain_text("The hub knows you as admin1")
 
 
+@pytest.mark.usefixtures("gradebook")
 def test_a_script_elsewhere_on_the_hubs_domain_cannot_read_a_staff_page(hub, visit):
     page, address = visit("ta1", "/staff/light/"), f"{hub.site}/staff/light/"
     expect(page.get_by_role("link", name="Student 001")).to_be_visible()
@@ -138,6 +153,7 @@ def test_a_script_elsewhere_on_the_hubs_domain_cannot_read_a_staff_page(hub, vis
     assert page.evaluate("async (at) => (await fetch(at)).status", address) == 403
 
 
+@pytest.mark.usefixtures("gradebook")
 def test_a_hub_token_is_a_bearer_token_if_it_may_use_the_service(hub):
     def status(*scopes):
         token = hub.call("POST", "users/ta1/tokens", json={"scopes": scopes}).json()["token"]

@@ -44,7 +44,7 @@ class Hub:
         self.settings, self.errands = settings, Errands()
         self.auth = HubOAuth(
             base_url=settings.prefix,
-            oauth_client_id=f"service-{settings.name}",
+            oauth_client_id=settings.client_id,
             cache_max_age=TRUSTED_SECONDS,
         )
 

@@ -21,6 +21,7 @@ _Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 PATIENCE_SECONDS = 90
 _LISTING_BYTES = 8 * 2**20
 _MOST_ENTRIES = 2_000
+_UNREADABLE = (400, 403, 404)
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -75,15 +76,15 @@ class ServerFiles:
 
     async def listing(self, folder: PurePosixPath) -> list[Entry]:
         """Empty for a folder that is missing, or that they may not read."""
-        found = await self._get(_contents(folder), _Folder, absent=(400, 403, 404))
+        found = await self._get(_contents(folder), _Folder, absent=_UNREADABLE)
         entries = found.content if found and isinstance(found.content, list) else []
         inside = (each for each in entries[:_MOST_ENTRIES] if each.place.parent == folder)
         return [each for each in inside if is_plain(each.path)]
 
     async def read(self, path: PurePosixPath | str, most: int = MAX_NOTEBOOK_BYTES) -> Saved | None:
-        """Its bytes as they are on their disk."""
+        """Its bytes as they are on their disk. None if it is missing, or they may not read it."""
         address = f"{_contents(path)}?type=file&format=base64"
-        found = await self._get(address, _File, most=most * 3 // 2 + 2**16)
+        found = await self._get(address, _File, most * 3 // 2 + 2**16, _UNREADABLE)
         return Saved(base64.b64decode(found.content), found.last_modified) if found else None
 
     async def in_use(self) -> dict[str, datetime]:

@@ -33,6 +33,10 @@ class HubSettings:
     own_origin: str
 
     @property
+    def client_id(self) -> str:
+        return _variable("CLIENT_ID") or f"service-{self.name}"
+
+    @property
     def shares_origin(self) -> bool:
         return self.own_origin == self.hub_origin
 

@@ -98,7 +98,7 @@ def _whom_to_ask(user: HubUser) -> str:
     names = " or ".join(each.name or key for key, each in listed if each.role == "instructor")
     group = group_names(course(), hub().settings.name)["student"]
     return (
-        f"The hub knows you as {user.name}, and this course has no one student of that name. "
+        f"The hub knows you as {user.name}, and this course cannot match that name to a student. "
         f"Ask {names or 'its instructor'} to put {user.name} on the roster as your login, or to "
         f"have you added to the hub's group {group}."
     )
