@@ -32,7 +32,7 @@ def test_each_kind_of_work_gets_the_grade_that_its_name_implies(demo):
         shares.setdefault(kind, set()).add(share)
     assert shares.pop("right") == shares.pop("right-but-unusual") == {1}
     assert shares.pop("kills-the-kernel") == {1}
-    assert shares.pop("copies-student002") == shares.pop("copies-the-solution") == {1}
+    assert shares.pop("copies-a-classmate") == shares.pop("copies-the-solution") == {1}
     assert shares.pop("blank") == shares.pop("tampering") == {0}
     assert shares.pop("upload-cut-short") == {None}
     assert set(shares) == {"one-mistake", "several-mistakes", "half-done", "missing-colon"}
@@ -46,7 +46,7 @@ def test_it_ends_by_pointing_to_the_review_page(demo):
 
 
 def test_only_the_two_copies_are_found(demo):
-    copier, keyed = "student024-copies-student002", "student025-copies-the-solution"
+    copier, keyed = "student024-copies-a-classmate", "student025-copies-the-solution"
     assert [row.label for row in demo.standings if row.from_master] == [f"{keyed}.ipynb"]
     assert flagged(demo.grades) == {("student002-right", copier), ("solution", keyed)}
 

@@ -8,7 +8,7 @@ from tests.helpers.gradebooks import hand_in
 def test_nothing_of_the_gradebook_is_served_without_the_token(app, book, query):
     hand_in(book, 1)
     urls = app.url_map.bind("localhost")
-    values = {"number": 1, "name": "why", "cell": 0, "output": 0, "filename": "page.js"}
+    values = {"number": 1, "name": "why", "key": "a", "cell": 0, "output": 0, "filename": "page.js"}
     admitted = set()
     for rule in app.url_map.iter_rules():
         url = urls.build(rule.endpoint, values, append_unknown=False)

@@ -76,7 +76,7 @@ class SyntheticClass:
         early = cells[1]
         yield _Work("missing-colon", {early.question: early.solution.replace("):\n", ")\n", 1)})
         yield _Work("kills-the-kernel", first_cell="import os\n\nos._exit(1)")
-        yield _Work("copies-student002", copies=2)
+        yield _Work("copies-a-classmate", copies=2)
         yield _Work("copies-the-solution", copies=0)
         yield _Work("blank", None)
         yield _Work("tampering", None, _TAMPERING)
