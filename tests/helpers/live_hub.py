@@ -93,7 +93,12 @@ def live_hub(folder, course, domain=None):
 
     running = LiveHub(folder, url, f"http://127.0.0.1:{hub}/hub/api")
 
+    # A hub that fails to start leaves its proxy behind.
+    started = {process}
+
     def is_up():
+        with suppress(psutil.NoSuchProcess):
+            started.update(process.children())
         assert process.poll() is None, "The hub has stopped."
         # The proxy learns of the site last of all.
         site_host, path = urlsplit(running.site)[1:3]
@@ -106,7 +111,7 @@ def live_hub(folder, course, domain=None):
         wait_until(is_up)
         yield running
     finally:
-        _stop(process)
+        _stop(process, started)
 
 
 def wait_until(condition):
@@ -123,10 +128,10 @@ def _free_ports(count):
         return [each.getsockname()[1] for each in held]
 
 
-def _stop(process):
+def _stop(process, started):
     with suppress(psutil.NoSuchProcess):
-        started = [process, *process.children(recursive=True)]
+        started.update(process.children(recursive=True))
         process.terminate()
-        for each in psutil.wait_procs(started, timeout=20)[1]:
-            with suppress(psutil.NoSuchProcess):
-                each.kill()
+    for each in psutil.wait_procs(started, timeout=20)[1]:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
