@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from pengrade.classroom.gradebook.database import as_json
@@ -32,12 +32,13 @@ def grading_beside(course: Path, backend: Backend) -> Iterator[None]:
 
 def _keep_running(command: list[str], stop: threading.Event) -> None:
     while not stop.is_set():
-        # In a session of its own, so that Ctrl-C reaches the server alone.
-        with (
-            suppress(OSError),
-            subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as grader,
-        ):
-            while grader.poll() is None and not stop.wait(_LOOK_SECONDS):
-                pass
+        try:
+            # In a session of its own, so that Ctrl-C reaches the server alone.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as grader:
+                while grader.poll() is None and not stop.wait(_LOOK_SECONDS):
+                    pass
+            cause = f"exit status {grader.returncode}"
+        except OSError as error:
+            cause = str(error)
         if not stop.wait(_RESTART_SECONDS):
-            _log.warning("The grader's process ended. It is being started again.")
+            _log.warning("The grader is not running (%s). It is being started again.", cause)

@@ -9,7 +9,6 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.store import open_store
-from pengrade.classroom.site.window import Window, window
 from pengrade.classroom.standing.course_file import Course, Homework, read_course
 from pengrade.classroom.standing.last_good import problems
 from pengrade.web.site.open_books import OpenBooks
@@ -61,7 +60,3 @@ def book_of(homework: Homework) -> Gradebook | None:
         lender: OpenBooks = current_app.extensions["books"]
         books[homework.name] = opened(lender.lend(homework.grades))
     return books[homework.name]
-
-
-def own_window(homework: Homework) -> Window:
-    return window(store(), course(), homework, book_of(homework), account(), moment())
