@@ -160,7 +160,7 @@ def test_two_submissions_from_one_student_upload_neither(course):
         {"s1.ipynb": notebook("1"), "00001.ipynb": notebook("2"), "s2.ipynb": notebook("2")}
     )
     assert column(course.export("canvas", GRADEBOOK), "ID", "HW (55)") == {"102": "4"}
-    assert "Several files came in together" in course.said
+    assert "which of their files is the latest" in course.said
 
 
 @pytest.mark.parametrize(

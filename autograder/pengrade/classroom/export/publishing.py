@@ -36,7 +36,8 @@ def cautions(homework: Homework, book: Gradebook, at: datetime) -> dict[str, str
         for row in rows
         if row.total is None and any(open_reason(row, key) for key in _LEAVE_NO_SCORE)
     ]
-    unmatched = [row.label for row in rows if open_reason(row, "unmatched") and book.has_roster]
+    unmatched = [r.member.name for r in rows if open_reason(r, "unmatched") and book.has_roster]
+    unsure = [r.member.name for r in rows if r.total is not None and open_reason(r, "attempts")]
     found = {
         "due": _ahead("The deadline has not passed", due, at),
         "closes": _ahead("The homework has not closed", closes, at) if closes != due else "",
@@ -44,6 +45,7 @@ def cautions(homework: Homework, book: Gradebook, at: datetime) -> dict[str, str
         "held": held_listing(rows, "with provisional scores"),
         "changed": listing("Changed since it was marked or overridden", stale_lines(rows)),
         "unscored": listing("Handed in, and left with no score", unscored),
+        "attempts": listing("Another of their attempts may be the one to count", unsure),
         "unmatched": listing("Match nobody on the roster, so no student will see them", unmatched),
         "extensions": listing(
             "Still have an extension. They see no results yet, but their classmates will", running

@@ -15,7 +15,9 @@ from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.notebooks.titles import question_titles
 from pengrade.records import Handin, Release, Report, Result, StockRelease
 
-_TIE = "Two different files came in together. The course staff will decide which one counts."
+_TIE = (
+    "Nothing says which of your files is the latest. The course staff will decide which one counts."
+)
 
 
 def unpublished_page(

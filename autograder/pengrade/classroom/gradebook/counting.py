@@ -58,6 +58,9 @@ def gap(one: Handin, other: Handin) -> float:
         start, end = (datetime.fromisoformat(each.submitted_at) for each in (one, other))
         if (start.tzinfo is None) == (end.tzinfo is None):
             return (end - start).total_seconds()
+        # A receipt is in the course's zone, and so is a time that names none.
+        if "site" in (one.lms, other.lms):
+            return (end.replace(tzinfo=None) - start.replace(tzinfo=None)).total_seconds()
     return other.serial - one.serial if one.lms == other.lms and one.serial and other.serial else 0
 
 
@@ -113,6 +116,10 @@ def _doubt(database: Database, present: list[Arrival]) -> Doubt:
     by_hand = present[1:] and not last.handin.lms and present[-2].run != last.run
     if by_hand and {*owners_of(database, last.id)} < {*owners_of(database, present[-2].id)}:
         return "alone"
+    # A download may be any age, so it does not take a receipt's place unasked.
+    for other in [each for each in present if each.handin.lms == "site"][-1:]:
+        if last.handin.lms and other.digest != last.digest and not gap(other.handin, last.handin):
+            return "tie"
     for other in reversed(present[:-1]):
         if not other.graded or other.digest == last.digest or gap(other.handin, last.handin):
             continue

@@ -89,17 +89,20 @@ class Coursework:
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        """Oldest first."""
+        """Oldest first: their receipts, and all else that the gradebook holds to be theirs."""
         own = receipts.of_student(self.store, self.homework.name, self.account)
         found = [Attempt(0, each, entry_of(self.book, each)) for each in own]
         if self.book and self.member.id:
-            downloaded = self.book.database.run(
-                "SELECT id FROM owners JOIN submissions ON id = submission WHERE student = ?"
-                " AND NOT withdrawn AND json_extract(handin, '$.lms') IS NOT 'site' ORDER BY id",
+            owned = self.book.database.run(
+                "SELECT id FROM owners JOIN submissions ON id = submission"
+                " WHERE student = ? AND NOT withdrawn ORDER BY id",
                 self.member.id,
             )
-            found += [Attempt(0, None, self.book.entry(number)) for (number,) in downloaded]
-            found = sorted(found, key=self._came) if downloaded else found
+            # One may be stored a moment before its receipt says so.
+            serials, entries = {each.id for each in own}, {a.entry.id for a in found if a.entry}
+            more = (self.book.entry(number) for (number,) in owned if number not in entries)
+            others = [self._other(each) for each in more if each and _serial(each) not in serials]
+            found = sorted(found + others, key=self._came) if others else found
         return [each._replace(number=number) for number, each in enumerate(found, start=1)]
 
     def attempt(self, key: str) -> Attempt | None:
@@ -163,6 +166,11 @@ class Coursework:
     def _days(self, entry: Entry) -> Lateness:
         return self.clock.days(entry, [(self.member, self.window.decided)])
 
+    def _other(self, entry: Entry) -> Attempt:
+        """From a download, or from the site under an id that has since been corrected."""
+        receipt = receipts.find(self.store, _serial(entry))
+        return Attempt(0, receipt if receipt and receipt.attempt == entry.id else None, entry)
+
     def _came(self, attempt: Attempt) -> datetime:
         seen = attempt.entry.first_seen if attempt.entry else ""
         return self.time_of(attempt) or (datetime.fromisoformat(seen) if seen else self.at)
@@ -171,8 +179,12 @@ class Coursework:
 def entry_of(book: Gradebook | None, receipt: Receipt) -> Entry | None:
     """A gradebook that came back from a backup may have given its id to someone else's work."""
     entry = book.entry(receipt.attempt) if book and receipt.attempt else None
-    is_its_own = entry and (entry.handin.lms, entry.handin.serial) == ("site", receipt.id)
-    return entry if is_its_own else None
+    return entry if entry and _serial(entry) == receipt.id else None
+
+
+def _serial(entry: Entry) -> int:
+    """Its receipt's id, or 0."""
+    return entry.handin.serial if entry.handin.lms == "site" else 0
 
 
 def _unseen(handin: Handin) -> Entry:

@@ -52,7 +52,8 @@ def hand_in(work: Coursework, name: str, content: bytes, agreed_days: int | None
                 "work. Tick the box to hand it in all the same."
             )
         file = _file_name(name, content, work.homework.name)
-        return receipts.add(work.store, work.homework.name, work.account, file, content, work.at)
+        at = work.at.astimezone(work.zone)
+        return receipts.add(work.store, work.homework.name, work.account, file, content, at)
 
 
 def why_shut(work: Coursework) -> str:

@@ -46,7 +46,7 @@ def hand_in(name: str) -> Json:
 @open_to(MEMBERS)
 def attempt(number: Id) -> Json:
     receipt = receipts.find(store(), number)
-    if not receipt or not (account().is_staff or receipt.account == account().key):
+    if not receipt or not _may_see(receipt):
         abort(404, "There is no such attempt.")
     # Most requests in a rush end here, with no gradebook opened.
     book = book_of(homework_called(receipt.homework)) if receipt.attempt else None
@@ -65,9 +65,16 @@ def attempt(number: Id) -> Json:
     return answer
 
 
+def _may_see(receipt: Receipt) -> bool:
+    if account().is_staff or receipt.account == account().key:
+        return True
+    is_listed = receipt.homework in course().homeworks
+    return is_listed and bool(_work_of(receipt).attempt(str(receipt.id)))
+
+
 def _work_of(receipt: Receipt) -> Coursework:
     homework, who = homework_called(receipt.homework), receipt.student
-    owner = Account(who.id, who.name, "student", who.email)
+    owner = Account(who.id, who.name, "student", who.email) if account().is_staff else account()
     return Coursework(store(), course(), homework, book_of(homework), owner, moment())
 
 

@@ -73,7 +73,7 @@ def received(work: Coursework, attempt: Attempt) -> str:
 
 def lateness(late: Lateness) -> str:
     if late.unknown:
-        return "Not known yet"
+        return "Lateness not known yet"
     if late.charged_days:
         return f"{counted(late.charged_days, 'day')} late"
     return "On time, with your extension" if late.days else "On time"

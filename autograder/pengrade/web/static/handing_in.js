@@ -12,6 +12,7 @@ let version = 0;
 let isSending = false;
 
 function complain(words) {
+  $("#news").textContent = "";
   Object.assign($("#problem"), { textContent: words, hidden: false }).focus();
 }
 

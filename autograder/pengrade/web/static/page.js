@@ -76,9 +76,12 @@ export function showProblem(message, where = $("#problem")) {
 }
 
 export function showLocalTimes() {
-  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  const plain = new Intl.DateTimeFormat(undefined, parts);
+  // The course's zone where there is one, since that is the deadline's.
+  const zoned = new Intl.DateTimeFormat(undefined, { ...parts, timeZone: document.body.dataset.zone || undefined, timeZoneName: "short" });
   for (const time of $$("time")) {
-    const moment = new Date(time.dateTime);
+    const [moment, format] = [new Date(time.dateTime), /[+-]\d\d:\d\d$|Z$/.test(time.dateTime) ? zoned : plain];
     if (!isNaN(moment)) time.textContent = format.format(moment);
   }
 }

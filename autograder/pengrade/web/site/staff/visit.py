@@ -18,6 +18,7 @@ def enter_homework() -> Response | None:
         return None
     here = homework()
     g.grades, g.release_path = here.grades, here.release
+    g.zone = getattr(here.policy.zone, "key", "")
     g.marker, g.browser = signature(), account().key
     if book := book_of(here):
         g.book = book
