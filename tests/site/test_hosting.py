@@ -20,7 +20,6 @@ def test_a_backup_of_the_running_site_restores_it_or_one_gradebook(tmp_path, rel
     course, release = tmp_path / "course", release_folder("hw02-knn")
     [token] = make_course(course, release, "hw02-knn", students=1)
     notebook = (release / "student" / "hw02-knn.ipynb").read_bytes()
-    (tmp_path / "backups").mkdir()
 
     def hand_in(server):
         number = server.hand_in(token, "hw02-knn", notebook)
@@ -29,7 +28,7 @@ def test_a_backup_of_the_running_site_restores_it_or_one_gradebook(tmp_path, rel
 
     with serving(course, "--jobs=1") as server:
         first = hand_in(server)
-        subprocess.run(["sh", "-ec", backup], check=True)
+        subprocess.run(["sh", "-c", backup], check=True)
     [saved] = (tmp_path / "backups").iterdir()
     assert saved.stat().st_mode & 0o077 == 0
     subprocess.run(["sh", "-ec", restore.replace("BACKUP", saved.name)], check=True)

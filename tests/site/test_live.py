@@ -10,8 +10,10 @@ import psutil
 import pytest
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.site import receipts
+from pengrade.classroom.site import links, receipts
+from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.store import open_store
+from pengrade.classroom.standing.course_file import read_course
 from pengrade.classroom.standing.totals import standings
 from pengrade.points import autograded_possible
 from tests.helpers.backends import eventually
@@ -96,6 +98,8 @@ def test_on_a_full_disk_work_is_refused_or_kept_and_then_graded(tmp_path, light)
     chance = random.Random(0)
     with small_disk(tmp_path):
         tokens = make_course(tmp_path, light[0], "light", students=40)
+        with closing(open_store(tmp_path)) as store:
+            staff = links.issue(store, accounts(read_course(tmp_path))["staff:instructor"])
         with serving(tmp_path, "--jobs=1") as server:
             given = [(tokens[0], server.hand_in(tokens[0], "light", solved(light, "first")))]
             server.outcome(*given[0])
@@ -108,6 +112,7 @@ def test_on_a_full_disk_work_is_refused_or_kept_and_then_graded(tmp_path, light)
                 given.append((token, answer.json()["id"]))
             assert answer.status_code == 503 and "not been handed in" in answer.text
             assert str(tmp_path) not in answer.text
+            assert "disk has only" in server.call("GET", "/staff/", staff).text
             # The grader meets the full disk too.
             time.sleep(2)
             (tmp_path / "filler").unlink()

@@ -198,6 +198,18 @@ def test_export_waits_for_receipts_and_a_restored_gradebook_catches_up(course):
     course.export()
 
 
+def test_a_gradebook_that_has_gone_is_rebuilt_only_when_the_staff_say_so(course):
+    course.send(1, earning(1))
+    with course.running():
+        course.settles_at(s1=1)
+    shutil.rmtree(course.grades(1))
+    with course.running():
+        until(lambda: "has gone" in tasks.problem(course.store, "hw1"))
+        assert not course.grades(1).exists()
+        course.grades(1).mkdir()
+        course.settles_at(s1=1)
+
+
 def test_a_student_who_joins_is_matched_without_a_restart(course):
     with course.running():
         course.send(1, earning(1))

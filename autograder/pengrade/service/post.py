@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pengrade.classroom.gradebook.database import Database
+from pengrade.classroom.gradebook.database import FILE_NAME, Database
 from pengrade.classroom.site import receipts, tasks
 from pengrade.classroom.standing.course_file import Homework
 from pengrade.errors import PengradeError
@@ -55,6 +56,7 @@ class Post:
         elif self.desk or release_stamp(homework):
             if self.desk:
                 self.desk.called_off.set()
+            self._refuse_lost_gradebook(homework.grades)
             self._replace_desk(Desk(homework, graders))
 
     def next_chore(self, chores: Chores, *, keep_warm: bool) -> Chore | None:
@@ -99,11 +101,23 @@ class Post:
             told = "\n".join(dict.fromkeys(filter(None, self._problems.values())))
             tasks.note_problem(self._store, self.name, told)
 
+    def _refuse_lost_gradebook(self, grades: Path) -> None:
+        """Receipts would fill a new one, with none of the marks and extensions of the old."""
+        is_emptied = grades.is_dir() and not any(grades.iterdir())
+        if self._store.fact_text(f"opened:{self.name}") and not (
+            is_emptied or (grades / FILE_NAME).exists()
+        ):
+            raise PengradeError(
+                f"{grades / FILE_NAME} has gone, with its marks and decisions. Put it back from a "
+                f"backup. To grade the receipts afresh without them, make {grades} an empty folder."
+            )
+
     def _replace_desk(self, desk: Desk | None) -> None:
         """The old one closes its gradebook when the last turn has let go of it."""
         if self.desk:
             self.desk.called_off.set()
         if desk:
+            self._store.set_fact(f"opened:{self.name}", True)
             receipts.queue_again(self._store, self.name, desk.book)
         self.desk, self._is_warm, self._is_regraded = desk, False, False
 

@@ -8,7 +8,7 @@ from pengrade.classroom.standing.totals import Standing
 
 DOUBTS = {
     "": "",
-    "tie": "Nothing says which of their files is the latest. There is no score until one is picked.",
+    "tie": "Nothing says which of their files is the latest. Until one is picked, none counts.",
     "order": "Nothing says which of their attempts is the later. The last new one counts.",
     "team": "A newer roster has them in another team. Their work with the old one counts.",
     "alone": "It replaces their team's work for them alone. If it is the team's, match it to them.",

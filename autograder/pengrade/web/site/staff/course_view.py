@@ -1,5 +1,6 @@
 """The course at a glance, and the term's grades."""
 
+import shutil
 import tempfile
 from collections import Counter
 from functools import partial
@@ -27,6 +28,8 @@ from pengrade.web.visit import sent
 
 routes = Blueprint("course", __name__, url_prefix="/staff")
 
+_LITTLE_ROOM_BYTES = 200 * 2**20
+
 
 class Tally(NamedTuple):
     counts: HeadCount
@@ -51,10 +54,13 @@ class _Sent(Record, frozen=True):
 @routes.get("/")
 @open_to(STAFF)
 def show() -> str:
+    # On a full disk, the grader cannot even write down its problem.
+    free = shutil.disk_usage(store().path.parent).free
     return course_page(
         "site/staff/course.html",
         lines=[_line(each) for each in course().homeworks.values()],
         queued=Counter(each.homework for each in receipts.queued(store())),
+        free_bytes=free if free < _LITTLE_ROOM_BYTES else None,
         asked=regrade_requests.open_counts(store()),
     )
 
