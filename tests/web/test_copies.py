@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from pengrade.classroom.copies import compare
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.standing.totals import standings
+from pengrade.classroom.standing.totals import standing_of, standings
 from tests.helpers.browser import cut_off, words
 from tests.helpers.copied_class import HOMEWORK, HONEST, hand_in_all, honest, similar
 from tests.helpers.written_classes import disguised, renamed, solution_cells
@@ -100,3 +100,43 @@ def test_the_queue_leads_from_a_copy_of_the_solution_to_its_evidence(book, clien
     assert "May come from the solution" in words(item)
     address = re.search('href="([^"]+)">See it beside', item.text)[1]
     assert "keyed.ipynb and The solution" in words(client.get(address))
+
+
+def test_handing_in_again_does_not_hide_the_solution_and_a_dismissal_settles_it(
+    book, client, release
+):
+    def listed():
+        rows = [row for row in standings(book) if row.from_master]
+        assert rows == [row for row in rows if standing_of(book, row.member.id).from_master]
+        return [row.from_master for row in rows]
+
+    def decide(kind):
+        client.post(address, json={"kind": kind, "version": version_of(client, address)})
+
+    hand_in_all(book.folder, release, {"keyed": solution_cells(release)})
+    hand_in_all(book.folder, release, {"keyed": HONEST[9]})
+    [reason] = listed()
+    assert reason.startswith("Attempt 1 (keyed.ipynb), which does not count:")
+    item = client.get("/todo?concern=solution")
+    address = re.search('href="([^"]+)">See it beside', item.text)[1]
+    said = words(client.get(address))
+    assert "Attempt 1" in said and "The same code for" in said and "whatever the score" in said
+    [row] = [row for row in similar(book.folder) if row["reasons"].startswith("Attempt 1")]
+    assert row["flagged"] == "true" and float(row["score"]) < 7
+    decide("dismiss")
+    assert listed() == []
+    decide("undo")
+    assert listed() == [reason]
+    decide("dismiss")
+    hand_in_all(book.folder, release, {"keyed": disguised(solution_cells(release), renamed)})
+    assert len(listed()) == 1
+
+
+def test_the_pages_can_be_read_on_a_phone(book, url, open_page):
+    page = open_page(url)
+    page.goto(urljoin(url, "/similar"))
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.locator("#pairs td:last-child").first.bounding_box()["width"] > 250
+    page.locator("#pairs a").first.click()
+    assert page.locator(".sides pre").first.bounding_box()["width"] > 250
+    assert cut_off(page, "main :is(a, button, pre)") == []

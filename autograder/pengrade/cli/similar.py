@@ -30,7 +30,7 @@ def similar(
 
     from pengrade.classroom.copies.classes import name_earlier_classes
     from pengrade.classroom.copies.compare import comparison
-    from pengrade.classroom.copies.pairs import groups, members
+    from pengrade.classroom.copies.pairs import FEW_STUDENTS, groups, members
     from pengrade.classroom.copies.verdicts import cases
     from pengrade.classroom.gradebook.book import Gradebook
     from pengrade.errors import PengradeError
@@ -58,7 +58,12 @@ def similar(
         with replacing(output) as partial:
             write_csv(partial, rows)
     lines = [", ".join(side.file for side in members(each)) for each in gathered]
-    print(f"{book.release.name}: compared {counted(found.students, 'submission')}.\n")
+    print(f"{book.release.name}: compared {counted(found.students, 'submission')}.")
+    if found.students:
+        print(f"A pair is flagged from a score of {found.bar:.1f}.")
+    if any(pair.in_small_class for pair in found.pairs):
+        print(FEW_STUDENTS)
+    print()
     print(
         listing("Alike enough to look at, a pair or a group to a line", lines)
         or "Nothing stands out."

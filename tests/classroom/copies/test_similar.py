@@ -4,8 +4,11 @@ import zipfile
 from itertools import combinations
 
 import pytest
+from typer.testing import CliRunner
 
 from pengrade.classroom.batch.summary import summary_text
+from pengrade.classroom.copies.pairs import FEW_STUDENTS
+from pengrade.cli import app
 from pengrade.errors import PengradeError
 from pengrade.records import StockRelease
 from tests.helpers.classes import ROOT
@@ -20,7 +23,14 @@ from tests.helpers.copied_class import (
     similar,
 )
 from tests.helpers.gradebooks import RELEASE
-from tests.helpers.written_classes import disguised, notebook_of, padded, renamed, solution_cells
+from tests.helpers.written_classes import (
+    disguised,
+    notebook_of,
+    padded,
+    read_class,
+    renamed,
+    solution_cells,
+)
 
 MASTER = (ROOT / "solutions" / HOMEWORK / f"{HOMEWORK}.ipynb").read_text()
 
@@ -124,7 +134,7 @@ def test_a_shared_wrong_answer_is_named_and_counts_for_more(tmp_path, release):
         f"s{n}": {key: "def original_units(c, X):\n    return abs(c) @ np.cov(X.T, ddof=0)"}
         for n in (3, 4)
     }
-    hand_in_all(tmp_path, release, honest(10) | works)
+    hand_in_all(tmp_path, release, honest(16) | works)
     rows = {names_in(row): row for row in similar(tmp_path)}
     wrong, right = rows["s1", "s2"], rows["s3", "s4"]
     assert wrong["reasons"] == "The same wrong answer to Question 11, which nobody else gave."
@@ -202,3 +212,56 @@ def test_a_class_with_nothing_to_compare(tmp_path, release):
     assert similar(tmp_path) == []
     hand_in_all(tmp_path, release, {"blank": HANDOUT})
     assert similar(tmp_path) == []
+
+
+def test_copies_do_not_raise_the_score_that_is_flagged(tmp_path, release):
+    def bar():
+        said = CliRunner().invoke(app, ["similar", str(tmp_path)]).output
+        return float(re.search(r"flagged from a score of (\d+\.\d)", said)[1])
+
+    hand_in_all(tmp_path, release, honest(10))
+    before = bar()
+    # With a third of the code their own, these are no family of their source's.
+    own = [dict(list(code_of(HONEST[30 + n]).items())[::3]) for n in range(8)]
+    hand_in_all(tmp_path, release, {f"copy{n}": HONEST[n] | own[n] for n in range(8)})
+    assert bar() <= before
+    assert flagged(tmp_path) == {(f"copy{n}", f"s{n:03}") for n in range(8)}
+
+
+@pytest.mark.parametrize("others", [0, 6])
+def test_a_small_class_needs_more_and_says_so(tmp_path, release, others):
+    alike = {each.name: each.cells for each in read_class(HOMEWORK) if each.name in ("027", "079")}
+    hand_in_all(tmp_path, release, alike | honest(others))
+    first = similar(tmp_path)[0]
+    assert names_in(first) == ("027", "079") and first["flagged"] == "false"
+    assert first["reasons"].endswith(FEW_STUDENTS)
+    assert (" gave." in first["reasons"]) == bool(others)
+
+
+def test_copied_prose_alone_is_flagged_and_scraps_are_not_named(tmp_path, release):
+    prose = sorted(HONEST[1].keys() - code_of(HONEST[1]).keys(), key=lambda k: -len(HONEST[1][k]))
+    works = {"copy": HONEST[20] | {key: HONEST[1][key] for key in prose[:2]}}
+    works |= {f"scrap{n}": dict.fromkeys(prose, "no idea") for n in range(2)}
+    hand_in_all(tmp_path, release, honest(14) | works)
+    assert flagged(tmp_path) == {("copy", "s001")}
+    assert ("scrap0", "scrap1") not in map(names_in, similar(tmp_path))
+
+
+def test_others_are_students_and_their_padding_does_not_hide_them(tmp_path, release):
+    key = "q11-original-units-answer"
+    answer = "def original_units(c, X):\n{}    return abs(c) @ np.cov(X.T, ddof=0)"
+    padding = "    if X is None or c.ndim > 7:\n        raise ValueError(repr(X)[:9] + str(c))\n"
+    works = {name: {key: answer.format(padding * (name == "c"))} for name in "abc"}
+    longest = dict([max(code_of(solution_cells(release)).items(), key=lambda each: len(each[1]))])
+    hand_in_all(tmp_path, release, works | {"x": longest, "y": longest})
+    reasons = {names_in(row): row["reasons"] for row in similar(tmp_path)}
+    assert "which 1 other gave" in reasons["a", "b"]
+    assert "which nobody else gave" in reasons["x", "y"]
+
+
+def test_a_leaked_solution_with_an_answer_changed_does_not_hide_itself(tmp_path, release):
+    code = code_of(solution_cells(release))
+    longest = sorted(code, key=lambda key: -len(code[key]))[:5]
+    works = {f"leak{n}": code | {key: ""} for n, key in enumerate(longest)}
+    outcome = hand_in_all(tmp_path, release, honest(2) | works)
+    assert {row.label[:-6] for row in outcome.standings if row.from_master} == works.keys()

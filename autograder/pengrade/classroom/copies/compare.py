@@ -11,7 +11,8 @@ import numpy as np
 import zstandard
 
 from pengrade.classroom.copies.classes import Work, earlier_classes, submission_in, works_in
-from pengrade.classroom.copies.master import Master, from_the_master
+from pengrade.classroom.copies.listed import from_the_master
+from pengrade.classroom.copies.master import Master
 from pengrade.classroom.copies.own_work import Part, Reader, infer_supplied
 from pengrade.classroom.copies.pairs import SOLUTION, Comparison, Match, Pair, Side
 from pengrade.classroom.copies.weighing import Answers, Integers, Scored, weigh
@@ -25,8 +26,10 @@ UNFLAGGED_PAIRS = 100
 # By part and then by student: the phrases, and the number of tokens.
 _Phrases = dict[Part, dict[int, tuple[Integers, int]]]
 
+# Changed with the way of comparing, so that a kept result is not taken for today's.
+_METHOD = "2"
 _THE_SOLUTION = Side(SOLUTION, "The solution", SOLUTION)
-_LEAST_EVIDENCE = 0.1
+_LEAST_EVIDENCE = 0.2
 # One at a time, so that two TAs who open the page together do not both pay for it.
 _comparing = threading.Lock()
 
@@ -54,7 +57,8 @@ def comparison(book: Gradebook) -> Comparison:
 
 def _works(books: dict[str, Gradebook]) -> tuple[list[Work], str]:
     works = [work for folder, book in books.items() for work in works_in(book, folder)]
-    basis = [book.release_digest for book in books.values()]
+    basis = [_METHOD, *(book.release_digest for book in books.values())]
+    basis.append(repr(from_the_master(books[""])))
     basis += [repr((each.side, each.entry.summary, sorted(each.ties))) for each in works]
     return works, hashlib.sha256(repr(basis).encode()).hexdigest()
 
@@ -69,7 +73,9 @@ def _compare(books: dict[str, Gradebook], works: list[Work]) -> Comparison:
 
     def read(place: int, reader: Reader, submission: Submission) -> None:
         for part, answer in reader.answers(submission).items():
-            phrases[part][place] = np.fromiter(answer.phrases, np.int64), answer.reading.size
+            # Reworded prose keeps more of its rare words than of their order.
+            own = answer.phrases if part.is_code else answer.phrases & answer.reading.words()
+            phrases[part][place] = np.fromiter(own, np.int64), answer.reading.size
 
     inferred = {}
     for folder, book in books.items():
@@ -109,8 +115,11 @@ def _pairs(
         )
 
     table = [*map(answers, parts)]
-    scored, bar = weigh(table, count, lambda n: [m for t in works[n].ties for m in tied[t]])
-    copied = from_the_master([work.entry for work in works[:count]])
+    scored, bar, is_small = weigh(
+        table, count, lambda n: [m for t in works[n].ties for m in tied[t]]
+    )
+    copied = from_the_master(book)
+    master = Master(Homework(book.release))
 
     def pair(found: Scored) -> Pair:
         first, second = sides[found.first], sides[found.second]
@@ -119,17 +128,19 @@ def _pairs(
                 parts[n].question,
                 parts[n].is_code,
                 round(float(found.likeness[n]), 2),
-                int(found.others[n]),
+                int(found.others[n]) if len(works) > 2 else None,
                 bool(table[n].is_wrong[[found.first, found.second]].all()),
             )
             for n in np.argsort(-found.evidence, kind="stable")
             if found.evidence[n] >= _LEAST_EVIDENCE
         )
-        if second is _THE_SOLUTION and first.attempt in copied:
-            return Pair(
-                first, second, max(found.score, bar), True, matches, (copied[first.attempt],)
-            )
-        return Pair(first, second, found.score, found.score >= bar, matches)
+        if not is_copy_of_master(found):
+            return Pair(first, second, found.score, found.score >= bar, matches, (), is_small)
+        attempt, reason = copied[first.attempt]
+        if attempt != first.attempt:
+            first = msgspec.structs.replace(first, attempt=attempt)
+            matches = master.matches(submission_in(book, attempt))
+        return Pair(first, second, found.score, True, matches, (reason,), is_small)
 
     def is_copy_of_master(found: Scored) -> bool:
         return found.second == len(works) and sides[found.first].attempt in copied
@@ -139,4 +150,4 @@ def _pairs(
     pairs = [
         pair(each) for n, each in enumerate(scored) if n < likeliest or is_copy_of_master(each)
     ]
-    return sorted(pairs, key=lambda each: -each.score), bar
+    return sorted(pairs, key=lambda each: (not each.flagged, -each.score)), bar

@@ -4,13 +4,13 @@
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from statistics import fmean, pstdev
 
 from pengrade.classroom.copies.own_work import Part, Reader
+from pengrade.classroom.copies.pairs import Match
 from pengrade.classroom.copies.phrases import bare
-from pengrade.classroom.gradebook.entries import Entry, Likeness
+from pengrade.classroom.gradebook.entries import Likeness
 from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import solved_submission
 from pengrade.records import MasterRelease, Submission
@@ -26,14 +26,6 @@ _FOLLOWS, _MOST_BESIDES = 0.8, 2
 # An answer's tokens tell only between these counts, and a homework only with this many that do.
 _SHORT, _LONG, _TELLING_TOKENS = 10, 40, 60
 _TELLING_WORDS = 20
-# Work is listed if the share of it that follows is this many deviations above the class's mean.
-_DEVIATIONS, _LOWEST_BAR, _HIGHEST_BAR = 4, 0.7, 0.95
-# Made-up shares, which speak for honest students where the class has few.
-_USUAL_SHARES = (0.15, 0.25, 0.25, 0.35)
-# From here on, work says nothing of what is usual: copies must not vouch for each other.
-_NEARLY_ALL = 0.9
-# A class that usually follows this much has a homework with only one natural solution.
-_ONE_WAY = 0.65
 
 
 class Master:
@@ -61,7 +53,7 @@ class Master:
             signs.append(f"Cell {marked[0]} holds one of the master's markers.")
         if self._has_hidden_tests(own.values()):
             signs.append("It holds hidden tests.")
-        follows = self._followed(submission) if self._answers else []
+        follows = self._followed(submission) if self._answers else {}
         if any(not p.is_code and self._answers[p].reading.size >= _TELLING_WORDS for p in follows):
             signs.append("It holds a model answer.")
         whole = sum(self._telling.values())
@@ -69,14 +61,19 @@ class Master:
         share = round(followed / whole, 2) if whole >= _TELLING_TOKENS else 0
         return Likeness(tuple(signs), share) if signs or share else None
 
-    def _followed(self, submission: Submission) -> list[Part]:
-        return [
-            part
+    def matches(self, submission: Submission) -> tuple[Match, ...]:
+        """The answers that follow the solution, whatever the class wrote."""
+        followed = self._followed(submission).items()
+        return tuple(Match(*part, round(likeness, 2), None) for part, likeness in followed)
+
+    def _followed(self, submission: Submission) -> dict[Part, float]:
+        return {
+            part: shared / max(len(model.phrases), len(answer.phrases))
             for part, answer in self._reader.answers(submission).items()
             if (model := self._answers.get(part))
-            and len(answer.phrases & model.phrases)
+            and (shared := len(answer.phrases & model.phrases))
             >= _FOLLOWS * max(len(model.phrases), len(answer.phrases) / _MOST_BESIDES)
-        ]
+        }
 
     def _has_marker(self, source: str) -> bool:
         is_likely = "SOLUTION" in source or "BEGIN" in source or "END" in source
@@ -94,29 +91,6 @@ class Master:
         seen = _test_lines(case.source for case in cases if not case.hidden) | self._reader.lines
         seen |= _test_lines(cell.solution for cell in self._reader.homework.cells)
         return [own for case in cases if case.hidden and (own := _test_lines([case.source]) - seen)]
-
-
-def is_suspect(entry: Entry) -> bool:
-    """Whether it has enough of the master for the class to be worth consulting."""
-    found = entry.summary.likeness
-    return bool(found and (found.signs or found.share >= _LOWEST_BAR))
-
-
-def from_the_master(entries: Sequence[Entry]) -> dict[int, str]:
-    """By attempt, why it seems to come from the master. `entries` are those of the whole class."""
-    likenesses = {each.id: each.summary.likeness or Likeness() for each in entries}
-    answered = (each for each in entries if each.summary.scores and not each.summary.blank)
-    shares = [*_USUAL_SHARES, *(likenesses[each.id].share for each in answered)]
-    usual = [share for share in shares if share < _NEARLY_ALL]
-    bar = min(max(fmean(usual) + _DEVIATIONS * pstdev(usual), _LOWEST_BAR), _HIGHEST_BAR)
-    has_other_ways, found = fmean(usual) < _ONE_WAY, {}
-    for key, each in likenesses.items():
-        reasons = [*each.signs]
-        if has_other_ways and each.share >= bar:
-            reasons.append(f"Its longer code answers are {each.share:.0%} the solution's.")
-        if reasons:
-            found[key] = " ".join(reasons)
-    return found
 
 
 def _test_lines(sources: Iterable[str]) -> set[str]:

@@ -8,6 +8,8 @@ from pengrade.system.terminal import counted
 
 SOLUTION = "solution"
 
+FEW_STUDENTS = "The class is too small or too alike to show what is rare, so honest work may match."
+
 _SAME, _CLOSE = 0.97, 0.7
 
 
@@ -16,6 +18,7 @@ class Side(Record, frozen=True, gc=False):
     key: str
     name: str
     file: str
+    # The attempt that is shown, and the digest of the one that counts.
     attempt: int = 0
     digest: str = ""
     # The GRADES of an earlier class, if it is from one.
@@ -28,8 +31,8 @@ class Match(Record, frozen=True, gc=False):
     question: str
     is_code: bool
     likeness: float
-    # How many other students' answers are about as near.
-    others: int
+    # How many other students have what these share. None if that was not counted.
+    others: int | None
     # Both lost the same points.
     is_wrong: bool = False
 
@@ -38,6 +41,8 @@ class Match(Record, frozen=True, gc=False):
         degree = "The same" if self.likeness >= _SAME else degree
         what = "wrong answer to" if self.is_wrong else "code for" if self.is_code else "wording in"
         title = titles.get(self.question, self.question).partition(": ")[0]
+        if self.others is None:
+            return f"{degree} {what} {title}."
         company = counted(self.others, "other") if self.others else "nobody else"
         return f"{degree} {what} {title}, which {company} gave."
 
@@ -49,8 +54,9 @@ class Pair(Record, frozen=True, gc=False):
     flagged: bool
     # The most telling first.
     matches: tuple[Match, ...] = ()
-    # Sentences on the pair as a whole.
+    # Why `grade` lists it as the solution's.
     remarks: tuple[str, ...] = ()
+    in_small_class: bool = False
 
     @property
     def key(self) -> str:
@@ -64,7 +70,8 @@ class Pair(Record, frozen=True, gc=False):
     def reasons(self, titles: Mapping[str, str], most: int) -> list[str]:
         found = [*self.remarks, *(match.reason(titles) for match in self.matches[:most])]
         rest = len(self.matches) - most
-        return [*found, f"And {counted(rest, 'more answer')}."] if rest > 0 else found
+        found += [f"And {counted(rest, 'more answer')}."] if rest > 0 else []
+        return [*found, FEW_STUDENTS] if self.in_small_class and not self.remarks else found
 
 
 class Comparison(Record, frozen=True):

@@ -55,15 +55,23 @@ class Reading(NamedTuple):
                 found.update(_runs(words, length))
         return found
 
+    def words(self) -> set[int]:
+        """The phrases of one token."""
+        return set(_runs(self.tokens, 1))
+
     def spans(self, shared: Container[int]) -> list[tuple[int, int]]:
         """Where in the text the longer of these phrases lie."""
         matches = (_CODE if self.is_code else _WORD).finditer(self.text)
         places, found = [match.span() for match in matches], set[int]()
         for line in self.lines:
             words = [self.tokens[index] for index in line]
-            for length in (len(line), 4 if self.is_code else 2):
-                for start, run in enumerate(_runs(words, length)):
-                    found.update(line[start : start + length] if run in shared else ())
+            found.update(line if hash(tuple(words)) in shared else ())
+            # Two words in a row are shared by chance, so prose needs two such phrases together.
+            length, together = (4, 1) if self.is_code else (2, 2)
+            held = [run in shared for run in _runs(words, length)]
+            for start in range(len(held) - together + 1):
+                if all(held[start : start + together]):
+                    found.update(line[start : start + length + together - 1])
         return [places[index] for index in sorted(found)]
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from pengrade.classroom.copies.pairs import Comparison, Pair
+from pengrade.classroom.copies.pairs import SOLUTION, Comparison, Pair
 from pengrade.classroom.gradebook.database import Database, as_json, now
 
 Kind = Literal["keep", "dismiss", "undo"]
@@ -61,17 +61,29 @@ def file_verdict(database: Database, pair: Pair, kind: Kind, note: str, who: str
 
 def cases(database: Database, found: Comparison) -> dict[str, Case]:
     """By key: the pairs that were found, and then the others that somebody has decided on."""
-    histories = defaultdict(list)
-    query = "SELECT subject, id, pair, kind, note, who, at FROM verdicts ORDER BY id"
-    for subject, key, text, *told in database.run(query):
-        histories[subject].append(Verdict(key, msgspec.json.decode(text, type=Pair), *told))
     listed = {pair.key: Case(pair, []) for pair in found.pairs}
     query = "SELECT students.id, digest FROM students JOIN submissions s ON s.id = counted"
     counting = {str(student): digest for student, digest in database.run(query)}
-    for key, history in histories.items():
+    for key, history in _histories(database).items():
         seen = history[-1].pair
         own = (side for side in (seen.first, seen.second) if side.attempt and not side.folder)
         is_changed = any(counting.get(side.key) != side.digest for side in own)
         pair = listed[key].pair if key in listed else seen
+        is_changed |= not {*pair.remarks} <= {*seen.remarks}
         listed[key] = Case(pair, history, key in listed, is_changed)
     return listed
+
+
+def dismissed_with_the_solution(database: Database) -> set[tuple[str, str, str]]:
+    """Whose key, which work's digest, and the reason for listing it that the person saw."""
+    last = (history[-1] for history in _histories(database, f"%-{SOLUTION}").values())
+    pairs = (verdict.pair for verdict in last if verdict.kind == "dismiss")
+    return {(pair.first.key, pair.first.digest, why) for pair in pairs for why in pair.remarks}
+
+
+def _histories(database: Database, keys: str = "%") -> dict[str, list[Verdict]]:
+    found = defaultdict(list)
+    query = "SELECT subject, id, pair, kind, note, who, at FROM verdicts WHERE subject LIKE ?"
+    for subject, key, text, *told in database.run(f"{query} ORDER BY id", keys):
+        found[subject].append(Verdict(key, msgspec.json.decode(text, type=Pair), *told))
+    return found

@@ -25,20 +25,27 @@ _FAMILY_SHARE = 0.8
 _SHARE_POWER, _COUNT_POWER = 3, 0.75
 # In a class of this size, a phrase that nobody else has is trusted half as much as in a large one.
 _SMALL_CLASS = 5
-# Answers that are less alike than this give no evidence.
-_CODE_FLOOR, _PROSE_FLOOR = 0.4, 0.1
+# Code that is less alike than this gives no evidence.
+_CODE_FLOOR = 0.4
+# Several matches tell more than one long one, so each answer's evidence is raised to this power.
+_CODE_POWER = 0.75
 # Identical code of this many tokens, and of this weight in phrases, scores 1.
 _TOKENS, _WEIGHT = 30, 20
 # Beyond this many tokens, only the weight adds to it.
 _MOST_TOKENS = 80
 _WRONG_FACTOR = 1.5
-# Identical prose scores this much, once it has this weight.
-_PROSE_SCORE, _PROSE_WEIGHT = 12, 30
+# What prose scores at each likeness of its words, once they have this weight. Shared ideas give a
+# little, and shared sentences much. Less than the least weight is a scrap, and gives nothing.
+_PROSE_LIKENESS, _PROSE_SCORES = (0.3, 0.7, 0.9), (0, 2, 6)
+_PROSE_WEIGHTS = (1, 3)
 # Honest students differ somewhere. So as the mean likeness of two students' code rises from this
 # to 1, their score doubles, if both have this many answers.
 _BROADLY_ALIKE, _BROAD_ANSWERS = 0.8, 6
-# A pair is flagged from this score, or from this many times the usual score of nearest partners.
-_LEAST_BAR, _BAR_FACTOR = 7.5, 4.5
+# With this many families, a pair is flagged from this score: among few, a common answer can look
+# rare. No pair's score moves it, or copies would hide each other.
+_FAMILIES, _BARS = (2, 10, 30), (14.5, 10, 7.5)
+# With fewer than this, every pair's reasons say that the class is small.
+_FEW_FAMILIES = 12
 # In a larger class than this, there are more pairs to be alike by chance, so that score rises.
 _LARGE_CLASS = 50
 
@@ -56,10 +63,19 @@ class Scored(NamedTuple):
     first: int
     second: int
     score: float
-    # By part: the evidence, how alike the answers are, and how many others' are as near.
+    # By part: the evidence, how alike the answers are, and how many others have as much of them.
     evidence: Floats
     likeness: Floats
     others: Integers
+
+
+class Weighed(NamedTuple):
+    # The likeliest first.
+    pairs: list[Scored]
+    # The score that stands out.
+    bar: float
+    # Too few have worked apart to show what is rare.
+    is_small: bool
 
 
 class _Overlap:
@@ -119,10 +135,8 @@ def _rarity(held: sparse.csr_array, heads: Integers) -> Floats:
     return np.asarray(weights * families / (families + _SMALL_CLASS), np.float32)
 
 
-def weigh(
-    parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[int]]
-) -> tuple[list[Scored], float]:
-    """The first `count` students' likeliest pairs, best first, and the score that stands out.
+def weigh(parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[int]]) -> Weighed:
+    """The first `count` students' likeliest pairs.
 
     `apart` gives those with whom a student makes no pair. The last of all is the solution, whose
     pair with each student is always given.
@@ -137,50 +151,50 @@ def weigh(
     found: dict[tuple[int, int], Scored] = {}
     is_code = np.array([part.is_code for part in parts])
     sizes = np.maximum(np.array([each.sizes for each in overlaps])[is_code], 1e-6)
-    tokens, nearest = np.array([part.tokens for part in parts])[is_code], []
+    tokens = np.array([part.tokens for part in parts])[is_code]
     for rows in _blocks(len(heads)):
         if rows.start >= count:
             break
-        both = [_evidence(part, each, rows) for part, each in zip(parts, overlaps, strict=True)]
-        evidence, likeness = (np.stack(each, axis=1) for each in zip(*both, strict=True))
-        for student, own, alike in zip(range(rows.start, count), evidence, likeness, strict=False):
+        by_part = [_evidence(part, each, rows) for part, each in zip(parts, overlaps, strict=True)]
+        tables = [np.stack(each, axis=1) for each in zip(*by_part, strict=True)]
+        for student, own, alike, shared in zip(range(rows.start, count), *tables, strict=False):
             answered = np.count_nonzero(tokens[tokens[:, student] > 0], axis=0)
             mean = alike[is_code].sum(axis=0) / np.maximum(answered, _BROAD_ANSWERS)
             scores = own.sum(axis=0) * np.interp(mean, [_BROADLY_ALIKE, 1], [1, 2])
             scores[[student, *apart(student)]] = 0
-            if heads[student] == student:
-                nearest.append(scores[heads != student].max(initial=0))
             # In words, code is "the same" only if neither answer has more.
             ratio = sizes / sizes[:, student, None]
             alike[is_code] *= np.sqrt(np.minimum(ratio, 1 / ratio))
-            alike[:, student] = 0
+            shared[:, student] = 0
             best = np.argsort(-scores, kind="stable")[:PARTNERS]
             for other in [*best[scores[best] > 0].tolist(), len(heads) - 1]:
                 key = min(student, other), max(student, other)
                 if key not in found:
-                    others = np.count_nonzero(alike >= 0.9 * alike[:, other, None], axis=1) - 1
-                    by_part = own[:, other].copy(), alike[:, other].copy(), others
-                    found[key] = Scored(*key, round(float(scores[other]), 2), *by_part)
-    # In a handful of students, the usual partner may well be a copy.
-    usual = float(np.median(nearest)) if len(nearest) > _SMALL_CLASS else 0
+                    as_much = shared[:, :-1] >= 0.9 * shared[:, other, None]
+                    others = np.count_nonzero(as_much, axis=1) - (other < len(heads) - 1)
+                    told = own[:, other].copy(), alike[:, other].copy(), others
+                    found[key] = Scored(*key, round(float(scores[other]), 2), *told)
     ranked = sorted(found.values(), key=lambda each: (-each.score, each[:2]))
-    least = _LEAST_BAR + math.log(max(len(heads) / _LARGE_CLASS, 1))
-    return ranked, round(max(least, _BAR_FACTOR * usual), 1)
+    has_work = np.array([part.tokens for part in parts]).any(axis=0)
+    writers = len(set(heads[:-1][has_work[:-1]]))
+    bar = np.interp(writers, _FAMILIES, _BARS) + math.log(max(writers / _LARGE_CLASS, 1))
+    return Weighed(ranked, round(float(bar), 1), writers < _FEW_FAMILIES)
 
 
-def _evidence(part: Answers, overlap: _Overlap, rows: slice) -> tuple[Floats, Floats]:
-    """The evidence that two answers give, and the share of their weight that is common."""
+def _evidence(part: Answers, overlap: _Overlap, rows: slice) -> tuple[Floats, Floats, Floats]:
+    """The evidence that two answers give, how alike they are, and the weight that they share."""
     shared, sizes = overlap.shared(rows), np.maximum(overlap.sizes, 1e-6)
     # What one piece of code has beyond the other may be padding, so it does not count against them.
     own = sizes[rows, None]
     likeness = shared / (np.minimum(own, sizes) if part.is_code else np.sqrt(own * sizes))
-    floor = _CODE_FLOOR if part.is_code else _PROSE_FLOOR
-    evidence = np.maximum(likeness - floor, 0) / (1 - floor)
     if not part.is_code:
-        return evidence * _PROSE_SCORE * np.minimum(shared / _PROSE_WEIGHT, 1), likeness
+        evidence = np.interp(likeness, _PROSE_LIKENESS, _PROSE_SCORES)
+        evidence *= np.interp(shared, _PROSE_WEIGHTS, (0, 1))
+        return evidence.astype(np.float32), likeness, shared
+    excess = np.maximum(likeness - _CODE_FLOOR, 0) / (1 - _CODE_FLOOR)
     tokens = (np.minimum(part.tokens, _MOST_TOKENS) / _TOKENS).astype(np.float32)
     length = np.minimum(tokens[rows, None], tokens)
     # There are many more ways to be wrong than right, so even a short mistake tells.
     wrong = part.is_wrong[rows, None] & part.is_wrong
     length[wrong] = _WRONG_FACTOR * np.maximum(length[wrong], 1)
-    return evidence * np.sqrt(shared / _WEIGHT) * length, likeness
+    return (excess * np.sqrt(shared / _WEIGHT) * length) ** _CODE_POWER, likeness, shared

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
-from pengrade.classroom.copies.master import from_the_master, is_suspect
+from pengrade.classroom.copies.listed import undismissed
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.decisions import (
     SCORE,
@@ -206,6 +206,7 @@ class _Scorer:
         self._book, self._clock, self._possible = book, clock, total_possible(release)
         self._worth = {question.name: float(question.points) for question in release.autograded}
         self._scaled = cache(lambda earned: scaled_points(release, earned))
+        self._from_master = undismissed(book, only)
         basis = book.release_digest, rulings
         read = partial(by_question, book, release.written, only, rulings)
         answers = (
@@ -245,13 +246,8 @@ class _Scorer:
                 self._clock.days(timed or entry, team), earned, self._possible
             )
         parts = scores, autograded, answers, holds
-        copied = self._from_master.get(entry.id, "") if is_suspect(entry) else ""
+        copied = self._from_master.get(entry.id, "")
         return Standing(member, entry, decided, version, earned, late, *parts, copied)
-
-    @cached_property
-    def _from_master(self) -> dict[int, str]:
-        book = self._book
-        return book.database.kept("master", lambda: from_the_master(book.entries()), "work")
 
 
 def _overrides(decided: dict[str, Decision], scores: dict[str, float]) -> dict[str, Decision]:

@@ -85,7 +85,8 @@ def tally_of(book: Gradebook) -> Tally:
         return Tally(head_count(queue.rows), waiting[True], waiting[False], unmarked)
 
     clock = LateClock.of(book)
-    return book.database.kept("tally", count, "work", "review", basis=(clock.policy, clock.times))
+    basis = clock.policy, clock.times, book.database.run("SELECT max(id) FROM verdicts")
+    return book.database.kept("tally", count, "work", "review", basis=basis)
 
 
 def _line(homework: Homework) -> _Line:
