@@ -24,6 +24,7 @@ def demo(tmp_path_factory):
     return run_demo(tmp_path_factory.mktemp("demo"), print)
 
 
+@pytest.mark.slow
 def test_each_kind_of_work_gets_the_grade_that_its_name_implies(demo):
     shares = {}
     for row in demo.standings:
@@ -39,18 +40,21 @@ def test_each_kind_of_work_gets_the_grade_that_its_name_implies(demo):
     assert all(0 < share < 1 for found in shares.values() for share in found)
 
 
+@pytest.mark.slow
 def test_it_ends_by_pointing_to_the_review_page(demo):
     text = summary_text(demo)
     assert "Signs of tampering (1)" in text
     assert "pengrade review" in text.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_only_the_two_copies_are_found(demo):
     copier, keyed = "student024-copies-a-classmate", "student025-copies-the-solution"
     assert [row.label for row in demo.standings if row.from_master] == [f"{keyed}.ipynb"]
     assert flagged(demo.grades) == {("student002-right", copier), ("solution", keyed)}
 
 
+@pytest.mark.slow
 def test_a_notebook_looks_like_a_students_own_with_its_figures(demo):
     data = (demo.grades.parent / "submissions" / "student001-right.ipynb").read_bytes()
     saved = SavedNotebook(data)
@@ -60,6 +64,7 @@ def test_a_notebook_looks_like_a_students_own_with_its_figures(demo):
     assert "synthetic" in json.loads(data)["cells"][0]["source"]
 
 
+@pytest.mark.slow
 def test_its_links_open_a_site_with_the_class_in_it(demo):
     folder = demo.grades.parent / "course"
     words = invitation(folder.parent)

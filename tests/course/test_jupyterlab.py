@@ -70,6 +70,7 @@ def slots_of(release, question):
     return {c.role: slot for slot, c in enumerate(release.cells) if c.question == question.name}
 
 
+@pytest.mark.slow
 def test_a_check_fails_on_the_blank_and_passes_on_an_answer(lab, page, released):
     folder, url = lab
     release = released(HOMEWORK)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition
@@ -246,7 +247,7 @@ def totals_in(page):
     return re.findall(r'(?:id|class)="total"[^>]*>\s*([\d.]+) / 7', page)
 
 
-TestTerm = Term.TestCase
+TestTerm = pytest.mark.slow(Term.TestCase)
 TestTerm.settings = settings(
     derandomize=True,
     # Shrinking a failure would take minutes.

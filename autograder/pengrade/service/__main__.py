@@ -14,7 +14,7 @@ from pengrade.service.graders import Backend
 from pengrade.service.loop import Service
 
 # Pages and receipts come before grading.
-_NICENESS = 10
+_NICENESS = 5
 
 
 def main() -> None:
