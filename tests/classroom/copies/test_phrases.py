@@ -53,3 +53,10 @@ def test_a_temporary_variable_hides_nothing():
 def test_anything_can_be_read(text):
     for reading in (read_code(text, wanted={"x"}), read_prose(text)):
         assert all(0 <= a < b <= len(text) for a, b in reading.spans(reading.phrases()))
+
+
+def test_prose_is_marked_only_where_three_words_run_alike():
+    one = read_prose("Off by 300 g, the error grows with every fold")
+    other = read_prose("At 20 g, the bias shrinks with every fold")
+    marked = [one.text[start:end] for start, end in one.spans(other.phrases())]
+    assert marked == ["with", "every", "fold"]

@@ -175,8 +175,8 @@ def weigh(parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[
                     told = own[:, other].copy(), alike[:, other].copy(), others
                     found[key] = Scored(*key, round(float(scores[other]), 2), *told)
     ranked = sorted(found.values(), key=lambda each: (-each.score, each[:2]))
-    has_work = np.array([part.tokens for part in parts]).any(axis=0)
-    writers = len(set(heads[:-1][has_work[:-1]]))
+    with_work = np.flatnonzero(sum(part.tokens[:-1] for part in parts))
+    writers = len(set(heads[with_work]))
     bar = np.interp(writers, _FAMILIES, _BARS) + math.log(max(writers / _LARGE_CLASS, 1))
     return Weighed(ranked, round(float(bar), 1), writers < _FEW_FAMILIES)
 
