@@ -73,8 +73,12 @@ class Student:
     def open(self):
         return finished(self.client, self.client.post("/api/hub/hw1/open"))
 
+    def look(self, **query):
+        asked = self.client.get("/api/hub/hw1/copies", query_string=query)
+        return finished(self.client, asked).json
+
     def copies(self):
-        return finished(self.client, self.client.get("/api/hub/hw1/copies")).json["copies"]
+        return self.look()["copies"]
 
     def hand_in(self, path=NOTEBOOK, **form):
         sent = self.client.post("/api/hub/hw1/hand-in", data={"path": path, **form})
@@ -314,6 +318,41 @@ def test_the_copy_with_the_latest_work_comes_first_wherever_it_is(student, hub):
     assert student.open().json["go"].endswith("/lab/tree/a/b/%C3%B1ew%20%231.ipynb")
 
 
+def test_a_blank_from_anywhere_ranks_below_their_work(site, student):
+    student.answer("answer = 42")
+    os.utime((student.home / NOTEBOOK).rename(student.home / FOLDER / "mine.ipynb"), (1, 1))
+    blank = json.loads((site.folder / "dist/hw1/student/hw1.ipynb").read_text())
+    blank["cells"] += [blank["cells"][0] | {"source": "", "id": "empty"}]
+    student.write(NOTEBOOK, json.dumps(blank))
+    assert [each["is_untouched"] for each in student.copies()] == [False, True]
+    assert student.look()["chosen"] == f"{FOLDER}/mine.ipynb"
+    assert student.open().json["go"].endswith("/mine.ipynb")
+
+
+def test_of_two_worked_copies_they_choose_and_it_holds_until_the_other_is_saved(student):
+    student.answer("answer = 42")
+    student.write("old.ipynb", student.files()[NOTEBOOK])
+    os.utime(student.home / "old.ipynb", (1, 1))
+    assert "chosen" not in student.look()
+    assert student.look(path="old.ipynb")["chosen"] == "old.ipynb"
+    student.hand_in("old.ipynb")
+    assert student.look()["chosen"] == "old.ipynb"
+    assert student.open().json["go"].endswith("/old.ipynb")
+    os.utime(student.home / NOTEBOOK, (2**32, 2**32))
+    assert "chosen" not in student.look()
+
+
+@pytest.mark.parametrize(("active", "warned"), [("00:00:04", False), ("00:01:00", True)])
+def test_the_last_save_is_in_the_courses_zone_and_is_not_itself_use(
+    site, student, hub, active, warned
+):
+    site.edit("[late]", '[late]\ntimezone = "America/Los_Angeles"')
+    os.utime(student.home / NOTEBOOK, (0, 0))
+    hub.sessions = [{"path": NOTEBOOK, "kernel": {"last_activity": f"1970-01-01T{active}Z"}}]
+    [copy] = student.copies()
+    assert (copy["saved_text"], copy["used_since"]) == ("31 Dec 1969 at 16:00:00 PST", warned)
+
+
 def test_their_own_files_go_with_the_notebook_and_no_other_copy_of_it(student):
     student.answer("import mine\n%run helper.ipynb")
     own = {"mine.py": "open('data/more/a.csv')", "data/more/a.csv": "1", "b.csv": "2"}
@@ -321,6 +360,7 @@ def test_their_own_files_go_with_the_notebook_and_no_other_copy_of_it(student):
     rest = ["hw1.py", "hw1-Copy1.ipynb", "export.zip", "venv/site.py", "photo.png", "../c.csv"]
     for name, text in (own | dict.fromkeys(rest, "hw1.ipynb")).items():
         student.write(f"{FOLDER}/{name}", text)
+    assert student.look(path=NOTEBOOK)["files"] == sorted(own)
     assert student.handed_in() == sorted([*own, "hw1.ipynb"])
 
 

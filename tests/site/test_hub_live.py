@@ -110,6 +110,7 @@ def test_a_student_opens_the_homework_by_its_link_and_hands_it_in(hub, course, v
     page.reload()
     page.get_by_role("link", name="Start my server").click()
     expect(page.locator("hub-hand-in")).to_contain_text("week 1/my wörk #1.ipynb, last saved")
+    expect(page.locator("hub-hand-in")).to_contain_text("go to the staff with it: mine.py.")
     page.get_by_role("button", name="Hand in from the hub").click()
     expect(page.locator("#attempt .feedback .headline")).to_be_visible()
 

@@ -179,6 +179,8 @@ def test_publishing_waits_for_the_queue_and_for_a_go_ahead_on_each_warning(site)
     assert publication(site.store, "hw1").level == ""
     publish("tests", despite)
     assert publication(site.store, "hw1")[:2] == ("tests", "lead")
+    assert "deadline has not passed" in shown
+    assert "deadline has not passed" not in site.client("lead").get(f"{HW}/publish").text
     assert [site.send(who).status_code < 300 for who in ("s1", "s2")] == [False, True]
     publish("")
     assert publication(site.store, "hw1").level == ""

@@ -28,12 +28,18 @@ async function errand(address, fields) {
   return answer;
 }
 
-function savedText(saved) {
+function savedText({ saved, saved_text: time }) {
   const moment = new Date(saved);
   const minutes = Math.floor((Date.now() - moment) / 60_000);
   const ago = minutes < 1 ? "less than a minute" : minutes < 2 ? "a minute" : `${minutes} minutes`;
-  const time = moment.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
   return minutes < 120 ? `last saved ${ago} ago, on ${time}` : `last saved on ${time}`;
+}
+
+function filesText({ files, too_large: tooLarge, problem = "" }) {
+  if (!files) return problem;
+  const sent = files.length ? `These files go to the staff with it: ${files.join(", ")}.` : "No other file goes with it.";
+  const left = tooLarge.length ? ` These are over the limit, and stay behind: ${tooLarge.join(", ")}.` : "";
+  return `${sent}${left} Nothing outside the notebook's folder is sent, so move in any file of yours that it needs.`;
 }
 
 class Panel extends HTMLElement {
@@ -68,13 +74,18 @@ customElements.define("hub-opening", class extends Panel {
 
 customElements.define("hub-hand-in", class extends Panel {
   copies = [];
-  // The one that the student picked. Otherwise the likeliest is used, which may change.
-  picked = null;
+  // The one that the student picked. Otherwise the site says which they must mean, if it can tell.
+  picked = "";
 
   connectedCallback() {
     this.button = this.querySelector("button");
     this.button.onclick = () => this.handIn();
-    this.onchange = ({ target }) => this.advise((this.picked = target.value));
+    this.onchange = ({ target }) => {
+      this.picked = target.value;
+      this.button.disabled = true;
+      this.querySelector(".files").textContent = "Looking for the files that go with it…";
+      this.look();
+    };
     // They come back to this tab after saving in the other.
     this.listening = new AbortController();
     const { signal } = this.listening;
@@ -87,15 +98,15 @@ customElements.define("hub-hand-in", class extends Panel {
     this.listening.abort();
   }
 
-  get chosen() {
-    return this.copies.find((each) => each.path === this.picked) ?? this.copies[0];
-  }
-
   async look() {
     if (this.isLooking || this.isSending) return;
     this.isLooking = true;
     try {
-      const answer = await errand(this.dataset.look);
+      let asked, answer;
+      while (asked !== this.picked) {
+        asked = this.picked;
+        answer = await errand(`${this.dataset.look}?${new URLSearchParams({ path: asked })}`);
+      }
       if (!this.isSending) this.show(answer);
     } catch (error) {
       if (!this.isSending) this.say(error.message, "bad");
@@ -103,21 +114,27 @@ customElements.define("hub-hand-in", class extends Panel {
     this.isLooking = false;
   }
 
-  show({ copies = [], start }) {
+  show({ copies = [], chosen, start, ...sending }) {
+    const hadFocus = document.activeElement?.name === "hub-copy";
     this.copies = copies;
+    this.chosen = copies.find((each) => each.path === chosen);
     this.querySelector("[role=radiogroup]").replaceChildren(...copies.map((each) => this.row(each)));
-    this.button.hidden = !copies.length;
-    this.offer("Start my server", start ?? "");
+    if (hadFocus) this.querySelector(":checked")?.focus();
+    this.querySelector(".files").textContent = filesText(sending);
+    Object.assign(this.button, { hidden: !copies.length, disabled: !this.chosen });
+    if (start) this.offer("Start my server", start);
+    else this.offer("Open in JupyterLab", copies.length ? "" : this.dataset.open);
     if (start) this.say("Your server on the hub is not running. Start it, and you will come back here.");
-    else if (copies.length) this.advise();
-    else this.say("This homework was not found on your server. If you have moved it, open it in JupyterLab and come back.");
+    else if (this.chosen) this.advise();
+    else if (copies.length) this.say("More than one copy has work in it. Choose the one to hand in.", "part");
+    else this.say("To begin this homework, press Open in JupyterLab. If you have begun already, open your notebook there and come back.");
   }
 
   row(copy) {
     const [label, row] = [make("label"), make("p")];
     const radio = make("input", { type: "radio", name: "hub-copy", value: copy.path, checked: copy === this.chosen });
     if (this.copies.length > 1) label.append(radio, " ");
-    label.append(make("b", { textContent: copy.path }), `, ${savedText(copy.saved)}`);
+    label.append(make("b", { textContent: copy.path }), `, ${savedText(copy)}`);
     row.append(label);
     return row;
   }
@@ -126,7 +143,7 @@ customElements.define("hub-hand-in", class extends Panel {
     const { is_untouched: isUntouched, used_since: usedSince } = this.chosen;
     const advice = "Only what you have saved is handed in. To save, press Ctrl+S in the notebook, or Cmd+S on a Mac.";
     if (isUntouched) this.say(`None of your work is saved in it yet. ${advice}`, "part");
-    else if (usedSince) this.say(`It has been in use since it was saved. ${advice}`, "part");
+    else if (usedSince) this.say(`Its kernel has been active since the last save, so you may have unsaved changes. ${advice}`, "part");
     else this.say(advice);
   }
 

@@ -1,7 +1,7 @@
 """Find a homework's notebook on a student's server, wherever they have moved it."""
 
 from collections import deque
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +14,15 @@ MOST_NOTEBOOKS = 20
 # Elsewhere than in the homework's folder, so that a search stays quick.
 _MOST_BYTES_SEARCHED = 30 * 2**20
 _TOP = PurePosixPath()
+# Save As starts or reconnects a kernel, which Jupyter counts as activity.
+_STIR_OF_SAVING = timedelta(seconds=20)
+
+
+class Choice(NamedTuple):
+    """The copy that they last handed in, and when."""
+
+    path: str
+    at: datetime
 
 
 class Copy(NamedTuple):
@@ -47,14 +56,20 @@ async def find_copies(server: ServerFiles, handout: Handout) -> list[Copy]:
             content = found.content if (found := await server.read(entry.path)) else b""
             is_copy = bool(found) and handout.is_copy(entry.place, content)
         if is_copy:
-            saved, is_untouched = (
-                entry.last_modified,
-                handout.is_untouched(handout.notebook, content),
-            )
-            copies.append(
-                Copy(entry.path, saved, is_untouched, in_use.get(entry.path, saved) > saved)
-            )
+            saved = entry.last_modified
+            used_since = in_use.get(entry.path, saved) - saved > _STIR_OF_SAVING
+            copies.append(Copy(entry.path, saved, handout.is_blank(content), used_since))
     return sorted(copies, key=lambda each: (not each.is_untouched, each.saved), reverse=True)
+
+
+def meant(copies: list[Copy], last: Choice | None) -> Copy | None:
+    """None if they must choose. Their last choice holds until they work on another copy."""
+    worked = [each for each in copies if not each.is_untouched]
+    if len(worked) < 2:
+        return next(iter(copies), None)
+    if not last or any(each.saved > last.at for each in worked if each.path != last.path):
+        return None
+    return next((each for each in worked if each.path == last.path), None)
 
 
 async def _notebooks(server: ServerFiles, handout: Handout) -> list[Entry]:

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from flask import abort
 
-from pengrade.web.site.hub.copies import find_copies
+from pengrade.web.site.hub.copies import Choice, find_copies, meant
 from pengrade.web.site.hub.handout import Handout
 from pengrade.web.site.hub.server_files import ServerFiles
 
@@ -12,10 +12,14 @@ from pengrade.web.site.hub.server_files import ServerFiles
 _LEAST_COMPARED_BYTES = 10 * 2**20
 
 
-async def deliver(server: ServerFiles, handout: Handout) -> tuple[str, list[str]]:
+async def deliver(
+    server: ServerFiles, handout: Handout, last: Choice | None
+) -> tuple[str, list[str]]:
     """The notebook to open, and the files whose correction their own changes have kept out."""
     copies = await find_copies(server, handout)
-    notebook = PurePosixPath(copies[0].path) if copies else handout.folder / handout.notebook
+    notebook = handout.folder / handout.notebook
+    if copies:
+        notebook = PurePosixPath((meant(copies, last) or copies[0]).path)
     support = {name: notebook.parent / name for name in handout.files if name != handout.notebook}
     folders = {folder for path in (notebook, *support.values()) for folder in path.parents[:-1]}
     for folder in sorted(folders):

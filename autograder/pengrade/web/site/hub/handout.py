@@ -12,7 +12,8 @@ from flask import abort
 from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.site.handouts import handout_files
 from pengrade.classroom.standing.course_file import Homework
-from pengrade.notebooks.ipynb import JUPYTER_JSON, read_whole
+from pengrade.errors import UngradableError
+from pengrade.notebooks.ipynb import JUPYTER_JSON, read_submission, read_whole
 from pengrade.web.site.hub.server_files import is_plain
 
 # Above the first question, added text is no part of any answer.
@@ -44,6 +45,15 @@ class Handout:
     files: dict[str, bytes]
     # By file, the digest of each version that a student may have been given.
     versions: dict[str, list[str]]
+    # The digest of each cell that any version of the notebook has had.
+    cells: frozenset[str]
+
+    def is_blank(self, content: bytes) -> bool:
+        """Whether a notebook holds none of their work, however it was got, run or saved."""
+        try:
+            return _cell_digests(content) <= self.cells
+        except UngradableError:
+            return False
 
     def is_untouched(self, name: str, content: bytes) -> bool:
         return digest(content) in self.versions.get(name, ())
@@ -66,7 +76,10 @@ def handout_of(store: Database, homework: Homework, service: str, page: str) -> 
         abort(404, f"{homework.name} has no handout here. Ask the course staff for it.")
     notebook = max(notebooks, key=lambda name: name == f"{homework.name}.ipynb")
     files[notebook] = with_link(files[notebook], str(folder), page)
-    return Handout(homework.name, folder, notebook, files, _versions(store, homework, files))
+    now = {name: {digest(content)} for name, content in files.items()}
+    versions = _with_earlier(store, f"hub handout {homework.name}", now)
+    cells = _with_earlier(store, f"hub cells {homework.name}", {"": _cell_digests(files[notebook])})
+    return Handout(homework.name, folder, notebook, files, versions, frozenset(cells[""]))
 
 
 def digest(content: bytes) -> str:
@@ -94,16 +107,19 @@ def _marks(content: bytes) -> _Marks:
         return _Marks()
 
 
-def _versions(store: Database, homework: Homework, files: dict[str, bytes]) -> dict[str, list[str]]:
-    fact, now = f"hub handout {homework.name}", {name: digest(files[name]) for name in files}
+def _cell_digests(notebook: bytes) -> set[str]:
+    texts = (" ".join(cell.source.split()) for cell in read_submission(notebook).cells)
+    return {digest(text.encode(errors="replace")) for text in texts if text}
 
+
+def _with_earlier(store: Database, fact: str, now: dict[str, set[str]]) -> dict[str, list[str]]:
     def stored() -> dict[str, list[str]]:
         return store.fact(fact, dict[str, list[str]]) or {}
 
     versions = stored()
-    if any(now[name] not in versions.get(name, ()) for name in now):
+    if any(not now[name].issubset(versions.get(name, ())) for name in now):
         with store.transaction():
             versions = stored()
-            versions |= {name: sorted({*versions.get(name, ()), now[name]}) for name in now}
+            versions |= {name: sorted({*versions.get(name, ()), *now[name]}) for name in now}
             store.set_fact(fact, versions)
     return versions

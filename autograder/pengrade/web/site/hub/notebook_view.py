@@ -5,6 +5,7 @@ Each route that reaches a server starts an errand, which the page then asks afte
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 
 from flask import (
     Blueprint,
@@ -17,6 +18,7 @@ from flask import (
     url_for,
 )
 from werkzeug import Response
+from werkzeug.exceptions import NotFound, RequestEntityTooLarge
 
 from pengrade.classroom.intake.own_files import MAX_OWN_BYTES, MAX_OWN_FILES
 from pengrade.classroom.site.handing_in import why_shut
@@ -24,7 +26,7 @@ from pengrade.web.site.access import MEMBERS, STUDENTS, bearer_token, open_to
 from pengrade.web.site.handing_in import own_work, take_work
 from pengrade.web.site.hub.client import hub
 from pengrade.web.site.hub.collection import Collected, collect
-from pengrade.web.site.hub.copies import find_copies
+from pengrade.web.site.hub.copies import Choice, Copy, find_copies, meant
 from pengrade.web.site.hub.delivery import deliver
 from pengrade.web.site.hub.errands import Answer
 from pengrade.web.site.hub.handout import Handout, handout_of
@@ -58,8 +60,10 @@ def start(name: str) -> Response:
 @routes.post("/api/hub/<name>/open")
 @open_to(MEMBERS)
 def open_notebook(name: str) -> _Started:
+    last = store().fact(_choice_fact(name), Choice)
+
     async def work(server: ServerFiles, handout: Handout) -> Answer:
-        path, kept = await deliver(server, handout)
+        path, kept = await deliver(server, handout, last)
         note = (
             "The course staff have corrected {}, but you have changed your copy, so it stays. "
             "To get theirs, rename yours and open this link again."
@@ -72,8 +76,27 @@ def open_notebook(name: str) -> _Started:
 @routes.get("/api/hub/<name>/copies")
 @open_to(STUDENTS)
 def look(name: str) -> _Started:
+    """Their copies, and what would be handed in with the one that they picked or must mean."""
+    picked, last = request.args.get("path"), store().fact(_choice_fact(name), Choice)
+    zone = homework_called(name).policy.zone or UTC
+
+    def row(copy: Copy) -> Answer:
+        local = copy.saved.astimezone(zone)
+        text = f"{local.day} {local:%b %Y at %H:%M:%S %Z}"
+        return copy._asdict() | {"saved": local.isoformat(), "saved_text": text}
+
     async def work(server: ServerFiles, handout: Handout) -> Answer:
-        return {"copies": [each._asdict() for each in await find_copies(server, handout)]}
+        copies = await find_copies(server, handout)
+        answer: Answer = {"copies": [*map(row, copies)]}
+        chosen = next((each for each in copies if each.path == picked), meant(copies, last))
+        if not chosen:
+            return answer
+        answer["chosen"] = chosen.path
+        try:
+            found = await collect(server, handout, chosen.path)
+        except (NotFound, RequestEntityTooLarge) as error:
+            return answer | {"problem": error.description}
+        return answer | {"files": sorted(found.own), "too_large": found.too_large}
 
     return _errand(name, work, url_for(".start", name=name))
 
@@ -90,6 +113,7 @@ def hand_in(name: str) -> _Started:
         g.account = student
         file = f"{found.name[: -len('.ipynb')]}.zip"
         receipt = take_work(homework_called(name), file, found.zipped(), agreed_days)
+        store().set_fact(_choice_fact(name), Choice(path, datetime.now(UTC)))
         note = (
             f"Your notebook is handed in, but without {', '.join(found.too_large[:5])}. "
             f"Other files are limited to {MAX_OWN_FILES} files and {MAX_OWN_BYTES >> 20} MB."
@@ -132,6 +156,10 @@ def _errand(
 
     ticket = own_hub.errands.start(account().key, on_server)
     return {"ask": url_for(".outcome", ticket=ticket)}, 202
+
+
+def _choice_fact(name: str) -> str:
+    return f"hub choice {name} {account().key}"
 
 
 def _require_open(name: str) -> None:

@@ -28,7 +28,7 @@ class _Sent(Record, frozen=True):
 def show() -> bytes:
     here = homework()
     try:
-        found, refusal = cautions(here, gradebook(), moment()), ""
+        found, refusal = _cautions(), ""
     except PengradeError as error:
         found, refusal = {}, str(error)
     return page(
@@ -48,7 +48,7 @@ def change() -> dict[str, str]:
         publish(store(), here.name, "", marker())
         return {}
     try:
-        found = cautions(here, gradebook(), moment())
+        found = _cautions()
         if unseen := [words for kind, words in found.items() if kind not in wanted.despite.split()]:
             raise PengradeError("\n".join([*unseen, "Reload the page to go ahead all the same."]))
         # No receipt can come between this check and the publication.
@@ -58,3 +58,11 @@ def change() -> dict[str, str]:
     except PengradeError as error:
         raise ConflictError(f"Nothing was published. {worded(str(error))}") from error
     return {}
+
+
+def _cautions() -> dict[str, str]:
+    """Once results are published, hand-ins have ended, whatever the dates say."""
+    here = homework()
+    moot = ("due", "closes") if publication(store(), here.name).level else ()
+    found = cautions(here, gradebook(), moment())
+    return {kind: words for kind, words in found.items() if kind not in moot}
