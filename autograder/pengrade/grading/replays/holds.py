@@ -27,11 +27,14 @@ _BY_HAND = "Read the answer, and award what it deserves."
 _NO_FILE = "Add it to the student's folder or zip and grade again, or mark the answer by eye."
 # The reason and the remedy for each kind of obstacle.
 _OBSTACLES = {
-    "module": ("needs {}", "Install {0} and grade again."),
+    "module": (
+        "needs {}",
+        "Install {0}, or add it to their folder or zip if it is their own file, and grade again.",
+    ),
     "file": ("needs the file {}", _NO_FILE),
     "some module": (
         "needs a module that is not installed",
-        "`pengrade explain` names it. Install it and grade again.",
+        "`pengrade explain` names it. Install it, or add it if it is their own, and grade again.",
     ),
     "some file": (
         "needs a file that was not handed in",
