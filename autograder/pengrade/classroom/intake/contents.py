@@ -23,6 +23,7 @@ from pengrade.classroom.intake.copies import Copy, LazyHomework
 from pengrade.classroom.intake.helper_notebooks import as_module, is_run_by
 from pengrade.classroom.intake.own_files import own_files
 from pengrade.classroom.intake.scripts import homework_scripts, may_be_homework, read_script
+from pengrade.classroom.intake.supplied_files import notes_on_supplied_files
 from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
 from pengrade.errors import UngradableError
 from pengrade.notebooks.ipynb import (
@@ -132,6 +133,7 @@ class _Search:
         notes += [f"Left out: {cause}" for cause in unread[:_MOST_NOTES]]
         notes += _notes_on_choice(chosen, [copy for copy in spare if copy not in helpers])
         submission = replace(chosen.submission, files=files)
+        notes += notes_on_supplied_files(submission, self.homework)
         return Contents(submission, chosen.notebook, tuple(notes), chosen.data)
 
     def read_scripts(self) -> list[Copy]:
