@@ -1,4 +1,4 @@
-"""The staff in real Chromium, with the site under a prefix."""
+"""The staff in real Chromium, and one homework from its hand-in to a regrade."""
 
 import base64
 import io
@@ -20,7 +20,7 @@ from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
 from tests.helpers.browser import cut_off, press
-from tests.helpers.classes import master_of, notebook_with
+from tests.helpers.classes import master_of, mistakes_of, notebook_with
 from tests.helpers.gradebooks import TQDM, notebook, result
 from tests.helpers.live_site import make_course, serving
 
@@ -151,3 +151,63 @@ def test_a_dropped_download_is_graded_and_explained(page, tmp_path, release_fold
         expect(page.locator("#finished")).to_contain_text("graded 3 of 3 submissions")
         page.goto(f"{root}/staff/light/attempts/1/explain")
         expect(page.locator("#explanation")).to_contain_text("24 of 24 autograded points")
+
+
+def test_a_homework_from_a_hint_to_an_answered_request(page, tmp_path, release_folder, released):
+    name, course = "hw02-knn", tmp_path / "course"
+    folder, release = release_folder(name), released(name)
+    settings = 'feedback = "hints"\n[staff]\nta1 = "ta"\nlead = "instructor"\n'
+    [student] = make_course(course, folder, name, students=1, settings=settings)
+    with closing(open_store(course)) as store:
+        people = accounts(read_course(course))
+        ta, lead = (links.issue(store, people[f"staff:{who}"]) for who in ("ta1", "lead"))
+    mistakes = mistakes_of(master_of(name, None))
+    [tie] = (each for each in mistakes if each["name"] == "Counter keeps the first label seen")
+
+    def visit(token, path):
+        page.context.clear_cookies()
+        page.goto(f"http://127.0.0.1:{server.port}/sign-in/{token}")
+        page.goto(f"http://127.0.0.1:{server.port}{path}")
+
+    def hand_in(number, answers):
+        work = json.dumps(notebook_with(folder, release, answers, "The nearest point is itself."))
+        page.evaluate(DROP, [f"{name}.ipynb", base64.b64encode(work.encode()).decode()])
+        page.get_by_role("button", name=f"Show hints for attempt {number}").click()
+
+    with serving(course, "--jobs=1") as server:
+        visit(student, f"/homeworks/{name}")
+        hand_in(1, {tie["question"]: tie["code"]})
+        expect(page.locator("#hints")).to_contain_text(tie["hint"])
+        hand_in(2, {})
+        expect(page.locator("#hints")).to_contain_text("no hint for this attempt")
+
+        first, *others = release.written
+        for question, key in [(first, "0"), *((each, "f") for each in others)]:
+            visit(ta, f"/staff/{name}/mark/{question.name}")
+            press(page, key, "Enter")
+            expect(page.locator("#left")).to_have_text("All marked")
+
+        visit(lead, f"/staff/{name}/publish")
+        page.get_by_label("I have read the warnings").check()
+        page.get_by_role("button", name="Publish").click()
+        expect(page.locator("#state")).to_have_text("Published")
+
+        visit(student, f"/homeworks/{name}")
+        expect(page.locator(".feedback")).to_contain_text(f"{100 - first.manual_points:g} / 100")
+        page.get_by_label("Question", exact=True).select_option(first.name)
+        page.get_by_label("What was marked wrongly").fill("I gave the reason.")
+        page.get_by_role("button", name="Ask for a regrade").click()
+        expect(page.locator("#regrades")).to_contain_text("have not answered yet")
+
+        visit(ta, f"/staff/{name}/mark/{first.name}?entry=2")
+        press(page, "f")
+        expect(page.locator("#points")).to_have_text(f"{first.manual_points:g}")
+        visit(ta, f"/staff/{name}/requests")
+        page.get_by_role("link", name="Student 001").first.click()
+        page.get_by_label("Your answer").fill("So you did.")
+        page.get_by_role("button", name="Send the answer").click()
+        expect(page.locator("#answered")).to_contain_text("So you did.")
+
+        visit(student, f"/homeworks/{name}")
+        expect(page.locator("#regrades")).to_contain_text("ta1 answered: So you did.")
+        expect(page.locator(".feedback")).to_contain_text("100 / 100")

@@ -214,7 +214,13 @@ def test_the_second_run_is_as_from_the_top(name):
             "go.set(), waiter.join()",
             False,
         ),
-        ("from tqdm import tqdm\nlist(tqdm([1]))", "a = sum(tqdm([1, 2]))", "a", True),
+        (
+            # Outside a worker, tqdm's own lock may start a process.
+            "import threading, tqdm\ntqdm.tqdm.set_lock(threading.RLock())\nlist(tqdm.tqdm([1]))",
+            "a = sum(tqdm.tqdm([1, 2]))",
+            "a",
+            True,
+        ),
     ],
     ids=["a child", "a thread", "a progress bar"],
 )
