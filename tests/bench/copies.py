@@ -144,7 +144,7 @@ def cost(folder, release, honest, handout, size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("homework", choices=["hw02-knn", "hw04-kmeans"])
+    parser.add_argument("homework", choices=["hw02-knn", "hw03-regression", "hw04-kmeans"])
     parser.add_argument("folder", type=Path, help="keeps the release and the grades")
     parser.add_argument("--copydetect", help="a Python that has copydetect")
     parser.add_argument("--dolos", help="a folder in which npm has installed @dodona/dolos-lib")

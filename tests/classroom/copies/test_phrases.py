@@ -60,3 +60,9 @@ def test_prose_is_marked_only_where_three_words_run_alike():
     other = read_prose("At 20 g, the bias shrinks with every fold")
     marked = [one.text[start:end] for start, end in one.spans(other.phrases())]
     assert marked == ["with", "every", "fold"]
+
+
+def test_a_string_that_is_never_closed_is_one_token_and_spoils_only_its_line():
+    reading = read_code('label = "' + '\\"' * 1000 + "\nreturn len(rows)")
+    assert len(reading.tokens) < 20
+    assert read_code("return len(rows)").phrases() <= reading.phrases()

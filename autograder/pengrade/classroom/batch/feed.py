@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -209,7 +210,10 @@ class Feed:
     def _store(self, work: Work, result: Result) -> None:
         book, known = self.book, work.known
         code = work.content if isinstance(work.content, Code) else None
-        likeness = self._master.likeness(code.submission) if code else None
+        likeness = None
+        # No score depends on it, so it must not stop the batch.
+        with suppress(Exception):
+            likeness = self._master.likeness(code.submission) if code else None
         with self._lock:
             with book.database.transaction():
                 entry_id = book.store(

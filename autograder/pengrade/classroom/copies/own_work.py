@@ -18,8 +18,8 @@ MAX_ANSWER_CHARACTERS = 100_000
 
 _STATEMENT = re.compile(r"(?m)^(?=[^\s#)\]}\"'])(?!(?:else|elif|except|finally)\b)")
 _SETS = re.compile(r"(?:def|class) +(\w+)|([\w, ]+)(?::[^=\n]*)?=(?!=)|(\w+)(?:\.\w+)*(?:\[|\.\w)")
-_SETS_INSIDE = re.compile(r"(?m)^\s+(\w+)(?:\.append\(|(?:\[.*\])? *[-+*/]?=(?!=))")
-_ALIAS = re.compile(r"(?m)^\s*(?:from \S+ )?import +([\w.]+) +as +(\w+)")
+_SETS_INSIDE = re.compile(r"(?m)^[ \t]+(\w+)(?:\.append\(|(?:\[.*\])? *[-+*/]?=(?!=))")
+_ALIAS = re.compile(r"(?m)^[ \t]*(?:from \S+ )?import +([\w.]+) +as +(\w+)")
 _NAME = re.compile(r"\w+")
 _NOT_CODE = re.compile(r"""(?s:\"\"\".*?\"\"\")|#.*""")
 _QUOTED_CODE = re.compile(r"`+(?:python\n)?([^`]+)`")

@@ -16,10 +16,11 @@ from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+# A string that is never closed ends with its line, or each of its quotes would start a new search.
 _CODE = re.compile(
     r"\n[ \t]*|\\\n|#[^\n]*"
-    r'''|[rbfuRBFU]{0,2}(?:"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"'''
-    r"""|'''(?s:.*?)'''|'(?:\\.|[^'\\\n])*')"""
+    r'''|[rbfuRBFU]{0,2}(?:"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"?'''
+    r"""|'''(?s:.*?)'''|'(?:\\.|[^'\\\n])*'?)"""
     r"|\.?[^\W\d]\w*|\.?\d[\w.]*|\.\.\.|[-+*/<>=!%&|^@]=|\*\*|//|\S"
 )
 # Chinese and Japanese have no spaces, so each of their characters is a word.
