@@ -2,8 +2,24 @@
 
 import html
 import re
+import threading
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+
+@contextmanager
+def in_a_thread(app, port=0, threaded=True):
+    """Serve it on loopback, and give the port."""
+    server = make_server("127.0.0.1", port, app, threaded=threaded)
+    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    try:
+        yield server.port
+    finally:
+        server.shutdown()
+        thread.join()
 
 
 def press(page, *keys):

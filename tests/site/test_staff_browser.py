@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import shutil
-import threading
 import zipfile
 from contextlib import closing
 
@@ -12,14 +11,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
-from werkzeug.serving import make_server
 
 from pengrade.classroom.site import links, regrade_requests
 from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
-from tests.helpers.browser import cut_off, press
+from tests.helpers.browser import cut_off, in_a_thread, press
 from tests.helpers.classes import master_of, mistakes_of, notebook_with
 from tests.helpers.gradebooks import TQDM, notebook, result
 from tests.helpers.live_site import make_course, serving
@@ -57,12 +55,8 @@ def page(browser):
 @pytest.fixture
 def root(site):
     app = DispatcherMiddleware(NotFound(), {"/course": site.app})
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    yield f"http://127.0.0.1:{server.port}/course"
-    server.shutdown()
-    thread.join()
+    with in_a_thread(app) as port:
+        yield f"http://127.0.0.1:{port}/course"
 
 
 def test_marking_outlasts_a_lapsed_sign_in_and_keeps_its_marker(site, root, page):

@@ -1,19 +1,17 @@
 """A student in real Chromium, on a phone's screen, with the site under a prefix."""
 
 import shutil
-import threading
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
-from werkzeug.serving import make_server
 
 from pengrade.classroom.site import receipts, regrade_requests
 from pengrade.classroom.site.publishing import publish
 from pengrade.records import Result
 from pengrade.web.site.app import create_site
+from tests.helpers.browser import in_a_thread
 from tests.helpers.gradebooks import notebook, result
 from tests.helpers.terms import LATE
 
@@ -34,17 +32,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
-@contextmanager
 def serving(site, port=0):
     app = DispatcherMiddleware(NotFound(), {"/course": create_site(site.folder, site.store)})
-    server = make_server("127.0.0.1", port, app)
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    try:
-        yield server.port
-    finally:
-        server.shutdown()
-        thread.join()
+    return in_a_thread(app, port, threaded=False)
 
 
 @pytest.fixture

@@ -1,13 +1,12 @@
 import re
 import shutil
-import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.web.app import create_app
+from tests.helpers.browser import in_a_thread
 from tests.helpers.gradebooks import RELEASE
 
 
@@ -49,12 +48,8 @@ def client(visitor):
 @pytest.fixture
 def url(app):
     """The printed address of a server in this process, which starts quicker than the command."""
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    yield f"http://127.0.0.1:{server.port}/?token=the-token"
-    server.shutdown()
-    thread.join()
+    with in_a_thread(app) as port:
+        yield f"http://127.0.0.1:{port}/?token=the-token"
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from pengrade.classroom.standing.course_file import Homework
 from pengrade.classroom.standing.course_place import roster_for
 from pengrade.errors import PengradeError
 from pengrade.grading.grader import Grader
-from pengrade.release_files import MANIFEST, load_release, release_digest
+from pengrade.release_files import load_release, release_digest
 from pengrade.service.graders import Graders
 
 _SOURCE = "site:receipts"
@@ -28,7 +28,7 @@ class Desk:
     def __init__(self, homework: Homework, graders: Graders) -> None:
         """Raises PengradeError if the release or the gradebook cannot be used."""
         self.homework, self._graders = homework, graders
-        self._release_stamp = release_stamp(homework)
+        self._release_stamp = homework.release_stamp()
         self.release = load_release(homework.release)
         self._digest = release_digest(self.release)
         self._roster = roster_for(homework.grades, self.release)
@@ -53,7 +53,7 @@ class Desk:
     def is_current(self) -> bool:
         return (
             not self.called_off.is_set()
-            and release_stamp(self.homework) == self._release_stamp
+            and self.homework.release_stamp() == self._release_stamp
             and self.book.database.fact_text("release_digest") == self._digest
         )
 
@@ -106,14 +106,6 @@ class Desk:
                 return
         with Gradebook.for_grading(self.homework.grades, self.release):
             pass
-
-
-def release_stamp(homework: Homework) -> tuple[int, int] | None:
-    """None if it has not been released."""
-    with suppress(OSError):
-        status = (homework.release / "autograder" / MANIFEST).stat()
-        return status.st_ino, status.st_mtime_ns
-    return None
 
 
 def _file_number(path: Path) -> int | None:

@@ -13,7 +13,7 @@ from pengrade.classroom.site import receipts, tasks
 from pengrade.classroom.standing.course_file import Homework
 from pengrade.errors import PengradeError
 from pengrade.service.chores import Chores
-from pengrade.service.desk import Desk, release_stamp
+from pengrade.service.desk import Desk
 from pengrade.service.graders import Graders
 
 _REST_SECONDS = 5
@@ -53,7 +53,7 @@ class Post:
         if self.desk and self.desk.is_current:
             self.desk.follow_course(homework)
             self._retry_faults(self.desk)
-        elif self.desk or release_stamp(homework):
+        elif self.desk or homework.release_stamp():
             if self.desk:
                 self.desk.called_off.set()
             self._refuse_lost_gradebook(homework.grades)

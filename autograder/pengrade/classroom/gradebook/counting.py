@@ -117,9 +117,9 @@ def _doubt(database: Database, present: list[Arrival]) -> Doubt:
     if by_hand and {*owners_of(database, last.id)} < {*owners_of(database, present[-2].id)}:
         return "alone"
     # A download may be any age, so it does not take a receipt's place unasked.
-    for other in [each for each in present if each.handin.lms == "site"][-1:]:
-        if last.handin.lms and other.digest != last.digest and not gap(other.handin, last.handin):
-            return "tie"
+    receipt = next((each for each in reversed(present) if each.handin.lms == "site"), last)
+    if last.handin.lms and receipt.digest != last.digest and not gap(receipt.handin, last.handin):
+        return "tie"
     for other in reversed(present[:-1]):
         if not other.graded or other.digest == last.digest or gap(other.handin, last.handin):
             continue

@@ -22,7 +22,6 @@ from pengrade.classroom.standing.course_file import Course, Homework
 from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness
 from pengrade.classroom.standing.totals import Standing, standing_of
 from pengrade.records import Handin
-from pengrade.release_files import MANIFEST
 
 
 class Attempt(NamedTuple):
@@ -68,7 +67,7 @@ class Coursework:
 
     @property
     def is_released(self) -> bool:
-        return bool(self.book) or (self.homework.release / "autograder" / MANIFEST).is_file()
+        return bool(self.book or self.homework.release_stamp())
 
     @property
     def is_visible(self) -> bool:

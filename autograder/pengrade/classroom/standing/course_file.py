@@ -1,5 +1,6 @@
 """course.toml: the homeworks with their deadlines and weights, and the rules of the term."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -29,6 +30,7 @@ from pengrade.classroom.standing.site_keys import (
     staff_from,
 )
 from pengrade.errors import PengradeError
+from pengrade.release_files import MANIFEST
 from pengrade.system.settings import checked, parse_settings
 
 FILE_NAME = "course.toml"
@@ -83,6 +85,13 @@ class Homework:
     @property
     def release(self) -> Path:
         return self.grades.parents[1] / RELEASES / self.name
+
+    def release_stamp(self) -> tuple[int, int] | None:
+        """It changes with each release. None if there has been none."""
+        with suppress(OSError):
+            status = (self.release / "autograder" / MANIFEST).stat()
+            return status.st_ino, status.st_mtime_ns
+        return None
 
     def policy_with(self, path: Path) -> LatePolicy:
         """A policy file may add to the course's keys. Where the two disagree, neither is used."""

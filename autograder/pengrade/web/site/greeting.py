@@ -7,7 +7,6 @@ from pengrade.classroom.site import links
 from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.links_file import site_address
 from pengrade.classroom.standing.course_file import Course
-from pengrade.service.desk import release_stamp
 from pengrade.web.site.front import is_loopback
 
 
@@ -31,7 +30,7 @@ def greeting(course: Course, store: Database, host: str, port: int) -> str:
     lacking = len(members.keys() - links.last_holders(store).keys())
     who = f"{lacking} of {len(members)} have none yet" if lacking else "Everyone has one"
     lines.append(f"People sign in by link. {who}: `pengrade links -o links.csv` writes them all.")
-    if waiting := [name for name, each in course.homeworks.items() if not release_stamp(each)]:
+    if waiting := [name for name, each in course.homeworks.items() if not each.release_stamp()]:
         lines.append(
             f"Not released yet: {', '.join(waiting)}. The site takes a homework up as soon as "
             "`pengrade release` has made it."
