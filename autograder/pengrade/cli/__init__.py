@@ -9,6 +9,7 @@ from pengrade import __version__
 from pengrade.cli.classroom import export, grade, review
 from pengrade.cli.course import audit, demo, init, refresh, release
 from pengrade.cli.explain import explain
+from pengrade.cli.importing import import_
 from pengrade.cli.similar import similar
 from pengrade.cli.site import links, serve
 from pengrade.errors import PengradeError
@@ -20,9 +21,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-_FOR_INSTRUCTORS = demo, init, refresh, release, audit
+_FOR_INSTRUCTORS = demo, init, import_, refresh, release, audit
 for command in (*_FOR_INSTRUCTORS, grade, explain, similar, review, export, links, serve):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _show_version(asked: bool) -> None:

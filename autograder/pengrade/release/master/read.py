@@ -13,6 +13,7 @@ from pengrade.release.master.blocks import read_blocks
 from pengrade.release.master.case_cells import read_cases
 from pengrade.release.master.cell_ids import name_pieces
 from pengrade.release.master.file import read_master_file
+from pengrade.release.master.formats import refuse_if_convertible
 from pengrade.release.master.markers import check_markers
 from pengrade.release.master.parts import Master, Piece
 from pengrade.release.master.problems import Problems
@@ -37,6 +38,7 @@ _PYTHON_KERNEL = {"display_name": "Python 3", "language": "python", "name": "pyt
 def read_master(path: Path, problems: Problems) -> Master:
     data, cells = read_master_file(path)
     saved = read_whole(data)
+    refuse_if_convertible(path, saved)
     metadata = _notebook_metadata(saved, problems)
     pieces, questions = read_blocks(_nodes(saved, cells, problems), problems)
     settings = read_settings(path.parent, pieces, problems)

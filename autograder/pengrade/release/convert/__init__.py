@@ -1,0 +1,1 @@
+"""`pengrade import`: turn notebooks written for other graders into Otter masters."""

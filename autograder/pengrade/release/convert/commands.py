@@ -1,0 +1,82 @@
+"""Import one notebook, or all those in a folder."""
+
+import shlex
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pengrade.errors import PengradeError
+from pengrade.release.convert.nbgrader.master import convert_nbgrader
+from pengrade.release.convert.parts import Converted, Source, read_source
+from pengrade.release.convert.writing import master_bytes, write_new
+from pengrade.release.master.formats import Format
+from pengrade.system.files import files_in
+
+# Each raises a PengradeError for a notebook that it cannot convert.
+_CONVERTERS: dict[Format, Callable[[Source], Converted]] = {"nbgrader": convert_nbgrader}
+
+
+@dataclass(frozen=True)
+class Imported:
+    source: Path
+    master: Path
+    converted: Converted
+
+
+def import_all(source: Path, output: Path) -> list[Imported | PengradeError]:
+    """`output` mirrors `source`. A notebook that fails does not hold the others back."""
+    if not source.exists():
+        raise PengradeError(f"There is nothing at {source}. Name a notebook, or a folder of them.")
+    if source.is_dir():
+        outcomes = _convert_folder(source, output)
+    else:
+        outcomes = [_convert(read_source(source), output)]
+    files = {}
+    for outcome in outcomes:
+        if isinstance(outcome, Imported):
+            folder = outcome.master.parent
+            files |= {folder / name: data for name, data in outcome.converted.files.items()}
+            files[outcome.master] = master_bytes(outcome.converted)
+    write_new(files)
+    return outcomes
+
+
+def summary(imported: Imported) -> str:
+    lines = [f"Imported {imported.source} as {imported.master}."]
+    lines += [
+        textwrap.fill(note, 100, initial_indent="  Note: ", subsequent_indent=" " * 8)
+        for note in imported.converted.notes
+    ]
+    lines.append(f"  Next: pengrade release {shlex.quote(str(imported.master))}")
+    return "\n".join(lines)
+
+
+def _convert_folder(folder: Path, output: Path) -> list[Imported | PengradeError]:
+    outcomes: list[Imported | PengradeError] = []
+    for name in files_in(folder):
+        if name.suffix == ".ipynb":
+            try:
+                source = read_source(folder / name)
+                if source.format in _CONVERTERS:
+                    outcomes.append(_convert(source, output / name.parent))
+            except PengradeError as error:
+                outcomes.append(error)
+    if not outcomes:
+        raise PengradeError(
+            f"{folder} holds no nbgrader source, and no master in Otter's old format."
+        )
+    return outcomes
+
+
+def _convert(source: Source, folder: Path) -> Imported:
+    if source.format == "otter":
+        raise PengradeError(
+            f"{source.path} is an Otter master already. Run `pengrade release` on it as it is."
+        )
+    if source.format not in _CONVERTERS:
+        raise PengradeError(
+            f"{source.path} has no cell that nbgrader grades, and no question in Otter's old "
+            "format. Name the instructor's notebook, which holds the solutions and the tests."
+        )
+    return Imported(source.path, folder / source.path.name, _CONVERTERS[source.format](source))

@@ -1,0 +1,1 @@
+"""Convert an nbgrader source."""
