@@ -32,7 +32,7 @@ def import_all(source: Path, output: Path) -> list[Imported | PengradeError]:
         outcomes = _convert_folder(source, output)
     else:
         outcomes = [_convert(read_source(source), output)]
-    files = {}
+    files: dict[Path, bytes] = {}
     for outcome in outcomes:
         if isinstance(outcome, Imported):
             folder = outcome.master.parent
