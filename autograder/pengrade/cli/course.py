@@ -12,7 +12,7 @@ from pengrade.errors import PengradeError
 
 Master = Annotated[
     Path | None,
-    typer.Argument(help="The master notebook. Default: every solutions/<hw>/<hw>.ipynb."),
+    typer.Argument(help="The master: .ipynb, .py or .md. Default: every solutions/<hw>/<hw>.*."),
 ]
 
 

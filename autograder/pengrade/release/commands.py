@@ -11,7 +11,7 @@ from pengrade.errors import PengradeError
 from pengrade.points import autograded_possible
 from pengrade.records import Release
 from pengrade.release.folders import check_replaceable, replace_folders
-from pengrade.release.master.file import code_of, read_master_file
+from pengrade.release.master.file import code_of, master_in, read_master_file
 from pengrade.release.prove.prover import Prover
 
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ class Destination:
 
 def course_masters(course: Path) -> list[Path]:
     folders = sorted((course / "solutions").glob("*"))
-    masters = [path for folder in folders if (path := folder / f"{folder.name}.ipynb").is_file()]
+    masters = [path for folder in folders if (path := master_in(folder))]
     if not masters:
         raise PengradeError(
-            "There is no solutions/<hw>/<hw>.ipynb here. Run this in a course folder "
+            "There is no solutions/<hw>/<hw>.ipynb, .py or .md here. Run this in a course folder "
             "(`pengrade init DIR` makes one), or name a master."
         )
     return masters

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pengrade.errors import PengradeError
+from pengrade.release.master.file import notebook_name
 from pengrade.release_files import MANIFEST
 from pengrade.system.files import write_files
 
@@ -15,7 +16,7 @@ def check_replaceable(master: Path, output: Path, handout: Path | None) -> None:
     released = (output / "autograder" / MANIFEST).is_file()
     targets = {output / "autograder": released, output / "student": released}
     if handout:
-        targets[handout] = (handout / master.name).is_file()
+        targets[handout] = (handout / notebook_name(master)).is_file()
     if output.exists() and not output.is_dir():
         raise PengradeError(f"{output} is a file. Name a folder for the release.")
     for folder, generated in targets.items():

@@ -133,7 +133,7 @@ def _code_lines(source: str) -> list[bytes]:
 def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:
     numbers = {piece.node.id: piece.number for piece in master.pieces}
     for name, content in handout.items():
-        if name == master.path.name:
+        if name == master.notebook_name:
             yield from _notebook_places(json.loads(content), numbers)
         elif name in master.support.handout:
             yield from _file_places(name, content, _ARCHIVE_DEPTH)

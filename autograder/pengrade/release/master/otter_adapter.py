@@ -130,7 +130,7 @@ class Assigner:
 
     def folder(self, tests: Tests, *, staff: bool) -> dict[str, bytes]:
         """What Otter itself writes into autograder/ (for staff) or student/."""
-        assignment, path = self._assignment, self._master.path
+        assignment, path = self._assignment, Path(self._master.notebook_name)
         notebook = copy.deepcopy(self.solution if staff else self.handout)
         metadata = dict(self._metadata)
         files = {}
@@ -200,7 +200,7 @@ class Assigner:
 
     def _log_config(self) -> dict[str, Any]:
         config = {
-            "notebook": self._master.path.name,
+            "notebook": self._master.notebook_name,
             "save_environment": True,
             "ignore_modules": self._assignment.ignore_modules,
         }
@@ -212,7 +212,7 @@ class Assigner:
 def _assignment(master: Master) -> Any:
     assignment = Assignment()
     assignment.update(master.settings.config)
-    assignment.master, assignment.lang = master.path, "python"
+    assignment.master, assignment.lang = master.path.with_name(master.notebook_name), "python"
     if assignment.tests.url_prefix:
         assignment.tests.files = True
     if assignment.seed and assignment.seed.variable and assignment.generate:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pengrade.records import Limits, RubricItem
+from pengrade.release.master.file import notebook_name
 
 Block = Literal["", "question", "prompt", "solution", "tests"]
 
@@ -130,3 +131,7 @@ class Master:
     questions: list[QuestionBlock]
     settings: Settings
     support: SupportFiles
+
+    @property
+    def notebook_name(self) -> str:
+        return notebook_name(self.path)

@@ -19,9 +19,13 @@ class Problem:
     fix: str
     # A line to search the notebook for.
     excerpt: str = ""
+    # Where the cell begins, if the master is a text file.
+    line: int = 0
 
     def __str__(self) -> str:
         place = f"cell {self.cell}" if self.cell else ""
+        if self.line:
+            place = f"{place}, from line {self.line}"
         if self.question:
             place = f"{place} ({self.question})" if place else self.question
         text = f"{place}: {self.cause}" if place else self.cause
@@ -48,29 +52,31 @@ class Problems:
     warnings: list[Problem] = field(default_factory=list)
     # The master cannot be turned into notebooks at all, so the later checks cannot run.
     blocked: bool = False
+    # For a text master, the line on which each cell begins.
+    lines: tuple[int, ...] = ()
 
     def error(self, place: Piece | None, cause: str, fix: str) -> None:
-        self.errors.append(_problem(place, cause, fix))
+        self.errors.append(self._problem(place, cause, fix))
 
     def block(self, place: Piece | None, cause: str, fix: str) -> None:
         self.error(place, cause, fix)
         self.blocked = True
 
     def warn(self, place: Piece | None, cause: str, fix: str = "") -> None:
-        self.warnings.append(_problem(place, cause, fix))
+        self.warnings.append(self._problem(place, cause, fix))
 
     def raise_errors(self) -> None:
         if self.errors:
             raise MasterError(self.master, self.errors)
+
+    def _problem(self, place: Piece | None, cause: str, fix: str) -> Problem:
+        if place is None:
+            return Problem(0, "", cause, fix)
+        line = self.lines[place.number - 1] if self.lines else 0
+        return Problem(place.number, place.question, cause, fix, place.excerpt, line)
 
 
 def nearest(word: object, choices: Iterable[str], cutoff: float = 0.75) -> str:
     """The choice of which `word` looks like a misspelling, if any."""
     plain = str(word).lower().replace("-", "_").replace(" ", "_")
     return next(iter(difflib.get_close_matches(plain, list(choices), 1, cutoff)), "")
-
-
-def _problem(place: Piece | None, cause: str, fix: str) -> Problem:
-    if place is None:
-        return Problem(0, "", cause, fix)
-    return Problem(place.number, place.question, cause, fix, place.excerpt)

@@ -22,7 +22,7 @@ from pengrade.release.master.settings import read_settings
 from pengrade.release.master.support_files import read_support_files
 
 # Left by running the master: widget state holds outputs, and the rest changes with every run.
-_NOTEBOOK_TRACES = {"widgets", "otter", "papermill", "signature", "orig_nbformat"}
+_NOTEBOOK_TRACES = {"widgets", "otter", "jupytext", "papermill", "signature", "orig_nbformat"}
 _CELL_TRACES = {
     "ExecuteTime",
     "colab",
@@ -36,11 +36,11 @@ _PYTHON_KERNEL = {"display_name": "Python 3", "language": "python", "name": "pyt
 
 
 def read_master(path: Path, problems: Problems) -> Master:
-    data, cells = read_master_file(path)
-    saved = read_whole(data)
+    file = read_master_file(path)
+    saved, problems.lines = read_whole(file.data), file.lines
     refuse_if_convertible(path, saved)
     metadata = _notebook_metadata(saved, problems)
-    pieces, questions = read_blocks(_nodes(saved, cells, problems), problems)
+    pieces, questions = read_blocks(_nodes(saved, file.cells, problems), problems)
     settings = read_settings(path.parent, pieces, problems)
     support = read_support_files(path.parent, settings, problems)
     read_question_configs(questions, problems)
