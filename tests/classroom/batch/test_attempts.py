@@ -1,6 +1,7 @@
 """Ordinary steps that must lose no work, and leave the right attempt counting."""
 
 import shutil
+from zipfile import ZipInfo
 
 import pytest
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.concerns import to_do
 from pengrade.errors import PengradeError
 from tests.helpers.batches import EchoGrader, grade, read_rows
-from tests.helpers.downloads import gradescope_metadata, notebook, written
+from tests.helpers.downloads import gradescope_metadata, notebook, written, zipped
 from tests.helpers.gradebooks import RELEASE, mark, override
 from tests.helpers.lms import GRADEBOOK, MOODLE, WORKSHEET, column, unzipped
 
@@ -296,3 +297,26 @@ def test_a_new_release_regrades_other_downloads_from_the_gradebook(run, course):
     grader = EchoGrader()
     outcome = run("late", {"s3.ipynb": 0}, release=replace(RELEASE, seed=1), grader=grader)
     assert (sorted(grader.sources), concerns(outcome)) == (["0", "1", "2"], {})
+
+
+@pytest.mark.parametrize("given_to", ["grade", "export"])
+def test_a_first_worksheet_that_is_newer_than_the_download_dates_no_work(course, given_to):
+    file, policy = "Student 001_11_assignsubmission_file", POLICY.replace("2027", "2021")
+    # Student 001 handed in again on the 19th. Student 002 was late, and is in both downloads.
+    worksheet = WORKSHEET.replace("15 January 2027, 11", "19 January 2027, 11")
+    roster = course.file("worksheet.csv", worksheet.replace("2027", "2021"))
+
+    def download(day, vote):
+        files = MOODLE | {f"{file}/hw.ipynb": notebook(vote)}
+        dated = {ZipInfo(name, (2021, 1, day, 12, 0, 0)): each for name, each in files.items()}
+        (path := course.folder / f"{day}.zip").write_bytes(zipped(dated))
+        return path
+
+    outcome = grade(
+        download(18, "2"), course.grades, roster=roster if given_to == "grade" else None
+    )
+    assert outcome.not_downloaded == [file] * (given_to == "grade")
+    with pytest.raises(PengradeError, match=rf"came in \(1\):\n  {file}\n"):
+        course.export("csv", roster.read_text(), policy)
+    assert not grade(download(20, "1"), course.grades, roster=roster).not_downloaded
+    assert [row["days_late"] for row in course.export("csv", late=policy)[:2]] == ["4", "2"]

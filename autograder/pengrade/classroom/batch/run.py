@@ -15,10 +15,10 @@ from pengrade.classroom.batch.namesakes import told_apart
 from pengrade.classroom.batch.progress import showing_progress
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry, GradedWith
-from pengrade.classroom.gradebook.listed_times import note_times, with_newer_work
+from pengrade.classroom.gradebook.listed_times import note_download, note_times, with_newer_work
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
-from pengrade.classroom.intake.parcels import Parcel
+from pengrade.classroom.intake.parcels import Parcel, last_modified
 from pengrade.classroom.roster.class_list import read_roster
 from pengrade.classroom.standing.course_place import note_place, roster_for
 from pengrade.classroom.standing.course_roster import CourseRoster
@@ -106,6 +106,10 @@ def run_batch(
 
         gone = [entry for entry in leaving if entry.id not in feed.met]
         book.withdraw(entry.id for entry in gone)
+        # Moodle's names have no time, and its worksheet may be newer than the download.
+        undated = (each for each in parcels if each.handin.lms == "moodle")
+        dates = {feed.attempt_in(each.handin.file): last_modified(each) for each in undated}
+        note_download(book.database, dates, feed.fresh)
         note_times(book.register, just_given=bool(class_list), met=feed.met, fresh=feed.fresh)
         moves = moves_since(book.runs.scores_before or {}, book)
         if feed.stored or moves or gone:

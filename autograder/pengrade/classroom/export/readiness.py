@@ -96,8 +96,9 @@ def _check_lateness(
             f"{listing('The late policy needs to know when these came in', unknown)}\n"
             f"In {policy.where}, set `times` to a CSV with an ID column and a Submitted at or Days "
             "late column. For Canvas's LATE flag you may set `flagged_days` instead. For Moodle, "
-            "give a fresh grading worksheet as --roster; a time that an earlier attempt has is not "
-            "used again. Or say how late each was in `pengrade review`."
+            "download the work and the grading worksheet together, and grade the work with the "
+            "worksheet as --roster: a time is not used if an earlier attempt has it, or if it is "
+            "after the download was made. Or say how late each was in `pengrade review`."
         )
     # A mistyped id would silently cost a student their extension.
     if policy.extensions and any(row.late.penalty for row in rows):

@@ -1,12 +1,30 @@
 """The times that rosters give, each kept with the attempt that it was for."""
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 
 from pengrade.classroom.gradebook.counting import Arrival, arrivals, owners_of, recount
 from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.gradebook.register import Register, Remembered
 from pengrade.classroom.lms.times import read_time
+
+# By attempt: when the latest download that held it was made, in seconds since 1970.
+_DOWNLOADED = "downloaded"
+# A zip that has no dates says 1980.
+_EARLIEST_DATE = datetime(1981, 1, 1).timestamp()
+
+
+def note_download(
+    database: Database, attempts: Mapping[int, float], fresh: Collection[int]
+) -> None:
+    """From the dates of a download's files, by attempt. None of its work came after the newest."""
+    if (made := max(attempts.values(), default=0)) > _EARLIEST_DATE:
+        with database.transaction():
+            known = _downloaded(database)
+            news = (each for each in attempts if each in fresh or each not in known)
+            database.set_fact(_DOWNLOADED, known | {n: max(made, known.get(n, 0)) for n in news})
 
 
 def note_times(
@@ -20,12 +38,15 @@ def note_times(
     database = register.database
     noted: dict[int, str] = {}
     with database.transaction():
+        downloaded = _downloaded(database)
         for place, given in enumerate(register.rosters):
             is_new = just_given and not place
             for _, attempts, cell in _listed(database, given):
                 if not attempts:
                     continue
                 meant = next((each for each in attempts[::-1] if each.id in met), attempts[-1])
+                if given.roster.lms and _came_after(cell, downloaded.get(meant.id)):
+                    continue
                 if is_new and _takes(
                     meant, attempts, cell, bool(given.roster.lms), meant.id in fresh
                 ):
@@ -39,14 +60,35 @@ def note_times(
 
 def with_newer_work(register: Register) -> set[int]:
     """The students for whom the LMS's newest sheet shows a hand-in that has not been graded."""
+    downloaded = _downloaded(register.database)
+
+    def is_newer(cell: str, last: Arrival) -> bool:
+        if last.listed_arrival:
+            return _seconds_after(cell, last.listed_arrival) > 0
+        return _came_after(cell, downloaded.get(last.id))
+
     return {
         student
         for given in register.rosters[:1]
-        for student, attempts, cell in (
-            _listed(register.database, given) if given.roster.lms else ()
-        )
-        if (_seconds_after(cell, attempts[-1].listed_arrival) > 0 if attempts else cell)
+        if given.roster.lms
+        for student, attempts, cell in _listed(register.database, given)
+        if (is_newer(cell, attempts[-1]) if attempts else cell)
     }
+
+
+def _downloaded(database: Database) -> dict[int, float]:
+    return database.fact(_DOWNLOADED, dict[int, float]) or {}
+
+
+def _came_after(cell: str, downloaded: float | None) -> bool:
+    """Neither names its zone, so both are read in this machine's.
+
+    A time that has yet to come shows that the two clocks cannot be compared.
+    """
+    if downloaded:
+        with suppress(ValueError, OverflowError, OSError):
+            return downloaded < read_time(cell, None, day_first=None).timestamp() <= time.time()
+    return False
 
 
 def _listed(database: Database, given: Remembered) -> Iterator[tuple[int, list[Arrival], str]]:

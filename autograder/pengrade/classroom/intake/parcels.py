@@ -76,11 +76,11 @@ def _in_order(own: list[Parcel], homework: LazyHomework) -> list[Parcel]:
     if all(parcel.handin.submitted_at or parcel.handin.serial for parcel in own):
         return sorted(joined(own), key=lambda each: (each.handin.submitted_at, each.handin.serial))
     # Where names say nothing, as in Moodle's, the files' own times and contents have to.
-    by_content = {_content(parcel, homework): parcel for parcel in sorted(own, key=_modified)}
-    return sorted(by_content.values(), key=_modified)
+    by_content = {_content(parcel, homework): parcel for parcel in sorted(own, key=last_modified)}
+    return sorted(by_content.values(), key=last_modified)
 
 
-def _modified(parcel: Parcel) -> float:
+def last_modified(parcel: Parcel) -> float:
     try:
         files = [file for _, file in walk(parcel.nodes) if isinstance(file, File)]
     except UngradableError:
