@@ -98,6 +98,7 @@ def test_attempts_from_a_download_show_in_their_place(site):
 
 
 def test_late_work_replaces_work_on_time_only_once_its_cost_is_agreed(strict):
+    strict.hand_in(1, 2)
     strict.hand_in(2, 1)
     assert send_form(strict).status_code == 200
     warning = "2 days late, and would use 1 slip day and cost 10% of the points possible."
@@ -111,6 +112,20 @@ def test_late_work_replaces_work_on_time_only_once_its_cost_is_agreed(strict):
     late = strict.standing(2, 1).late
     assert (late.slip_days, late.percent) == (1, 10)
     assert "You have 0 of 3 slip days left" in read(strict, "/")
+
+
+def test_no_slip_day_is_promised_that_export_would_not_count(strict):
+    doubt = "would cost 20% of the points possible. Slip days may lessen that, but yours cannot be"
+    assert doubt in read(strict, "/homeworks/hw2")
+    strict.send("s1", 2)
+    strict.grade_queue()
+    assert "hw1 is due earlier" in strict.standing(2, 1).late.unknown
+    assert "cannot be counted yet" in read(strict, "/")
+    assert "It uses" not in read(strict, "/")
+    strict.rule(1, 2, "excuse")
+    assert strict.standing(2, 1).late.slip_days == 2
+    assert "You have 1 of 3 slip days left" in read(strict, "/")
+    assert "would use 2 slip days." in read(strict, "/homeworks/hw2")
 
 
 def test_nothing_that_a_hidden_run_can_change_shows_before_publication(strict):

@@ -1,23 +1,19 @@
 """Slip days: each student's allowance for the term, spent in order of deadline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.course_file import Course, Homework
 from pengrade.classroom.standing.course_place import gradebook_of, place_of
-from pengrade.classroom.standing.course_roster import CourseRoster, Identity, course_roster
+from pengrade.classroom.standing.course_roster import CourseRoster, course_roster
 from pengrade.classroom.standing.lateness import LateClock, Lateness
 from pengrade.classroom.standing.ledger import Ledger, ReadRows, Row, ledger_of
 from pengrade.errors import PengradeError
 
 # Begins a reason that lies outside this work, so that stating how late it was would not mend it.
 NO_SLIP_DAYS = "Slip days cannot be counted"
-
-# By folder, each with what it was worked out from.
-_identities: dict[Path, tuple[object, dict[int, Identity]]] = {}
 
 
 def after_slip_days(
@@ -28,49 +24,66 @@ def after_slip_days(
     place = place_of(book) if penalised else None
     if not (place and place.homework and place.course.slip_days):
         return {}
-    term = _Term(book, place.course, place.homework, read)
-    found = {}
+    term, found = Term(place.course, place.homework, read), {}
+    identities = book.database.kept(
+        "identities",
+        lambda: term.roster.identities(book, book.members()),
+        "students",
+        basis=term.roster,
+    )
     for row in penalised:
-        late, earned = row.late, row.earned or 0
+        late, earned, identity = row.late, row.earned or 0, identities[row.member.id]
         if clock.slipped(late, place.course.slip_days, earned).slip_days:
-            left = term.left(row)
-            found[row.member.id] = (
-                clock.slipped(late, left, earned)
-                if isinstance(left, int)
-                else Lateness(unknown=left)
-            )
+            key = None if identity.is_stray(row.decisions) else identity.key
+            try:
+                found[row.member.id] = clock.slipped(late, term.left(key, row.member.name), earned)
+            except PengradeError as error:
+                found[row.member.id] = Lateness(unknown=str(error))
     return found
 
 
 @dataclass
-class _Term:
-    book: Gradebook
+class Term:
+    """The homeworks before one. Its standings and its students' pages both count by this."""
+
     course: Course
     homework: Homework
     read: ReadRows
 
-    def left(self, row: Row) -> int | str:
-        """Before this homework, or why that is not known."""
+    def left(
+        self,
+        key: str | None,
+        name: str,
+        unpublished: Callable[[str, int], int | None] | None = None,
+    ) -> int:
+        """For the student with this key on the roster. Raises PengradeError where it is not known.
+
+        Given a homework and the days left before it, `unpublished` may say what it uses instead.
+        """
         left = self.course.slip_days
         for ledger in self._earlier:
             if not left:
                 break
             if isinstance(ledger, str):
-                return f"{NO_SLIP_DAYS}: {ledger}"
+                raise PengradeError(f"{NO_SLIP_DAYS}: {ledger}")
             try:
-                left -= ledger.spent(self._key(row), left)
+                if key is None:
+                    raise PengradeError(
+                        f"their work matches nobody on {self.course.roster}. Match it in "
+                        "`pengrade review`, or add them there and grade again."
+                    )
+                spent = ledger.spent(key, left)
             except PengradeError as error:
-                return f"{NO_SLIP_DAYS} for {row.member.name}: {error}"
+                raise PengradeError(f"{NO_SLIP_DAYS} for {name}: {error}") from error
+            instead = unpublished(ledger.name, left) if unpublished else None
+            left -= spent if instead is None else instead
         return left
 
-    def _key(self, row: Row) -> str:
-        identity = self._identities[row.member.id]
-        if identity.is_stray(row.decisions):
-            raise PengradeError(
-                f"their work matches nobody on {self.course.roster}. Match it in `pengrade "
-                "review`, or add them there and grade again."
-            )
-        return identity.key
+    @cached_property
+    def roster(self) -> CourseRoster:
+        roster = course_roster(self.course)
+        assert roster, "a course with slip days has a roster"
+        return roster
 
     @cached_property
     def _earlier(self) -> list[Ledger | str]:
@@ -104,22 +117,7 @@ class _Term:
                 raise PengradeError(_undated(homework))
             if book.runs.unfinished:
                 raise PengradeError(f"`pengrade grade` has not finished with {homework.name}.")
-            return [ledger_of(book, clock, self._roster, self.read)]
-
-    @cached_property
-    def _roster(self) -> CourseRoster:
-        roster = course_roster(self.course)
-        assert roster, "a course with slip days has a roster"
-        return roster
-
-    @cached_property
-    def _identities(self) -> dict[int, Identity]:
-        basis = self.book.database.stamp("students"), self._roster
-        kept = _identities.get(self.homework.grades)
-        if kept is None or kept[0] != basis:
-            kept = basis, self._roster.identities(self.book, self.book.members())
-            _identities[self.homework.grades] = kept
-        return kept[1]
+            return [ledger_of(book, clock, self.roster, self.read)]
 
 
 def _undated(homework: Homework) -> str:

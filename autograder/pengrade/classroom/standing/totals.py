@@ -129,8 +129,8 @@ def standings(
     """Everyone's, in the order of `members`, or those of the students for whom `only` counts."""
     with book.database.transaction(write=False):
         clock = clock or LateClock.of(book)
-        rows = _standings(book, only, clock)
-        slipped = after_slip_days(book, rows, clock, _standings)
+        rows = before_slip_days(book, only, clock)
+        slipped = after_slip_days(book, rows, clock, before_slip_days)
     return [replace(r, late=slipped[r.member.id]) if r.member.id in slipped else r for r in rows]
 
 
@@ -153,8 +153,7 @@ def one_for_each_attempt(rows: Iterable[Standing]) -> Iterator[tuple[Entry, Stan
             yield row.entry, row
 
 
-def _standings(book: Gradebook, only: int | None, clock: LateClock) -> list[Standing]:
-    """Before slip days."""
+def before_slip_days(book: Gradebook, only: int | None, clock: LateClock) -> list[Standing]:
     if only is None:
         members, counting = book.database.kept(
             "class", lambda: (book.members(), book.entries()), "work", basis=book.release_digest

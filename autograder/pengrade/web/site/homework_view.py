@@ -14,7 +14,7 @@ from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.site import asking_for_hints, handing_in, receipts, regrade_requests
 from pengrade.classroom.site.coursework import Attempt, Coursework
 from pengrade.classroom.site.handouts import handout_zip, has_handout
-from pengrade.classroom.site.slip_balance import slip_days_spent
+from pengrade.classroom.site.slip_balance import slip_days_before
 from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
 from pengrade.web.site import student_words
@@ -165,12 +165,11 @@ def _feedback(work: Coursework, shown: Attempt | None, *, is_usual: bool) -> str
     return ""
 
 
-def _slip_days_before(work: Coursework) -> int:
+def _slip_days_before(work: Coursework) -> int | None:
     """The other gradebooks are opened only if the page has a use for it."""
     if not (course().slip_days and (work.window.published or work.lateness_now.charged_days)):
         return 0
-    spent = slip_days_spent(map(own_work, course().before(work.homework)))
-    return max(0, course().slip_days - sum(spent.values()))
+    return slip_days_before(work, own_work)
 
 
 def _opened(name: str) -> Coursework:

@@ -79,16 +79,18 @@ def lateness(late: Lateness) -> str:
     return "On time, with your extension" if late.days else "On time"
 
 
-def late_warning(work: Coursework, slip_days_left: int) -> str:
-    """What a hand-in would cost now. `slip_days_left` is before this homework."""
+def late_warning(work: Coursework, slip_days_left: int | None) -> str:
+    """What a hand-in would cost now. `slip_days_left` is before this homework, if known."""
     plain = work.lateness_now
     if not plain.charged_days:
         return ""
-    late = at_full_marks(work, plain, slip_days_left)
+    late = at_full_marks(work, plain, slip_days_left or 0)
     costs = [f"use {counted(late.slip_days, 'slip day')}"] * bool(late.slip_days)
     costs += [f"cost {late.percent:g}% of the points {late.of}"] * bool(late.percent)
     words = f"Your deadline has passed. Work that you hand in now is {lateness(plain)}"
     words += f", and would {' and '.join(costs)}." if costs else ". There is no penalty for that."
+    if slip_days_left is None and at_full_marks(work, plain, work.course.slip_days).slip_days:
+        words += " Slip days may lessen that, but yours cannot be counted yet."
     if (earlier := work.in_force) and not work.is_picked:
         was = lateness(work.lateness_so_far).lower()
         words += f" It would replace attempt {earlier.number} ({was}), even if it scores less."
