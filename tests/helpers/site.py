@@ -7,7 +7,7 @@ from pengrade.classroom.site.accounts import accounts
 from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.web.site.app import create_site
-from tests.helpers.gradebooks import notebook, result
+from tests.helpers.gradebooks import RELEASE, notebook, result
 from tests.helpers.terms import Term
 
 STAFF = '[staff]\nta1 = { name = "TA 1", role = "ta" }\nlead = "instructor"\n'
@@ -20,7 +20,7 @@ class Site(Term):
         super().__init__(folder, f"{top}\n{STAFF}", homeworks=homeworks, **options)
         for number in range(1, homeworks + 1):
             with self.grading(number):
-                pass
+                self.release(number, questions=RELEASE.questions)
         self.store = open_store(folder)
         self.app = self.create_app()
 

@@ -11,6 +11,8 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.standing.course_place import note_place, roster_for
 from pengrade.classroom.standing.totals import standings
 from pengrade.records import Handin, Student
+from pengrade.release_files import MANIFEST, manifest_bytes
+from tests.helpers import toy
 from tests.helpers.batches import read_rows
 from tests.helpers.gradebooks import RELEASE, result, rule
 
@@ -55,6 +57,11 @@ class Term:
     def edit(self, old, new):
         assert old in self.path.read_text()
         self.write(self.path.read_text().replace(old, new))
+
+    def release(self, homework=1, **changes):
+        """Put its manifest in dist/."""
+        release = replace(toy.RELEASE, **{"name": f"hw{homework}"} | changes)
+        self.write(manifest_bytes(release).decode(), f"dist/hw{homework}/autograder/{MANIFEST}")
 
     def grades(self, homework):
         return self.folder / "grades" / f"hw{homework}"

@@ -15,7 +15,7 @@ from pengrade.classroom.site.handing_in import FREE_WRONG_FILES, RefusedError, U
 from pengrade.classroom.site.publishing import publish
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.records import Result
-from tests.helpers.gradebooks import notebook, result
+from tests.helpers.gradebooks import RELEASE, notebook, result
 
 ADDRESS = "/api/homeworks/hw1/attempts"
 BODY = notebook("a=b&c=%20+d")
@@ -175,3 +175,19 @@ def test_a_homework_with_no_release_takes_nothing(site):
     assert "have not released it" in site.send("s1", 3).json["error"]
     assert "have not released it" in site.client("s1").get("/homeworks/hw3").text
     assert "/homeworks/hw3" not in site.client("s1").get("/").text
+
+
+@pytest.mark.parametrize("name", ["hw2", "another course's", None])
+def test_the_handout_of_a_release_that_the_grader_would_refuse_is_not_served(site, name):
+    site.write("Next week's questions", "dist/hw1/student/hw.ipynb")
+    site.hand_in(1, 2)
+    client, address = site.client("s1"), "/homeworks/hw1/handout.zip"
+    assert client.get(address).status_code == 200
+    if name:
+        site.release(1, name=name, questions=RELEASE.questions)
+    else:
+        site.write("{", "dist/hw1/autograder/release.json")
+    assert client.get(address).status_code == 404
+    assert address not in client.get("/homeworks/hw1").text
+    site.release(1, questions=RELEASE.questions)
+    assert client.get(address).status_code == 200

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import threading
 import time
@@ -10,7 +11,6 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 
 import pytest
-from msgspec.structs import replace
 
 from pengrade.classroom.export.run import ExportOptions, export_grades
 from pengrade.classroom.gradebook.book import Gradebook
@@ -21,15 +21,14 @@ from pengrade.classroom.standing.course_file import read_course
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
 from pengrade.records import QuestionResult, Report, Result
-from pengrade.release_files import MANIFEST, load_release, manifest_bytes
+from pengrade.release_files import MANIFEST, load_release
 from pengrade.service import loop
-from pengrade.system.files import write_files
 from tests.helpers import toy
 from tests.helpers.terms import Term, roster_text
 
 
 class Course(Term):
-    """It is its own backend."""
+    """It is its own backend, which adds the release's seed to every score."""
 
     jobs, container = 2, False
 
@@ -37,11 +36,6 @@ class Course(Term):
         super().__init__(folder, homeworks=1)
         self.store, self.graded, self.trouble = open_store(folder), [], []
         self.release(seed=0)
-
-    def release(self, seed):
-        """The backend adds the seed to every score."""
-        release = replace(toy.RELEASE, name="hw1", seed=seed)
-        write_files(self.folder / "dist/hw1/autograder", {MANIFEST: manifest_bytes(release)})
 
     def send(self, number, content):
         student = accounts(read_course(self.folder))[f"student:s{number}"]
@@ -230,17 +224,26 @@ def test_receipts_do_not_wait_for_a_grade_command(course):
         course.settles_at(s1=1, s2=2)
 
 
-def test_a_dropped_download_is_graded_or_refused_with_its_cause(course):
+def test_a_dropped_download_is_graded_or_refused_with_its_cause_and_then_deleted(course):
     download = io.BytesIO()
     with zipfile.ZipFile(download, "w") as archive:
         for number in (1, 2):
             archive.writestr(f"s{number}.ipynb", earning(number))
     upload = tasks.keep_upload(course.store, "../class.zip", io.BytesIO(download.getvalue()))
     roster = tasks.keep_upload(course.store, "list.csv", io.BytesIO(b"Colour\nRed\n"))
-    for order in (tasks.Order("ta1", upload, roster), tasks.Order("ta1", upload)):
+    again, later, arriving, abandoned = (
+        tasks.keep_upload(course.store, "class.zip", io.BytesIO(download.getvalue()))
+        for _ in range(4)
+    )
+    for order in (tasks.Order("ta1", upload, roster), tasks.Order("ta1", again)):
         tasks.add(course.store, "hw1", order)
+    tasks.add(course.store, "hw2", tasks.Order("ta1", later))
+    site = course.folder / "site"
+    for old in (later, abandoned):
+        os.utime((site / old).parent, (0, 0))
     with course.running():
         until(lambda: not tasks.waiting(course.store, "hw1"))
+    assert set(site.glob("downloads/*/*")) == {site / later, site / arriving}
     done, refused = (each.outcome for each in tasks.latest(course.store, "hw1"))
     assert refused.status == "refused" and "no column of ids" in refused.words
     assert done.status == "done" and course.scores() == {"s1": 1, "s2": 2}

@@ -100,6 +100,7 @@ def test_the_course_page_follows_each_homework(site):
 
 def test_a_homework_with_no_gradebook_says_why(site):
     shutil.rmtree(site.grades(1))
+    shutil.rmtree(site.folder / "dist/hw1")
     client = site.client("ta1")
     assert "hw1 Not released" in words(client.get("/staff/"))
     assert "It is not released" in words(client.get(f"{HW}/mark/why"))

@@ -82,6 +82,8 @@ class Post:
                 task_id = chore.task and chore.task.id
                 task_id = task_id or tasks.add(self._store, self.name, tasks.Order())
                 tasks.finish(self._store, task_id, outcome)
+        if chore.kind == "class":
+            tasks.clear_uploads(self._store)
 
     @contextmanager
     def watching(self, kind: Kind) -> Iterator[None]:

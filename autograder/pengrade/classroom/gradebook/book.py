@@ -270,18 +270,22 @@ class Gradebook:
         ]
 
 
+def refuse_another_release(database: Database, release: Release) -> None:
+    if database.run("SELECT 1 FROM submissions LIMIT 1"):
+        held = Gradebook(database).release
+        if not _same_homework(held, release):
+            raise PengradeError(
+                f"{database.path.parent} holds the grades of {held.name}, and this release "
+                f"({release.name}) is another homework. Give each its own folder with -o."
+            )
+
+
 def _adopt(database: Database, release: Release) -> None:
     digest = release_digest(release)
     with database.transaction():
         if database.fact_text("release_digest") == digest:
             return
-        if database.run("SELECT 1 FROM submissions LIMIT 1"):
-            held = Gradebook(database).release
-            if not _same_homework(held, release):
-                raise PengradeError(
-                    f"{database.path.parent} holds the grades of {held.name}, and this release "
-                    f"({release.name}) is another homework. Give each its own folder with -o."
-                )
+        refuse_another_release(database, release)
         database.set_fact("release", replace(release, files={}, secret_files={}))
         database.set_fact_text("release_digest", digest)
         for question in release.written:

@@ -3,10 +3,16 @@
 import io
 import os
 import zipfile
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from pengrade.classroom.gradebook.book import refuse_another_release
+from pengrade.classroom.gradebook.database import FILE_NAME, Database
 from pengrade.classroom.standing.course_file import Homework
+from pengrade.classroom.standing.course_place import roster_for
+from pengrade.errors import PengradeError
+from pengrade.release_files import load_release
 
 _LEFT_BY_A_RUN = {"__pycache__", ".ipynb_checkpoints", ".OTTER_LOG", ".DS_Store"}
 
@@ -22,6 +28,11 @@ def helper_source(homework: Homework) -> str:
 
 
 def has_handout(homework: Homework) -> bool:
+    """A release that the grader would refuse may be next week's, so nobody is given its handout."""
+    try:
+        _require_right_release(homework.release, homework.grades, homework.release_stamp())
+    except PengradeError:
+        return False
     return (homework.release / "student").is_dir()
 
 
@@ -40,7 +51,19 @@ def _packed(files: tuple[tuple[str, Path, int], ...]) -> bytes:
     return packed.getvalue()
 
 
+@lru_cache(maxsize=64)
+def _require_right_release(folder: Path, grades: Path, _stamp: object) -> None:
+    """A refusal is not remembered, since the release may be on its way still."""
+    release = load_release(folder)
+    roster_for(grades, release)
+    if (grades / FILE_NAME).exists():
+        with closing(Database(grades / FILE_NAME)) as database:
+            refuse_another_release(database, release)
+
+
 def _paths(homework: Homework) -> dict[str, Path]:
+    if not has_handout(homework):
+        return {}
     top = homework.release / "student"
     found = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
     return {

@@ -4,6 +4,9 @@ import os
 import re
 import secrets
 import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import IO, Literal
 
 import msgspec
@@ -13,6 +16,8 @@ from pengrade.errors import PengradeError
 from pengrade.records import Record
 
 _DOWNLOADS = "downloads"
+# An upload is saved before its task is, and never takes this long.
+_ARRIVAL_SECONDS = 3600
 
 # A file's name, a question, and its old and new scores.
 Change = tuple[str, str, float | None, float | None]
@@ -60,6 +65,19 @@ def keep_upload(store: Database, name: str, stream: IO[bytes]) -> str:
         shutil.rmtree(path.parent, ignore_errors=True)
         raise PengradeError(f"{name} could not be saved: {error.strerror}.") from error
     return path.relative_to(store.path.parent).as_posix()
+
+
+def clear_uploads(store: Database) -> None:
+    """Delete those whose tasks have ended, and any that a killed server left without a task."""
+    waits = {
+        Path(name).parent.name: task.outcome.status == "waiting"
+        for task in _tasks(store, "json_extract(ordered, '$.download') != '' ORDER BY id")
+        for name in (task.order.download, task.order.roster)
+    }
+    for folder in (store.path.parent / _DOWNLOADS).glob("*"):
+        with suppress(OSError):
+            if not waits.get(folder.name, time.time() - folder.stat().st_mtime < _ARRIVAL_SECONDS):
+                shutil.rmtree(folder)
 
 
 def add(store: Database, homework: str, order: Order) -> int:

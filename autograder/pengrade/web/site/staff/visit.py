@@ -52,19 +52,15 @@ def bar() -> dict[str, object]:
 def why_no_gradebook(each: Homework) -> str:
     if problem := tasks.problem(store(), each.name):
         return problem
-    if is_released(each):
+    if each.release_stamp():
         return "The grader has yet to open its release. That takes a few seconds."
     return f"It is not released. The site notices once `pengrade release` fills dist/{each.name}/."
-
-
-def is_released(each: Homework) -> bool:
-    return (each.release / "autograder").is_dir()
 
 
 def state_of(each: Homework) -> str:
     """For the class as a whole. An extension may keep it open for a student."""
     if not book_of(each):
-        return "Not ready" if is_released(each) else "Not released"
+        return "Not ready" if each.release_stamp() else "Not released"
     if level := publication(store(), each.name).level:
         return "Published with tests" if level == "tests" else "Published"
     if each.opens and moment() < each.opens:
