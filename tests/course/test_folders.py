@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pengrade.cli import app
-from pengrade.course.folders import add_homework, make_course
+from pengrade.course.folders import add_checks, add_homework, make_course
 from pengrade.errors import PengradeError
 
 ROOT = Path(__file__).parents[2]
@@ -55,6 +55,30 @@ def test_a_homeworks_name_must_suit_a_folder_and_a_config(tmp_path, name):
     with pytest.raises(PengradeError, match="cannot name a homework"):
         add_homework(tmp_path, name)
     assert not any(tmp_path.iterdir())
+
+
+def test_checks_are_copied_beside_any_master_as_often_as_asked(tmp_path):
+    (tmp_path / "lab.ipynb").write_text("Mine.")
+    for _ in range(2):
+        assert CliRunner().invoke(app, ["init", str(tmp_path), "--checks"]).exit_code == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"lab.ipynb", "checks.py", "checking"}
+    shared = ROOT / "solutions" / "_shared"
+    for path in [shared / "checks.py", *shared.glob("checking/*.py")]:
+        assert (tmp_path / path.relative_to(shared)).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["checks.py", "checking", "checking/values.py"])
+def test_checks_never_replace_an_instructors_own_file(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("Mine.")
+    with pytest.raises(PengradeError, match=name):
+        add_checks(tmp_path)
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["Mine."]
+
+
+def test_checks_need_a_folder_that_exists(tmp_path):
+    with pytest.raises(PengradeError, match="holds your master"):
+        add_checks(tmp_path / "mistyped")
 
 
 def test_a_homework_is_never_overwritten(tmp_path):

@@ -31,15 +31,27 @@ def demo(
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder. A new course needs an empty one.")
+    ],
     homework: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Add a small working homework to the course in DIR."),
     ] = None,
+    checks: Annotated[
+        bool, typer.Option("--checks", help="Only copy checks.py to DIR, beside your own master.")
+    ] = False,
 ) -> None:
     """Make a course folder with the penguin homeworks, or start a new homework in one."""
-    from pengrade.course.folders import add_homework, make_course
+    from pengrade.course.folders import add_checks, add_homework, make_course
 
+    if checks and homework is None:
+        add_checks(folder)
+        typer.echo(
+            f"Wrote {folder / 'checks.py'} and {folder / 'checking'}. In your master's config, add "
+            "both to `files`, and set `ok_format: false` under `tests`."
+        )
+        return
     if homework is None:
         make_course(folder)
         done, master = f"Made a course in {folder}. Its README.md says how to change it.", ""

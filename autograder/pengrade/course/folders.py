@@ -70,6 +70,24 @@ def add_homework(course: Path, name: str) -> Path:
     return solutions / name / f"{name}.ipynb"
 
 
+def add_checks(folder: Path) -> None:
+    """Put checks.py and checking/ beside a master that belongs to no course."""
+    if not folder.is_dir():
+        raise PengradeError(f"{folder} is not a folder. Name the one that holds your master.")
+    shared = bundled("solutions/_shared")
+    files = _contents(shared / "checks.py") | _contents(shared / "checking")
+    if (folder / "checking").is_file():
+        raise PengradeError(f"{folder / 'checking'} is a file. Rename it, and run this again.")
+    for name, content in files.items():
+        path = folder / name
+        if path.exists() and not (path.is_file() and path.read_bytes() == content):
+            raise PengradeError(
+                f"{path} differs from this version's, so nothing is written. "
+                "Move checks.py and checking/ away, and run this again."
+            )
+    write_files(folder, files)
+
+
 def stale_copies(course: Path) -> dict[Path, bytes]:
     """Each homework's copy that differs from its original, with what it should hold."""
     listings = sorted(course.glob(f"solutions/*/{_COPIES}"))
