@@ -114,6 +114,8 @@ class Limits(Record, frozen=True, forbid_unknown_fields=True):
     submission_seconds: float = 120
     memory_mb: int = 1024
     disk_mb: int = 256
+    # CPU seconds for any cell or test case of the solution itself, which nothing can scale.
+    solution_seconds: float = 300
 
 
 class StoredFile(Record, frozen=True):

@@ -11,10 +11,10 @@ from tests.helpers.masters import write_master
 class IdleProver:
     """Runs nothing, for the many checks that only read a master."""
 
-    def run_plainly(self, draft, student_files):
+    def run_plainly(self, draft, student_files, _chosen, _progress):
         return PlainRun(ProvedRelease(**asdict(draft)), student_files, {})
 
-    def prove(self, plain, settled):
+    def prove(self, plain, settled, _progress):
         return Proof(ProvedRelease(**asdict(settled)))
 
 

@@ -120,10 +120,14 @@ class ReplayOutcome(Struct):
     # For a survey: CPU seconds by step and by case, and the modules loaded by the end.
     seconds: dict[str, float] = {}
     modules: list[str] = []
+    # Also the least `memory_mb` and `disk_mb` that would have been enough.
+    needs_mb: dict[str, int] = {}
     # By question, its trusted names whose values in the judge are not the notebook's.
     unlike: dict[str, list[str]] = {}
     # Likewise, the attributes of supplied modules.
     changed_attributes: dict[str, list[str]] = {}
 
 
+# Before a survey's outcome, the judge sends the position of each step that it begins, and its case.
+Begun: TypeAlias = tuple[int, str]
 Perform: TypeAlias = Callable[[Replay], ReplayOutcome]

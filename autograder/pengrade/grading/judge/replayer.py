@@ -1,7 +1,7 @@
 """Perform a replay: start a worker from the top or from the snapshot, and see how it ends."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ from pengrade.grading.judge.shared_setup import SharedSetup
 from pengrade.grading.judge.slow_cells import ClassWork, SlowCells
 from pengrade.grading.judge.workers import GraderFaultError, Worker, WorkerLost
 from pengrade.grading.replay import (
+    Begun,
     CaseOutcome,
     Cause,
     Fatal,
@@ -43,6 +44,7 @@ class Sitting:
     second_opinion: SecondOpinion
     # None where every replay is to run from the top.
     slow_cells: SlowCells | None
+    announce: Callable[[Begun], None] | None = None
 
 
 class Replayer:
@@ -60,7 +62,9 @@ class Replayer:
     def perform(self, replay: Replay, budget: Budget, sitting: Sitting) -> ReplayOutcome:
         # A survey is for finding out how long each cell takes.
         slow_cells = None if replay.survey else sitting.slow_cells
-        alone = partial(self._in_one_worker, budget=budget, slow_cells=slow_cells)
+        alone = partial(
+            self._in_one_worker, budget=budget, slow_cells=slow_cells, announce=sitting.announce
+        )
         outcome = alone(replay)
         if not replay.plain:
             add_in_process_cases(self.kit.questions, self.kit.secrets, replay, outcome, alone)
@@ -69,12 +73,16 @@ class Replayer:
         return outcome
 
     def _in_one_worker(
-        self, replay: Replay, budget: Budget, slow_cells: SlowCells | None
+        self,
+        replay: Replay,
+        budget: Budget,
+        slow_cells: SlowCells | None,
+        announce: Callable[[Begun], None] | None,
     ) -> ReplayOutcome:
-        outcome, cause = self._attempt(replay, budget, slow_cells)
+        outcome, cause = self._attempt(replay, budget, slow_cells, announce)
         if cause == "killed" and outcome.fatal and outcome.fatal.cause == "memory":
             # Student code can send no signal. Twice over, it is the kernel reclaiming memory.
-            outcome, cause = self._attempt(replay, budget, slow_cells)
+            outcome, cause = self._attempt(replay, budget, slow_cells, announce)
         if cause == "host disk full":
             raise GraderFaultError("the disk that holds the temporary folder is full")
         return outcome
@@ -93,7 +101,11 @@ class Replayer:
         return session.forkable_after
 
     def _attempt(
-        self, replay: Replay, budget: Budget, slow_cells: SlowCells | None
+        self,
+        replay: Replay,
+        budget: Budget,
+        slow_cells: SlowCells | None,
+        announce: Callable[[Begun], None] | None = None,
     ) -> tuple[ReplayOutcome, str]:
         if budget.is_spent():
             return ReplayOutcome(fatal=Fatal(0, "budget")), ""
@@ -104,9 +116,11 @@ class Replayer:
             for rehearsal in slow_cells.rehearsals(replay.steps[done or 0 :]):
                 self._attempt(rehearsal, budget.spare, slow_cells)
         worker = Worker(
-            self._spawner, StartWorker("fresh" if done is None else "from the snapshot")
+            self._spawner,
+            StartWorker("fresh" if done is None else "from the snapshot", replay.survey),
         )
         session = Session(self.kit, replay, worker, budget, slow_cells)
+        session.announce = announce
         try:
             with budget.watching(worker), suppress(WorkerLost):
                 session.run(done or 0)
@@ -114,6 +128,7 @@ class Replayer:
             end = worker.stop()
             budget.charge(end.cpu_seconds)
         session.outcome.setup_cells = 0 if done is None else self._setup.cells_run
+        session.outcome.needs_mb = end.needs_mb
         session.outcome.traceless = session.watcher.traceless()
         if worker.lost:
             cause = _CAUSES.get(end.cause, "crash") if worker.hung_up else worker.lost

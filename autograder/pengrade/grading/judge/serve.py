@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -14,7 +15,7 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.judge.borrowing import missing_here
-from pengrade.grading.judge.clock import Budget
+from pengrade.grading.judge.clock import Budget, solution_limits
 from pengrade.grading.judge.compiling import compile_cell, compile_test
 from pengrade.grading.judge.folder import Folder
 from pengrade.grading.judge.forks import Forks, Timings
@@ -25,20 +26,20 @@ from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.judge.workers import GraderFaultError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
-from pengrade.grading.replay import Perform, Replay, ReplayOutcome
+from pengrade.grading.replay import Begun, Perform, Replay, ReplayOutcome
 from pengrade.grading.replays.journal import tests_of
 from pengrade.grading.replays.reports import grade
 from pengrade.grading.replays.scoring import is_full
 from pengrade.grading.replays.unseen import unseen_in
 from pengrade.notebooks.cases import names_read_by, python_of
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Job, MasterRelease, Release, Result
+from pengrade.records import Job, Limits, MasterRelease, Release, Result
 from pengrade.release_files import decode_release, stored_files
 from pengrade.sandbox.confinement.sandbox import confine_judge
 from pengrade.system.scratch import use_temporary_folder
 
-# How many times the base limit the solution itself may take for one cell or case.
-_SOLUTION_FACTOR = 15
+# The machine that grades may be this many times slower than the one that made the release.
+_SLOWER_HERE = 4
 
 
 def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_seconds: float) -> None:
@@ -58,21 +59,29 @@ def serve_judge(client: Connection, spawner: Connection, lane: Path, wall_second
     sys.path.insert(0, str(folder))
     use_temporary_folder(folder)
     confine_judge(folder, [Path(__file__).parent, handout, secret])
-    judge = _Judge(release, spawner, copies, wall_seconds)
+
+    def tell(message: Result | ReplayOutcome | Begun) -> None:
+        client.send_bytes(msgspec.msgpack.encode(message))
+
+    judge = _Judge(release, spawner, copies, wall_seconds, tell)
     tasks = msgspec.msgpack.Decoder(Job | Replay)
     gc.freeze()
     while True:
         task = tasks.decode(client.recv_bytes())
-        answer = judge.grade(task) if isinstance(task, Job) else judge.perform(task)
-        client.send_bytes(msgspec.msgpack.encode(answer))
+        tell(judge.grade(task) if isinstance(task, Job) else judge.perform(task))
 
 
 class _Judge:
     def __init__(
-        self, release: Release, spawner: Connection, folder: Folder, wall_seconds: float
+        self,
+        release: Release,
+        spawner: Connection,
+        folder: Folder,
+        wall_seconds: float,
+        tell: Callable[[Begun], None],
     ) -> None:
         self._release, self._homework = release, Homework(release)
-        self._wall_seconds = wall_seconds
+        self._wall_seconds, self._tell = wall_seconds, tell
         self._replayer = Replayer(self._homework, spawner)
         self._solution_problem: str | None = None
         tests_of(self._homework)
@@ -108,7 +117,10 @@ class _Judge:
     def _answer(self, task: Job | Replay, timings: Timings) -> Result | ReplayOutcome:
         if isinstance(task, Replay):
             sitting = self._replayer.sitting()
-            return self._new_budget(timings, sitting)(task)
+            if not task.survey:
+                return self._new_budget(timings, sitting)(task)
+            sitting.announce = self._tell
+            return self._new_budget(dict, sitting, solution_limits(self._release.limits))(task)
         result = self._grade(task, timings)
         TRACES.interrupted |= result.status == "fault"
         return result
@@ -126,8 +138,10 @@ class _Judge:
             where = f"{Path(place.filename).name}, line {place.lineno}"
             return Result("fault", f"The grader failed with {type(error).__name__} in {where}.")
 
-    def _new_budget(self, timings: Timings, sitting: Sitting) -> Perform:
-        budget = Budget(self._release.limits, timings, self._wall_seconds)
+    def _new_budget(
+        self, timings: Timings, sitting: Sitting, limits: Limits | None = None
+    ) -> Perform:
+        budget = Budget(limits or self._release.limits, timings, self._wall_seconds)
 
         def perform(replay: Replay) -> ReplayOutcome:
             outcome = self._replayer.perform(replay, budget, sitting)
@@ -140,12 +154,7 @@ class _Judge:
         """Measured here, since a release must be the same bytes wherever it is made."""
         if not isinstance(self._release, MasterRelease):
             return {}
-        limits = self._release.limits
-        generous = replace(
-            limits,
-            step_seconds=max(60, _SOLUTION_FACTOR * limits.step_seconds),
-            submission_seconds=max(600, _SOLUTION_FACTOR * limits.submission_seconds),
-        )
+        generous = solution_limits(self._release.limits, _SLOWER_HERE)
         steps = steps_of(self._release, solved_submission(self._release))
         survey = Replay(tuple(steps), survey=True)
         sitting = self._replayer.sitting()

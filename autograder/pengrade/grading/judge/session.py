@@ -1,7 +1,7 @@
 """One worker's way through a replay: each cell in turn, and the cases at each check point."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -24,6 +24,7 @@ from pengrade.grading.judge.watching import Watcher
 from pengrade.grading.judge.workers import Worker, WorkerLost
 from pengrade.grading.replay import (
     BarredCall,
+    Begun,
     CaseOutcome,
     Check,
     Replay,
@@ -72,6 +73,7 @@ class Session:
         self.outcome = ReplayOutcome()
         self.forkable_after, self._seconds = 0, 0.0
         self.position, self.case = 0, ""
+        self.announce: Callable[[Begun], None] | None = None
         self._latest_link: Link | None = None
         self._steps_by_file: dict[str, int] = {}
         self.watcher = Watcher(self._ask, replay.watched and kit.can_watch)
@@ -124,6 +126,8 @@ class Session:
 
     @contextmanager
     def _timed(self, key: str) -> Iterator[None]:
+        if self.announce:
+            self.announce((self.position, self.case))
         try:
             self._budget.begin(key)
             yield

@@ -31,7 +31,7 @@ from pengrade.sandbox.confinement.leash import Leash, reap
 from pengrade.sandbox.confinement.policy import refusal
 from pengrade.sandbox.confinement.process import close_all_but
 from pengrade.sandbox.confinement.sandbox import Sandbox
-from pengrade.sandbox.confinement.usage import limit_exceeded
+from pengrade.sandbox.confinement.usage import Needs, limit_exceeded
 from pengrade.sandbox.wire.messages import (
     EXIT_CODES,
     AskAboutSnapshot,
@@ -66,6 +66,7 @@ class _Berth:
     progress: mmap = field(default_factory=lambda: mmap(-1, PAGESIZE))
     reap: Callable[[int], tuple[int, float]] = reap
     killed_for: str = ""
+    needs: Needs | None = None
 
 
 class Spawner:
@@ -76,8 +77,10 @@ class Spawner:
         sizes = {name: (self._handout / name).stat().st_size for name in setup.files}
         self._sizes = sizes | _bytecode(self._handout, setup.files)
         copied = sum(size for size in sizes.values() if size <= _COPY_BYTES)
-        self._disk_bytes = setup.limits.disk_mb * 2**20 + copied + len(setup.files) * 2**15
-        self._memory_bytes = setup.limits.memory_mb * 2**20 + psutil.Process().memory_info().rss
+        self._supplied_bytes = copied + len(setup.files) * 2**15
+        self._resident_bytes = psutil.Process().memory_info().rss
+        self._disk_bytes = setup.limits.disk_mb * 2**20 + self._supplied_bytes
+        self._memory_bytes = setup.limits.memory_mb * 2**20 + self._resident_bytes
         self._programs = folder / "programs"
         install_programs(self._programs, self._handout)
         self._main = WorkerMain(namespace, setup.files, setup.by_hand, self._disk_bytes)
@@ -138,7 +141,9 @@ class Spawner:
             try:
                 berth = self._free_berth()
                 berth.progress[:] = bytes(len(berth.progress))
-                berth.killed_for, berth.reap = "", reap
+                berth.killed_for, berth.reap, berth.needs = "", reap, None
+                if request.measured:
+                    berth.needs = Needs(self._resident_bytes, self._supplied_bytes)
                 if request.kind == "fresh":
                     berth.pid = fork(partial(self._become_worker, berth, theirs))
                 elif request.kind == "for the set-up":
@@ -181,6 +186,7 @@ class Spawner:
         return self._main.begin(notebook, berth.leash.path, berth.progress)
 
     def _enforce_limits(self, berth: _Berth) -> None:
+        self._measure(berth)
         if not berth.killed_for:
             with berth.sandbox.inspecting():
                 berth.killed_for = limit_exceeded(
@@ -190,7 +196,15 @@ class Spawner:
             if berth.killed_for or berth.family.has_lost_its_leader():
                 berth.leash.kill()
 
+    def _measure(self, berth: _Berth) -> dict[str, int]:
+        if not berth.needs:
+            return {}
+        with berth.sandbox.inspecting():
+            berth.needs.note(berth.family, berth.folder)
+        return berth.needs.megabytes()
+
     def _stop(self, berth: _Berth, judge: Connection) -> None:
+        needs_mb = self._measure(berth)
         code, cpu_seconds = berth.leash.end(berth.reap)
         progress = int.from_bytes(berth.progress[:4])
         owned_up = next((name for name, number in EXIT_CODES.items() if number == code), "")
@@ -199,7 +213,7 @@ class Spawner:
         self._vacate(berth)
         if was_full and (cause != "disk" or self._disk_is_full()):
             cause = "host disk full"
-        end = WorkerEnd(cpu_seconds, progress, cause)
+        end = WorkerEnd(cpu_seconds, progress, cause, needs_mb)
         judge.send_bytes(msgspec.msgpack.encode(end))
 
     def _vacate(self, berth: _Berth) -> None:

@@ -33,6 +33,10 @@ class Piece:
         return str(self.node.source)
 
     @property
+    def label(self) -> str:
+        return f"cell {self.number}" + (self.question and f" ({self.question})")
+
+    @property
     def tags(self) -> list[str]:
         return list(self.node.metadata.get("tags", []))
 
@@ -97,6 +101,8 @@ class Settings:
     # The assignment config, with its `config_file` folded in.
     config: dict[str, Any]
     limits: Limits
+    # The limits that pengrade.toml sets, which do not grow to fit the solution.
+    chosen_limits: frozenset[str]
     in_process: bool
 
     def get(self, path: str, default: Any = None) -> Any:

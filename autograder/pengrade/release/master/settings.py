@@ -90,8 +90,8 @@ def read_settings(folder: Path, pieces: list[Piece], problems: Problems) -> Sett
             _merge(config, _config_file(folder / str(shared), piece, problems))
         _merge(config, own)
     config = _checked(config, otter_adapter.setting_defaults(), "", piece, problems)
-    ours = _settings_file(folder / SETTINGS_FILE, problems)
-    settings = Settings(piece, config, ours.limits, ours.in_process)
+    ours, chosen = _settings_file(folder / SETTINGS_FILE, problems)
+    settings = Settings(piece, config, ours.limits, chosen, ours.in_process)
     _check_together(settings, pieces, problems)
     return settings
 
@@ -190,21 +190,23 @@ def _check_together(settings: Settings, pieces: list[Piece], problems: Problems)
             problems.block(piece, "pengrade runs no Otter plugins.", "Delete the plugin block.")
 
 
-def _settings_file(path: Path, problems: Problems) -> _SettingsFile:
+def _settings_file(path: Path, problems: Problems) -> tuple[_SettingsFile, frozenset[str]]:
+    """Also the names of the limits that it sets."""
     if not path.is_file():
-        return _SettingsFile()
+        return _SettingsFile(), frozenset()
     keys = ", ".join(Limits.__struct_fields__)
     fix = (
         "It may begin with `in_process = true`, and hold one table, `[limits]`, "
         f"with numbers above 0 for {keys}."
     )
     try:
-        found = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _SettingsFile)
+        typed = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        found = msgspec.convert(typed, _SettingsFile)
     except (ValueError, msgspec.ValidationError) as error:
         problems.error(None, f"{path.name} cannot be read: {error}.", fix)
-        return _SettingsFile()
+        return _SettingsFile(), frozenset()
     for key, value in msgspec.structs.asdict(found.limits).items():
         if not 0 < value < float("inf"):
             problems.error(None, f"{path.name} sets `{key}` to {value}.", fix)
-            return _SettingsFile()
-    return found
+            return _SettingsFile(), frozenset()
+    return found, frozenset(typed.get("limits", ()))

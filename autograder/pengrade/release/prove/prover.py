@@ -1,6 +1,6 @@
 """Run a draft release plainly and then through the real grader, and complete it from both."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -12,18 +12,41 @@ from msgspec.structs import asdict, replace
 from pengrade.backends.local import LocalGrader
 from pengrade.errors import PengradeError
 from pengrade.grading.homework import Homework
+from pengrade.grading.judge.clock import solution_limits
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess
-from pengrade.grading.replay import CaseOutcome, Check, Perform, Replay, ReplayOutcome
-from pengrade.grading.replays.accidents import EXPLANATIONS, Accidents
+from pengrade.grading.replay import (
+    Begun,
+    CaseOutcome,
+    Cause,
+    Perform,
+    Replay,
+    ReplayOutcome,
+    Run,
+    Step,
+)
+from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.trials import TrialRunner
-from pengrade.records import DraftRelease, Job, ProvedRelease, Reach
+from pengrade.records import DraftRelease, Job, Limits, ProvedRelease, Reach
 from pengrade.release.prove.blanks import cases_a_blank_passes
+from pengrade.release.prove.limits import roomy, scaled
 from pengrade.release.prove.preload import imported_modules, modules_of
+from pengrade.release.prove.progress import Progress
 from pengrade.release.prove.stand_ins import public_names, stand_ins
 from pengrade.release.prove.supplied import trusted_for
 
 Files = Mapping[str, bytes]
+
+_MESSAGES = msgspec.msgpack.Decoder(ReplayOutcome | Begun)
+
+
+@dataclass
+class OverrunError(Exception):
+    """The solution passed one of these limits. `place` is a cell's id or a case's name."""
+
+    place: str
+    cause: Cause
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,8 @@ class Finding:
     message: str
     fails: Literal["plainly", "across the boundary", "alone", "for a name"] = "plainly"
     imitated: str = ""
+    # The errors of the cells above it, by cell id.
+    raised: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,9 +94,19 @@ class Prover:
     def __exit__(self, *_exception: object) -> None:
         self._cleanup.close()
 
-    def run_plainly(self, draft: DraftRelease, student_files: Files) -> PlainRun:
-        release = _analysed(draft)
-        outcome = self._survey(release, student_files, plain=True)
+    def run_plainly(
+        self, draft: DraftRelease, student_files: Files, chosen: Collection[str], progress: Progress
+    ) -> PlainRun:
+        """The limits that the instructor has not `chosen` grow to fit the solution."""
+        progress.begin("step 1 of 3, running the solution")
+        release = replace(_analysed(draft), limits=roomy(draft.limits, chosen))
+        if any("while " in source for q in release.questions for source in q.trusted_source):
+            # The judge runs these statements with no limit, so first see that they end.
+            untrusting = (
+                replace(q, trusted_source=(), trusted_names=()) for q in release.questions
+            )
+            self._survey(replace(release, questions=(*untrusting,)), student_files, progress, True)
+        outcome = self._survey(release, student_files, progress, plain=True)
         if any(outcome.unlike.values()):
             release = _with_trusted(release, outcome.unlike)
         changed, loaded = outcome.changed_attributes, set(outcome.modules)
@@ -82,18 +117,21 @@ class Prover:
                 for q in release.questions
             ),
             preload=tuple(module for module in release.preload if module in loaded),
+            limits=scaled(draft.limits, chosen, outcome.needs_mb),
         )
         return PlainRun(release, student_files, _cases_of(outcome))
 
-    def prove(self, plain: PlainRun, settled: DraftRelease) -> Proof:
+    def prove(self, plain: PlainRun, settled: DraftRelease, progress: Progress) -> Proof:
         """`settled` has the tests as they are released, with their expectations."""
         tests = {case.name: case for question in settled.questions for case in question.cases}
         release = _with_cases(
             plain.release, lambda name: {"source": tests[name].source, "reach": Reach.ATTRIBUTES}
         )
-        seen = _cases_of(self._survey(release, plain.files))
+        progress.begin("step 2 of 3, testing the solution")
+        seen = _cases_of(self._survey(release, plain.files, progress))
         reaches = {name: case.reach for name, case in seen.items() if case.passed}
         release = _with_cases(release, lambda name: {"reach": reaches.get(name, Reach.OPERATORS)})
+        progress.begin("step 3 of 3, grading the solution and a blank notebook")
         with ThreadPoolExecutor(1) as beside:
             blanks = beside.submit(self._passed_by_blank, release)
             lost = self._lost_by_solution(release, plain.files)
@@ -101,8 +139,11 @@ class Prover:
             plain.output_of(name) is None if case.kind == "doctest" else not _passed(plain, name)
             for name, case in tests.items()
         )
-        if (lost or failed_plainly) and (failures := self._explained(release, plain, seen, lost)):
-            return Proof(release, failures)
+        if lost or failed_plainly:
+            progress.begin("finding out why a test failed")
+            outcome = self._survey(release, plain.files, progress, plain=True)
+            if failures := _explained(release, outcome, seen, lost):
+                return Proof(release, failures)
         passed = blanks.result()
         return Proof(
             _with_cases(release, lambda name: {"passes_blank": name in passed}),
@@ -116,69 +157,88 @@ class Prover:
             return cases_a_blank_passes(homework, runner)
 
     @contextmanager
-    def _performer(self, release: ProvedRelease) -> Iterator[Perform]:
+    def _performer(
+        self, release: ProvedRelease, begun: Callable[[int, str], None] | None = None
+    ) -> Iterator[Perform]:
         def perform(replay: Replay) -> ReplayOutcome:
             try:
                 lane.send(replay)
-                return msgspec.msgpack.decode(lane.connection.recv_bytes(), type=ReplayOutcome)
+                while isinstance(message := _MESSAGES.decode(lane.connection.recv_bytes()), tuple):
+                    if begun:
+                        begun(*message)
+                return message
             except (EOFError, ConnectionError) as error:
                 raise PengradeError(f"The judge died while running {release.name}.") from error
 
         with closing(Lane(self.warm, release, "if available")) as lane:
             yield perform
 
-    def _survey(self, release: ProvedRelease, files: Files, plain: bool = False) -> ReplayOutcome:
+    def _survey(
+        self, release: ProvedRelease, files: Files, progress: Progress, plain: bool = False
+    ) -> ReplayOutcome:
         steps = steps_of(release, solved_submission(release))
-        with self._performer(release) as perform:
+
+        def place(position: int, case: str) -> str:
+            return case or _cell_id(release, steps[position])
+
+        with self._performer(release, lambda *step: progress.reach(place(*step))) as perform:
             outcome = perform(Replay(tuple(steps), dict(files), survey=True, plain=plain))
-        if outcome.fatal:
-            step = steps[outcome.fatal.step]
-            if not isinstance(step, Check):
-                first_line = step.source.strip().partition("\n")[0]
-                raise PengradeError(
-                    f"The solution of {release.name} {EXPLANATIONS[outcome.fatal.cause]} in the "
-                    f"cell that begins {first_line!r}. Mend it, or raise [limits] in pengrade.toml."
-                )
+        # A case that overruns across the boundary alone is the boundary's fault.
+        if (fatal := outcome.fatal) and (plain or not fatal.case):
+            raise OverrunError(place(fatal.step, fatal.case), fatal.cause, release.limits)
         return outcome
 
     def _lost_by_solution(self, release: ProvedRelease, files: Files) -> dict[str, str]:
         """Grade the solution exactly as a student's notebook would be. Messages by failed case."""
         solution = replace(solved_submission(release), files=dict(files))
         names = tuple(question.name for question in release.autograded)
+        # Its limits would scale from a run of itself, so that run is spared.
+        release = replace(release, limits=solution_limits(release.limits))
         with LocalGrader(release, policy="if available", warm=self.warm) as grader:
             ((_, result),) = grader.grade([Job("", solution, only=names)])
         if result.status != "graded":
             raise PengradeError(f"The solution of {release.name} was not graded. {result.cause}")
         return {c.name: c.message for q in result.full.questions for c in q.cases if not c.passed}
 
-    def _explained(
-        self,
-        release: ProvedRelease,
-        plain: PlainRun,
-        seen: Mapping[str, CaseOutcome],
-        lost: Mapping[str, str],
-    ) -> list[Finding]:
-        """Run the finished tests plainly, to tell the master's faults from the boundary's."""
-        outcome = self._survey(release, plain.files, plain=True)
-        plainly, findings = _cases_of(outcome), []
-        errors = "".join(f"\nAn earlier cell raised {e.message}" for e in outcome.errors[:1])
-        for question, name in ((q, case.name) for q in release.questions for case in q.cases):
-            truth, across = plainly.get(name), seen.get(name, CaseOutcome(False))
-            if outcome.fatal and outcome.fatal.case == name:
-                findings.append(Finding(name, f"It {EXPLANATIONS[outcome.fatal.cause]}."))
-            elif truth and not truth.passed:
-                lacks = truth.lacks_a_name and not errors
-                message = truth.message + errors
-                findings.append(Finding(name, message, "for a name" if lacks else "plainly"))
-            elif not truth or name not in lost:
+
+def _explained(
+    release: ProvedRelease,
+    plainly: ReplayOutcome,
+    seen: Mapping[str, CaseOutcome],
+    lost: Mapping[str, str],
+) -> list[Finding]:
+    """Tell the master's faults from the boundary's, by a plain run of the finished tests."""
+    steps, findings = steps_of(release, solved_submission(release)), []
+    questions = {case.name: question for question in release.questions for case in question.cases}
+    for position, cases in plainly.cases.items():
+        raised = {
+            _cell_id(release, steps[e.step]): e.message
+            for e in plainly.errors[::-1]
+            if e.step < position
+        }
+        for name, truth in cases.items():
+            question, across = questions[name], seen.get(name, CaseOutcome(False))
+            if not truth.passed and truth.lacks_a_name and not raised:
+                findings.append(Finding(name, truth.message, "for a name"))
+            elif not truth.passed:
+                findings.append(Finding(name, truth.message, raised=raised))
+            elif name not in lost:
                 continue
             elif across.passed or set(question.by_hand) & set(across.barred):
-                findings.append(Finding(name, lost[name] + errors))
+                findings.append(Finding(name, lost[name], raised=raised))
             elif question.in_process:
                 findings.append(Finding(name, across.message or lost[name], "alone"))
             else:
                 findings.append(Finding(name, lost[name], "across the boundary", across.imitated))
-        return findings
+    return findings
+
+
+def _cell_id(release: ProvedRelease, step: Step) -> str:
+    return (
+        release.cells[step.slot].handout.id
+        if isinstance(step, Run) and step.slot is not None
+        else ""
+    )
 
 
 def _passed(plain: PlainRun, case: str) -> bool:

@@ -158,6 +158,8 @@ LOOK_SECONDS = 0.03
 class StartWorker(Struct, tag=True):
     # A worker "for the set-up" is given supplied cells alone, and may become the snapshot.
     kind: Literal["fresh", "for the set-up", "from the snapshot"]
+    # Note the most memory and disk that it uses.
+    measured: bool = False
 
 
 class AskAboutSnapshot(Struct, tag=True):
@@ -180,3 +182,5 @@ class WorkerEnd(Struct):
     progress: int
     # A key of EXIT_CODES, "killed" from outside the grader, "host disk full", or nothing.
     cause: str
+    # If it was measured: the least value of each limit that it would have kept within.
+    needs_mb: dict[str, int] = {}
