@@ -8,13 +8,17 @@ from pathlib import Path
 
 from pengrade.errors import PengradeError
 from pengrade.release.convert.nbgrader.master import convert_nbgrader
+from pengrade.release.convert.old_otter.master import convert_old_otter
 from pengrade.release.convert.parts import Converted, Source, read_source
 from pengrade.release.convert.writing import master_bytes, write_new
 from pengrade.release.master.formats import Format
 from pengrade.system.files import files_in
 
 # Each raises a PengradeError for a notebook that it cannot convert.
-_CONVERTERS: dict[Format, Callable[[Source], Converted]] = {"nbgrader": convert_nbgrader}
+_CONVERTERS: dict[Format, Callable[[Source], Converted]] = {
+    "nbgrader": convert_nbgrader,
+    "old otter": convert_old_otter,
+}
 
 
 @dataclass(frozen=True)
