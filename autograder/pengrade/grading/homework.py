@@ -8,6 +8,7 @@ Here q1 has the block (1, 2), the slots (1,) and the answer names {mean}. `n` is
 """
 
 import builtins
+import re
 from collections import defaultdict
 
 from msgspec.structs import asdict
@@ -20,6 +21,11 @@ from pengrade.records import MasterCell, Question, Release, StockRelease, handou
 
 BUILTINS = frozenset(vars(builtins))
 PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
+
+# Before version 4, Otter kept a question's settings in its prompt, and spaced its comments out.
+_OLD_OTTERS_TRACES = re.compile(
+    r"<!--\nBEGIN QUESTION\n[^<>]*-->\n?|(?<=<!-- END QUESTION -->\n\n)\n+"
+)
 
 
 class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
@@ -164,4 +170,6 @@ def _is_answer_code(cell: MasterCell) -> bool:
 
 
 def normalised(source: str) -> str:
+    if "<!--" in source:
+        source = _OLD_OTTERS_TRACES.sub("", source)
     return "\n".join(line.rstrip() for line in source.strip().splitlines())

@@ -74,7 +74,7 @@ HANDED_IN = (
     )
     + code("print(100)")
     + prose("The range is the same.")
-    + prose("<!-- END QUESTION -->\n\n## For practice")
+    + prose("<!-- END QUESTION -->\n\n\n\n## For practice")
     + code("spare = ...")
 )
 
@@ -124,7 +124,7 @@ def test_an_old_master_releases_with_its_points_files_and_secrets(imported, warm
         ("q4", "answered"),
     ]
     assert result.written[0].text == "It shifts every point alike."
-    assert "The range is the same." in result.written[1].text
+    assert result.written[1].text == "print(100)\n\nThe range is the same."
 
 
 FIRST = asks("q1") + code(MEAN) + code("# TEST\nmean([1, 3]) == 2")
