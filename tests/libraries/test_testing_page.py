@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,7 @@ class Page:
         for name, lines in re.findall(r"(?m)^\| `(\w+\.csv)` \|.*\| (.*) \|$", text):
             page.files[name] = lines.replace("`", "").replace("<br>", "\n")
         tokens = MarkdownIt().parse(text)
-        for token, following in zip(tokens, tokens[1:], strict=False):
+        for token, following in pairwise(tokens):
             if token.type == "heading_open":
                 heading = re.sub(r"\W", "_", following.content.lower())
             elif token.type in ("fence", "code_block"):
