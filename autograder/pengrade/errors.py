@@ -9,6 +9,10 @@ class BusyError(PengradeError):
     """Nothing is wrong with what was asked, and it may work later."""
 
 
+class UnsettledError(PengradeError):
+    """Some work waits for a person, who may choose to go on without settling it."""
+
+
 class UngradableError(PengradeError):
     """One submission cannot be graded. It gets a row with this cause, and the batch goes on."""
 

@@ -218,6 +218,11 @@ class Handin(Record, frozen=True):
     serial: int = 0
 
     @property
+    def is_receipt(self) -> bool:
+        """It came by the course site: its student and time are sure, and `serial` is its id."""
+        return self.lms == "site"
+
+    @property
     def identity(self) -> str:
         """Hand-ins with the same students, or else the same file name, are attempts at one."""
         keys = sorted(student.key for student in self.students if student.key)

@@ -11,7 +11,13 @@ import pytest
 from pengrade.classroom.site import receipts
 from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.coursework import Coursework
-from pengrade.classroom.site.handing_in import FREE_WRONG_FILES, RefusedError, UsedUpError, hand_in
+from pengrade.classroom.site.handing_in import (
+    FREE_WRONG_FILES,
+    RefusedError,
+    UsedUpError,
+    hand_in,
+    why_shut,
+)
 from pengrade.classroom.site.publishing import publish
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.records import Result
@@ -99,7 +105,7 @@ def test_parallel_requests_cannot_pass_the_limit(site):
 
 def test_a_publication_after_the_page_was_read_still_ends_the_hand_ins(released):
     work = work_at(released, datetime.now(UTC))
-    assert work.window.takes_work
+    assert not why_shut(work)
     publish(released.store, "hw1", "results", "lead")
     with pytest.raises(RefusedError, match="published"):
         hand_in(work, "", BODY)

@@ -246,6 +246,7 @@ def test_a_dropped_download_is_graded_or_refused_with_its_cause_and_then_deleted
     assert set(site.glob("downloads/*/*")) == {site / later, site / arriving}
     done, refused = (each.outcome for each in tasks.latest(course.store, "hw1"))
     assert refused.status == "refused" and "no column of ids" in refused.words
+    assert "hw1: graded 2 of 2" in done.words and "pengrade review" not in done.words
     assert done.status == "done" and course.scores() == {"s1": 1, "s2": 2}
 
 

@@ -247,9 +247,7 @@ def test_a_download_is_left_for_the_grader_and_what_moved_links_to_the_student(s
     site.hand_in(1, 2)
     assert "1 graded so far" in words(client.get(address))
     changes = ((site.standing(1, 2).entry.handin.file, "vote", 1.0, 2.0),)
-    said = "Graded.\n\nScores    /a/final_grades.csv\nNext      pengrade review /a"
-    tasks.finish(site.store, dropped.id, tasks.Outcome("done", said, changes))
+    tasks.finish(site.store, dropped.id, tasks.Outcome("done", "Graded.", changes))
     for response in (client.get(address), client.get(f"{address}/{dropped.id}")):
         assert "Student 002 Vote 1 2" in words(response)
         assert f'{HW}/students/{number_of(site, 2)}"' in response.text
-        assert "pengrade review" not in response.text

@@ -6,8 +6,9 @@ import pytest
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.site.accounts import accounts
+from pengrade.classroom.site.coursework import Coursework
+from pengrade.classroom.site.handing_in import why_shut
 from pengrade.classroom.site.publishing import publish
-from pengrade.classroom.site.window import window
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.errors import PengradeError
 from tests.helpers.terms import LATE, Term, due
@@ -17,7 +18,7 @@ def window_of(site, who, at):
     course = read_course(site.folder)
     with Gradebook.open(site.grades(1)) as book:
         student = accounts(course)[f"student:{who}"]
-        return window(site.store, course, course.homeworks["hw1"], book, student, at)
+        return Coursework(site.store, course, course.homeworks["hw1"], book, student, at)
 
 
 def test_a_homework_takes_work_from_its_opening_to_the_end_of_its_last_minute(site):
@@ -25,7 +26,7 @@ def test_a_homework_takes_work_from_its_opening_to_the_end_of_its_last_minute(si
     opens, closes = due(0) + timedelta(minutes=1), due(1) + timedelta(days=1, minutes=1)
     second = timedelta(seconds=1)
     moments = (opens - second, opens, closes - second, closes)
-    assert [window_of(site, "s1", at).takes_work for at in moments] == [False, True, True, False]
+    assert [not why_shut(window_of(site, "s1", at)) for at in moments] == [False, True, True, False]
 
 
 def test_an_extension_keeps_it_open_and_unpublished_for_that_student_alone(site):
@@ -36,7 +37,7 @@ def test_an_extension_keeps_it_open_and_unpublished_for_that_student_alone(site)
         window_of(site, who, due(1) + timedelta(days=days))
         for who, days in [("s1", 2), ("s2", 2), ("s1", 3)]
     ]
-    assert [(each.takes_work, each.published) for each in seen] == [
+    assert [(not why_shut(each), each.published) for each in seen] == [
         (True, ""),
         (False, "results"),
         (False, "results"),

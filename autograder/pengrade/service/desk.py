@@ -58,20 +58,11 @@ class Desk:
         )
 
     @property
-    def counts_outdated_work(self) -> bool:
-        """As it does when a TA has picked an attempt from before the release changed."""
-        return self._finds(
-            "SELECT 1 FROM students JOIN submissions ON submissions.id = counted"
-            " JOIN code ON code.submission = counted WHERE release_digest != ?",
-            self._digest,
-        )
-
-    @property
     def holds_faults(self) -> bool:
         query = (
             "SELECT 1 FROM submissions WHERE NOT graded AND json_extract(summary, '$.status') = ?"
         )
-        return self._finds(query, "fault")
+        return bool(self.book.database.run(f"{query} LIMIT 1", "fault"))
 
     def follow_course(self, homework: Homework) -> None:
         self.homework = homework
@@ -94,10 +85,6 @@ class Desk:
                 self._feed.forget(job.key)
         self.has_new_work = True
         return self._feed.attempt_in(receipt.handin.file)
-
-    def _finds(self, query: str, value: str) -> bool:
-        database = self.book.database
-        return database.kept(query, lambda: bool(database.run(f"{query} LIMIT 1", value)), "work")
 
     def _adopt_release(self) -> None:
         """Without the lock if it can be, so that receipts do not wait for a `pengrade grade`."""

@@ -22,6 +22,7 @@ from pengrade.service.desk import Desk
 from pengrade.service.graders import MOST_WARM, Backend, Graders
 from pengrade.service.post import Chore, Post
 from pengrade.service.turns import Turns
+from pengrade.system import advice
 
 _POLL_SECONDS = 0.03
 _LOOK_SECONDS = 0.5
@@ -33,7 +34,9 @@ class Service:
         self._folder, self._store = folder, open_store(folder)
         self._graders, self._turns = Graders(backend.open), Turns(backend.jobs)
         self._chores = Chores(backend, self._store.path.parent)
-        self._threads = ThreadPoolExecutor(self._turns.most + 1)
+        self._threads = ThreadPoolExecutor(
+            self._turns.most + 1, initializer=advice.place.set, initargs=("site",)
+        )
         self._homeworks: list[Homework] = []
         self._posts: dict[str, Post] = {}
         # Each with what to do when it ends.
@@ -42,7 +45,7 @@ class Service:
 
     def run(self, stop: threading.Event) -> None:
         looked, quiet = -math.inf, self._chores.quiet
-        with closing(self._store), closing(self._graders), self._threads:
+        with closing(self._store), closing(self._graders), self._threads, advice.read_on("site"):
             while not stop.is_set():
                 # The store may be out of reach for a while, as on a full disk.
                 with suppress(PengradeError):

@@ -65,7 +65,8 @@ class Post:
             return None
         if task:
             return Chore("class", desk, partial(chores.carry_out, desk, task.order), task)
-        if not self._is_regraded or desk.counts_outdated_work:
+        # A TA may have picked an attempt from before the release changed.
+        if not self._is_regraded or desk.book.outdated_count:
             return Chore("class", desk, partial(chores.carry_out, desk, tasks.Order()))
         if keep_warm and not self._is_warm:
             self._is_warm = True

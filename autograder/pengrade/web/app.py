@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from flask import Flask, Response, g
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import IntegerConverter, Map
 
 from pengrade.classroom.feedback import text
 from pengrade.classroom.gradebook.book import Gradebook
@@ -16,6 +17,7 @@ from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
 from pengrade.points import points_text
 from pengrade.records import handout_cells
+from pengrade.system import advice
 from pengrade.system.terminal import counted
 from pengrade.web import (
     class_view,
@@ -33,8 +35,7 @@ from pengrade.web import (
 )
 from pengrade.web.groups import answer_groups
 from pengrade.web.guard import guard
-from pengrade.web.visit import close_opened, titled
-from pengrade.web.wording import worded
+from pengrade.web.visit import close_opened, opened, titled
 
 REVIEW_VIEWS = (
     *(class_view, todo_view, student_view, decision_view, download_view, copies_view),
@@ -42,9 +43,16 @@ REVIEW_VIEWS = (
 )
 
 
+class _IdConverter(IntegerConverter):
+    """Every number in an address is an id or a place, and SQLite refuses a huge one."""
+
+    def __init__(self, url_map: Map) -> None:
+        super().__init__(url_map, max=2**31 - 1)
+
+
 def create_app(grades: Path, token: str) -> Flask:
     """The review pages of one gradebook, for whoever has the token."""
-    app = bare_app()
+    app = bare_app("page")
     app.before_request(lambda: setattr(g, "grades", grades))
     guard(app, token)
     for view in REVIEW_VIEWS:
@@ -52,17 +60,18 @@ def create_app(grades: Path, token: str) -> Flask:
     return app
 
 
-def bare_app() -> Flask:
+def bare_app(place: advice.Place) -> Flask:
     # The Windows registry can call scripts text/plain, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
+    app.url_map.converters["int"] = _IdConverter
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(text=text, markup=markup, work=work, told_kinds=TOLD_TO_STUDENTS)
+    app.jinja_env.globals["GRADE_AGAIN"] = advice.GRADE_AGAIN
     app.jinja_env.filters.update(
         points=points_text,
         counted=counted,
         titled=titled,
-        worded=worded,
         decision_text=decision_text,
         bearing=bearing,
         ids_text=search.ids_text,
@@ -70,6 +79,7 @@ def bare_app() -> Flask:
     )
     # By gradebook.
     app.extensions["readers"] = {}
+    app.before_request(lambda: opened(advice.read_on(place)))
     app.teardown_request(close_opened)
     app.register_error_handler(PengradeError, _explain)
     app.register_error_handler(HTTPException, _explain)

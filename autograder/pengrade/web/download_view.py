@@ -18,17 +18,15 @@ from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.classroom.standing.course_place import named_policy
 from pengrade.classroom.standing.last_good import problems
 from pengrade.classroom.standing.totals import Standing
-from pengrade.errors import PengradeError
+from pengrade.errors import PengradeError, UnsettledError
 from pengrade.records import Record
 from pengrade.web.overview import marking_left
 from pengrade.web.todo_view import read_queue
 from pengrade.web.visit import Words, gradebook, page, sent
-from pengrade.web.wording import worded
 
 routes = Blueprint("download", __name__, url_prefix="/download")
 
 _SHEETS = "given-sheet"
-_GO_ON = "--allow-unmarked"
 _ROSTER_ADVICE = (
     "--roster is an option of `pengrade grade` and `pengrade export`. The roster is remembered, "
     "so after either has been given it, you can download here."
@@ -94,11 +92,8 @@ def exported(export: Callable[[ExportOptions], str], options: ExportOptions) -> 
     try:
         words = export(options)
     except PengradeError as error:
-        # Such a refusal has a line of advice for the command line.
-        lines = str(error).splitlines()
-        waiting = [line for line in lines if _GO_ON not in line]
-        refusal = _for_the_page("\n".join(waiting), folder)
-        return {"words": refusal, "files": [], "can_go_on": waiting != lines}
+        refusal = _for_the_page(str(error), folder)
+        return {"words": refusal, "files": [], "can_go_on": isinstance(error, UnsettledError)}
     files = [
         {"name": path.name, "content": base64.b64encode(path.read_bytes()).decode()}
         for path in filter(None, (options.output, options.feedback))
@@ -124,5 +119,5 @@ def _usual_format(book: Gradebook, rows: Sequence[Standing]) -> tuple[str, str |
 
 
 def _for_the_page(words: str, folder: Path) -> str:
-    words = worded(re.sub(f"{re.escape(f'{folder}{os.sep}')}({_SHEETS}.)?", "", words))
+    words = re.sub(f"{re.escape(f'{folder}{os.sep}')}({_SHEETS}.)?", "", words)
     return f"{words}\n\n{_ROSTER_ADVICE}" if "--roster" in words else words

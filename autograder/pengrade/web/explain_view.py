@@ -8,17 +8,15 @@ from msgspec.structs import replace
 
 from pengrade.classroom.feedback.explanation import explanation_text
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.entries import Entry
 from pengrade.errors import PengradeError
 from pengrade.records import Job, Release
 from pengrade.release_files import load_release, release_digest
 from pengrade.service.graders import Backend
-from pengrade.web.visit import gradebook, page
-from pengrade.web.wording import worded
+from pengrade.system.advice import GRADE_AGAIN
+from pengrade.web.visit import attempt, gradebook, page
 
 routes = Blueprint("explain", __name__, url_prefix="/attempts/<int:number>/explain")
 
-_GRADE_AGAIN = "Run `pengrade grade` on this gradebook again, and then reload this page."
 # One at a time, so that the server's other threads stay free for marking.
 _grading = threading.Lock()
 
@@ -26,18 +24,18 @@ _grading = threading.Lock()
 @routes.get("")
 def show(number: int) -> bytes:
     """The page comes at once, and then asks for the grading with its key."""
-    return page("explain.html", entry=_attempt(number), only=_question())
+    return page("explain.html", entry=attempt(number), only=_question())
 
 
 @routes.post("")
 def run(number: int) -> dict[str, str]:
     book, only = gradebook(), _question()
-    submission = book.submission(_attempt(number).id)
+    submission = book.submission(attempt(number).id)
     means = _means(book) if submission else None
     if submission is None or means is None:
         raise PengradeError(
             "The gradebook has no copy of this work to run: an older pengrade stored it, or its "
-            f"file could not be read. {worded(_GRADE_AGAIN)}"
+            f"file could not be read. {GRADE_AGAIN}, and then reload this page."
         )
     if not _grading.acquire(blocking=False):
         abort(429, "Another explanation is being made.")
@@ -61,12 +59,6 @@ def _means(book: Gradebook) -> tuple[Path, Backend] | None:
     return (Path(last.release), Backend(1, last.container)) if last else None
 
 
-def _attempt(number: int) -> Entry:
-    if number >= 2**31 or not (entry := gradebook().entry(number)):
-        abort(404, "There is no such attempt.")
-    return entry
-
-
 def _question() -> str:
     name = request.args.get("question", "")
     if name and all(name != each.name for each in gradebook().release.autograded):
@@ -75,7 +67,7 @@ def _question() -> str:
 
 
 def _release(book: Gradebook, path: Path) -> Release:
-    advice = worded(_GRADE_AGAIN)
+    advice = f"{GRADE_AGAIN}, and then reload this page."
     if not path.exists():
         raise PengradeError(f"The release is no longer at {path}. Put it back, or: {advice}")
     release = load_release(path)

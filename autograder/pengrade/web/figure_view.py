@@ -6,7 +6,7 @@ from importlib.resources import files
 from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from pengrade.web.saved_notebook import SavedNotebook
-from pengrade.web.visit import entry_id, gradebook
+from pengrade.web.visit import attempt, gradebook
 
 routes = Blueprint("figures", __name__, url_prefix="/figures")
 
@@ -28,7 +28,7 @@ def plotly_js() -> Response:
 
 @routes.get("/<int:number>/<int:cell>/<int:output>")
 def figure(number: int, cell: int, output: int) -> Response:
-    outputs = SavedNotebook(gradebook().notebook(entry_id(number))).outputs(cell)
+    outputs = SavedNotebook(gradebook().notebook(attempt(number).id)).outputs(cell)
     if output >= len(outputs) or outputs[output].kind != "figure":
         abort(404, "There is no such figure.")
     return Response(json.dumps(outputs[output].content), mimetype="application/json")

@@ -11,9 +11,9 @@ from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
 from pengrade.web import choices, matches
 from pengrade.web.decision_view import owner_of
-from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.todo import Queue
 from pengrade.web.visit import gradebook, page
+from pengrade.web.work import shown_work
 
 routes = Blueprint("student", __name__)
 
@@ -44,10 +44,7 @@ def show(number: int) -> bytes:
             queue=Queue([row], clock, has_roster=book.has_roster),
             has_policy=bool(clock.penalises or clock.problem),
             attempts=attempts,
-            entry=entry,
-            result=entry and book.result(entry.id),
-            notebook=entry and SavedNotebook(book.notebook(entry.id)),
-            submission=entry and book.submission(entry.id),
+            **shown_work(book, entry),
             history=sorted([*arrivals, *history], key=lambda event: event[0])[-_MOST_LISTED:],
             reasons={"zero": choices.ZERO_REASON, "excuse": choices.EXCUSE_REASON},
         )
@@ -55,7 +52,7 @@ def show(number: int) -> bytes:
 
 @routes.get("/attempts/<int:number>")
 def of_attempt(number: int) -> Redirect:
-    if number >= 2**31 or not (student := owner_of(gradebook(), number)):
+    if not (student := owner_of(gradebook(), number)):
         abort(404, "There is no such attempt.")
     return redirect(url_for("student.show", number=student, attempt=number))
 
@@ -85,6 +82,6 @@ def candidates(number: int) -> bytes:
 
 
 def _standing(number: int) -> Standing:
-    if not 0 < number < 2**31 or not (row := standing_of(gradebook(), number)):
+    if not number or not (row := standing_of(gradebook(), number)):
         abort(404, "There is no such student. Their work may have been matched to another.")
     return row

@@ -16,9 +16,9 @@ from pengrade.errors import PengradeError
 from pengrade.records import Record
 from pengrade.web import choices, matches
 from pengrade.web.decision_view import refresh_files
-from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.todo import Item, Queue, work_of
 from pengrade.web.visit import Words, gradebook, marker, page, sent
+from pengrade.web.work import shown_work
 
 routes = Blueprint("todo", __name__)
 
@@ -74,9 +74,7 @@ def show() -> bytes:
             reach={kind: len(items) for kind, items in choices.whole_group(group).items()},
             candidates=matches.candidates(book, queue.rows, row) if offers_match else None,
             attempts=book.attempts(row.member.id) if item.concern == "attempts" else [],
-            result=row.entry and book.result(row.entry.id),
-            notebook=row.entry and SavedNotebook(book.notebook(row.entry.id)),
-            submission=row.entry and book.submission(row.entry.id),
+            **shown_work(book, row.entry),
         )
 
 

@@ -9,6 +9,7 @@ import msgspec
 from flask import abort, g, render_template, request
 
 from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.entries import Entry
 from pengrade.errors import PengradeError
 from pengrade.notebooks.titles import question_titles
 from pengrade.records import Question
@@ -66,10 +67,8 @@ def sent(shape: type[Sent]) -> Sent:
         raise PengradeError(f"That could not be saved: {error}.") from error
 
 
-def entry_id(number: int) -> int:
-    if number >= 2**31 or not gradebook().entry(number):
-        abort(404, "There is no such submission.")
-    return number
+def attempt(number: int) -> Entry:
+    return gradebook().entry(number) or abort(404, "There is no such attempt.")
 
 
 def titled(question: Question | str) -> str:

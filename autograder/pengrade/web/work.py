@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from pengrade.classroom.gradebook.book import Gradebook
+from pengrade.classroom.gradebook.entries import Entry
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.cells import align
 from pengrade.records import Cell, Release, WrittenAnswer, handout_cells
@@ -23,6 +25,16 @@ class OwnFile(NamedTuple):
     # Its text, to show as a cell is shown. None if it is not text.
     cell: Cell | None
     clipped: bool
+
+
+def shown_work(book: Gradebook, entry: Entry | None) -> dict[str, Any]:
+    """What a template needs to show an attempt. Each is None if there is none."""
+    return {
+        "entry": entry,
+        "result": entry and book.result(entry.id),
+        "notebook": entry and SavedNotebook(book.notebook(entry.id)),
+        "submission": entry and book.submission(entry.id),
+    }
 
 
 def answer_cells(

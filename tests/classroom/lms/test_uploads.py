@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from pengrade.classroom.lms.feedback_zip import write_feedback_zip
-from pengrade.classroom.lms.grades import Grade
+from pengrade.classroom.lms.grades import Grade, Target
 from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
@@ -36,7 +36,7 @@ def export(tmp_path):
             for each, total in zip(roster.people, totals, strict=False)
             for out in [total == "excused"]
         ]
-        upload = lms.upload(grades, homework, possible, roster, assignment)
+        upload = lms.upload(grades, Target(homework, possible, assignment), roster)
         lms.write(upload, tmp_path / "upload.csv")
         with (tmp_path / "upload.csv").open(encoding="utf-8", newline="") as file:
             return upload, list(csv.reader(file))
@@ -66,9 +66,8 @@ def test_scores_are_scaled_to_the_lms_and_out_of_agrees(export, to):
     lms, roster = LMS_BY_NAME[to], roster_of(SHEETS[to])
     upload, rows = export(to, SHEETS[to], 45, possible=70)
     assert any("4.5" in row for row in rows)
-    assert upload.out_of == lms.out_of(roster, "hw", 70) == 7
-    assert lms.out_of(roster, "hw", 7) is None
-    assert lms.out_of(None, "hw", 70) is None
+    assert upload.out_of == lms.out_of(roster, Target("hw", 70)) == 7
+    assert lms.out_of(roster, Target("hw", 7)) is None
 
 
 @pytest.mark.parametrize("to", ["moodle", "blackboard", "brightspace"])
@@ -123,7 +122,7 @@ def test_blackboard_never_makes_a_new_column_or_fills_one_that_is_not_in_points(
     percentages = GRADE_CENTER.replace("7 Score", "7 Percentage")
     with pytest.raises(PengradeError, match="Primary Display"):
         export("blackboard", percentages, 3)
-    assert LMS_BY_NAME["blackboard"].out_of(roster_of(percentages), "hw", 70) is None
+    assert LMS_BY_NAME["blackboard"].out_of(roster_of(percentages), Target("hw", 70)) is None
 
 
 def test_a_translated_grade_center(export):

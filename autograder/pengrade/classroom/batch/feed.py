@@ -92,7 +92,7 @@ class Feed:
                 job = Job(
                     str(next(self._keys)),
                     work.content.submission,
-                    public_first=work.handin.lms == "site",
+                    public_first=work.handin.is_receipt,
                     journal=self._journal(work),
                 )
                 self._in_flight[job.key] = work, work.content

@@ -112,9 +112,7 @@ def run_batch(
         note_download(book.database, dates, feed.fresh)
         note_times(book.register, just_given=bool(class_list), met=feed.met, fresh=feed.fresh)
         moves = moves_since(book.runs.scores_before or {}, book)
-        if feed.stored or moves or gone:
-            write_moves(moves, grades)
-        refresh_outputs(book)
+        _write_outputs(book, moves, has_changed=bool(feed.stored or gone))
         book.runs.finish()
         rows = standings(book)
         counting = {row.entry.id for row in rows if row.entry}
@@ -154,9 +152,7 @@ def regrade_stored(
         _grade(feed, work, open_grader)
         # Work that came in meanwhile has not moved.
         moves = [each for each in moves_since(scores, book) if each.file in had]
-        if feed.stored or moves:
-            write_moves(moves, grades)
-        refresh_outputs(book)
+        _write_outputs(book, moves, has_changed=bool(feed.stored))
         if is_ours:
             book.runs.finish()
         return feed.stored or len(moves), moves
@@ -173,6 +169,13 @@ def refresh_outputs(book: Gradebook) -> None:
     with book.database.transaction():
         write_final_grades(book)
         pages.tidy_pages(book)
+
+
+def _write_outputs(book: Gradebook, moves: list[Move], *, has_changed: bool) -> None:
+    """A run that changed nothing leaves the last one's list of moves."""
+    if has_changed or moves:
+        write_moves(moves, book.folder)
+    refresh_outputs(book)
 
 
 def _check_folders(submissions: Path, grades: Path) -> None:

@@ -11,6 +11,7 @@ from pengrade.classroom.standing.concerns import to_do
 from pengrade.classroom.standing.sentences import NEWER_WORK, stale_lines
 from pengrade.classroom.standing.totals import one_for_each_attempt
 from pengrade.points import autograded_possible, points_text
+from pengrade.system.advice import Advice
 from pengrade.system.terminal import counted, listing
 
 
@@ -23,7 +24,7 @@ def summary_text(outcome: BatchReport) -> str:
         listing("Kept, but another attempt of the same student counts", outcome.superseded),
         listing("No longer on the roster", outcome.dropped),
         listing(NEWER_WORK, outcome.not_downloaded),
-        _where_to_look(outcome),
+        str(Advice(_where_to_look(outcome), site="")),
     ]
     return "\n\n".join(filter(None, sections))
 

@@ -12,7 +12,6 @@ from pengrade.classroom.standing.course_file import Homework
 from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.sentences import stale_lines
 from pengrade.classroom.standing.totals import standings
-from pengrade.errors import PengradeError
 from pengrade.system.terminal import listing
 
 _LEAVE_NO_SCORE = ("fault", "ungradable", "attempts")
@@ -20,9 +19,7 @@ _LEAVE_NO_SCORE = ("fault", "ungradable", "attempts")
 
 def cautions(homework: Homework, book: Gradebook, at: datetime) -> dict[str, str]:
     """By kind, what an instructor may go past. Raises PengradeError where export would."""
-    clock = LateClock.of(book)
-    if clock.problem:
-        raise PengradeError(clock.problem)
+    clock = LateClock.sound(book)
     rows = standings(book, clock=clock)
     check_ready(book, rows, clock, allow_unmarked=True)
     due, closes = clock.usual_deadline, homework.closes

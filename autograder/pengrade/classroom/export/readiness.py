@@ -16,24 +16,29 @@ from pengrade.classroom.standing.lateness import NO_TIME, LateClock
 from pengrade.classroom.standing.sentences import stale_lines
 from pengrade.classroom.standing.times_file import keys_of
 from pengrade.classroom.standing.totals import Standing, one_for_each_attempt
-from pengrade.errors import PengradeError
+from pengrade.errors import PengradeError, UnsettledError
+from pengrade.system.advice import A_ROSTER, AS_ROSTER, GRADE_AGAIN, IN_REVIEW, Advice
 from pengrade.system.terminal import counted, listing
 
 
 def check_graded(book: Gradebook) -> None:
     if book.runs.unfinished:
-        raise PengradeError(
+        running = Advice(
             f"`pengrade grade` is still running on {book.folder}, or was stopped. "
-            "Let it finish, or run it again, and then export."
+            "Let it finish, or run it again",
+            site="The class is still being graded, or that was stopped. "
+            "Let it finish, or grade it again",
         )
+        raise PengradeError(f"{running}, and then export.")
     if (place := place_of(book)) and store_path(folder := place.course.path.parent).exists():
         with closing(open_store(folder)) as store:
             count = len(receipts.outstanding(store, place.name, book))
             count += sum(bool(each.order.download) for each in tasks.waiting(store, place.name))
         if count:
+            wait = Advice("Let `pengrade serve` run until its", site="Wait until the")
             raise PengradeError(
                 f"The course site has yet to grade {counted(count, 'hand-in')} for {place.name}. "
-                "Let `pengrade serve` run until its queue is empty, and then export."
+                f"{wait} queue is empty, and then export."
             )
 
 
@@ -50,10 +55,10 @@ def check_ready(
     if outdated := list(dict.fromkeys(row.label for row in rows if row.outdated)):
         raise PengradeError(
             f"{listing('Graded with an earlier release or pengrade than the rest', outdated)}\n"
-            "Run `pengrade grade` on them again, or override their totals."
+            f"{GRADE_AGAIN}, or override their totals."
         )
     if not allow_unmarked:
-        _check_marked(rows, f"`pengrade review {book.folder}`")
+        _check_marked(book, rows)
     _check_lateness(book, rows, everyone or rows, clock)
 
 
@@ -63,7 +68,7 @@ def unmarked_lines(rows: Sequence[Standing]) -> list[str]:
     return [f"{name}: {counted(count, 'answer')}" for name, count in counts.items()]
 
 
-def _check_marked(rows: Sequence[Standing], review: str) -> None:
+def _check_marked(book: Gradebook, rows: Sequence[Standing]) -> None:
     """All at once, since one option lets them all through."""
     waiting = [
         held_listing(rows, "waiting for a person"),
@@ -71,11 +76,13 @@ def _check_marked(rows: Sequence[Standing], review: str) -> None:
         listing("Changed since it was marked or overridden", stale_lines(rows)),
     ]
     if any(waiting):
-        advice = (
-            f"Settle and mark them with {review}. Or add --allow-unmarked, which keeps provisional "
-            "scores and earlier marks, and counts unmarked answers as 0."
+        advice = Advice(
+            f"\nSettle and mark them with `pengrade review {book.folder}`. Or add "
+            "--allow-unmarked, which keeps provisional scores and earlier marks, and counts "
+            "unmarked answers as 0.",
+            page="",
         )
-        raise PengradeError("\n".join([*filter(None, waiting), advice]))
+        raise UnsettledError("\n".join(filter(None, waiting)) + str(advice))
 
 
 def _check_lateness(
@@ -97,8 +104,8 @@ def _check_lateness(
             f"In {policy.where}, set `times` to a CSV with an ID column and a Submitted at or Days "
             "late column. For Canvas's LATE flag you may set `flagged_days` instead. For Moodle, "
             "download the work and the grading worksheet together, and grade the work with the "
-            "worksheet as --roster: a time is not used if an earlier attempt has it, or if it is "
-            "after the download was made. Or say how late each was in `pengrade review`."
+            f"worksheet {AS_ROSTER}: a time is not used if an earlier attempt has it, or if it is "
+            f"after the download was made. Or say how late each was {IN_REVIEW}."
         )
     # A mistyped id would silently cost a student their extension.
     if policy.extensions and any(row.late.penalty for row in rows):
@@ -107,7 +114,7 @@ def _check_lateness(
         if strangers := [key for key in policy.extensions if id_key(key) not in known]:
             raise PengradeError(
                 f"{listing(f'Extensions for {policy.where} that match nobody', strangers)}\n"
-                "Correct or remove them, or give a --roster that lists them."
+                f"Correct or remove them, or give {A_ROSTER} that lists them."
             )
 
 

@@ -14,7 +14,7 @@ from pengrade.classroom.feedback.pages import PublishedPages, unpublished_page
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.listed_times import note_times, with_newer_work
 from pengrade.classroom.lms.feedback_zip import write_feedback_zip
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Grade, Target, Upload
 from pengrade.classroom.lms.people import Roster
 from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.classroom.roster.class_list import read_roster
@@ -33,6 +33,7 @@ from pengrade.classroom.standing.sentences import (
 )
 from pengrade.classroom.standing.totals import Standing, standings, total_possible
 from pengrade.errors import PengradeError
+from pengrade.system.advice import Advice
 from pengrade.system.files import replacing
 from pengrade.system.sheets import write_csv
 from pengrade.system.terminal import counted, listing
@@ -143,8 +144,8 @@ def _upload(
         return plain_upload(rows, release, has_roster=book.has_roster), grades
     # Those with neither work nor a decision have a list of their own.
     known = [grade for row, grade in pairs if row.entry or row.override]
-    lms, possible = LMS_BY_NAME[options.to], total_possible(release)
-    upload = lms.upload(known, release.name, possible, roster, options.assignment)
+    target = Target(release.name, total_possible(release), options.assignment)
+    upload = LMS_BY_NAME[options.to].upload(known, target, roster)
     if not upload.count:
         raise PengradeError(f"There is no score to upload.\n{listing('Left out', upload.left_out)}")
     return upload, grades
@@ -190,7 +191,8 @@ def _headline(upload: Upload, options: ExportOptions, pages: int) -> str:
         place = where(lms.feedback_goes_to if lms else "")
         lines.append(f"Wrote {counted(pages, 'feedback page')} to {options.feedback}.{place}")
         if not options.show_hidden:
-            lines.append("They leave out hidden tests, marks and totals until --show-hidden.")
+            until = Advice(" until --show-hidden", page="")
+            lines.append(f"They leave out hidden tests, marks and totals{until}.")
     return "\n".join(lines)
 
 
@@ -199,10 +201,9 @@ def _late_summary(rows: Sequence[Standing], clock: LateClock) -> str:
         late = (
             row for row in rows if row.late.charged_days or (row.entry and row.entry.handin.late)
         )
-        flagged = dict.fromkeys(row.label for row in late)
-        return listing(
-            "Flagged as late, but not penalised, as there is no --late policy", [*flagged]
-        )
+        flagged = list(dict.fromkeys(row.label for row in late))
+        policy = Advice("--late policy", page="late policy")
+        return listing(f"Flagged as late, but not penalised, as there is no {policy}", flagged)
     lines = named_lines(rows, _penalty_text)
     slipped = [f"{row.member.name}: {row.late.slip_days}" for row in rows if row.late.slip_days]
     where = clock.policy.where

@@ -19,8 +19,9 @@ from pengrade.classroom.standing.lateness import LateClock
 from pengrade.classroom.standing.policy import DEFAULT_FILE_NAME
 from pengrade.classroom.standing.sentences import decisions_text
 from pengrade.classroom.standing.totals import standings, total_possible
-from pengrade.errors import PengradeError
+from pengrade.errors import PengradeError, UnsettledError
 from pengrade.points import points_text
+from pengrade.system.advice import Advice
 from pengrade.system.files import replacing
 from pengrade.system.sheets import Cells, write_csv
 from pengrade.system.terminal import counted, listing
@@ -62,7 +63,7 @@ def _check_options(folder: Path, options: ExportOptions) -> None:
 
 
 def _read_all(course: Course, roster: CourseRoster | None, *, allow_unmarked: bool) -> list[Graded]:
-    found, refusals = [], []
+    found, refusals = [], {}
     for homework in course.homeworks.values():
         try:
             if roster:
@@ -71,14 +72,15 @@ def _read_all(course: Course, roster: CourseRoster | None, *, allow_unmarked: bo
                 if book:
                     found.append(_read(homework, book, roster, allow_unmarked=allow_unmarked))
         except PengradeError as error:
-            refusals.append(f"{homework.name}: {error}")
+            refusals[homework.name] = error
     if refusals:
-        raise PengradeError("\n\n".join(refusals))
+        may_go_on = any(isinstance(each, UnsettledError) for each in refusals.values())
+        words = "\n\n".join(f"{name}: {why}" for name, why in refusals.items())
+        raise (UnsettledError if may_go_on else PengradeError)(words)
     if not found:
-        raise PengradeError(
-            f"No homework that {course.path} lists is graded yet. Grade each into its own folder, "
-            f"with `pengrade grade dist/<hw> SUBMISSIONS -o {GRADES}/<hw>`."
-        )
+        command = f"`pengrade grade dist/<hw> SUBMISSIONS -o {GRADES}/<hw>`"
+        advice = Advice(f" Grade each into its own folder, with {command}.", site="")
+        raise PengradeError(f"No homework that {course.path} lists is graded yet.{advice}")
     return found
 
 
@@ -94,9 +96,7 @@ def _match_afresh(homework: Homework, roster: CourseRoster) -> None:
 def _read(
     homework: Homework, book: Gradebook, roster: CourseRoster | None, *, allow_unmarked: bool
 ) -> Graded:
-    clock = LateClock.of(book)
-    if clock.problem:
-        raise PengradeError(clock.problem)
+    clock = LateClock.sound(book)
     rows = standings(book, clock=clock)
     check_ready(book, rows, clock, allow_unmarked=allow_unmarked)
     known = identities(roster, book, [row.member for row in rows])
@@ -171,9 +171,10 @@ def _summary(
         yield listing(f"Work that matches nobody on {course.roster.name}", strays)
     if unfinished := listing("No total, for lack of a score", lines("open"), in_full=True):
         advice = "" if course.roster else f", or name a `roster` in {course.path.name}"
+        review = Advice(f"`pengrade review {GRADES}/<hw>`", site="that homework's pages")
         yield (
             f"{unfinished}\nThe status column says why. Match, score or excuse each in "
-            f"`pengrade review {GRADES}/<hw>`{advice}."
+            f"{review}{advice}."
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import filelock
@@ -107,6 +108,16 @@ class Gradebook:
     @property
     def has_roster(self) -> bool:
         return bool(self.database.run("SELECT 1 FROM students WHERE listed LIMIT 1"))
+
+    @property
+    def outdated_count(self) -> int:
+        """Of the attempts that count, and that could be graded again with today's release."""
+        query = (
+            "SELECT count(*) FROM submissions WHERE release_digest != ?"
+            " AND id IN (SELECT counted FROM students) AND id IN (SELECT submission FROM code)"
+        )
+        count = partial(self.database.run, query, self.release_digest)
+        return int(self.database.kept("outdated", count, "work", basis=self.release_digest)[0][0])
 
     def find(self, handin: Handin, digest: str | None = None) -> Entry | None:
         """The attempt that this hand-in is, if it has been here before, withdrawn or not.

@@ -59,7 +59,7 @@ def gap(one: Handin, other: Handin) -> float:
         if (start.tzinfo is None) == (end.tzinfo is None):
             return (end - start).total_seconds()
         # A receipt is in the course's zone, and so is a time that names none.
-        if "site" in (one.lms, other.lms):
+        if one.is_receipt or other.is_receipt:
             return (end.replace(tzinfo=None) - start.replace(tzinfo=None)).total_seconds()
     return other.serial - one.serial if one.lms == other.lms and one.serial and other.serial else 0
 
@@ -117,7 +117,7 @@ def _doubt(database: Database, present: list[Arrival]) -> Doubt:
     if by_hand and {*owners_of(database, last.id)} < {*owners_of(database, present[-2].id)}:
         return "alone"
     # A download may be any age, so it does not take a receipt's place unasked.
-    receipt = next((each for each in reversed(present) if each.handin.lms == "site"), last)
+    receipt = next((each for each in reversed(present) if each.handin.is_receipt), last)
     if last.handin.lms and receipt.digest != last.digest and not gap(receipt.handin, last.handin):
         return "tie"
     for other in reversed(present[:-1]):
@@ -139,7 +139,7 @@ def _points(database: Database, attempt: Arrival) -> float:
 
 
 def _was_turned_down(database: Database, attempt: Arrival) -> bool:
-    is_doubtful = attempt.handin.lms == "site" and not attempt.graded
+    is_doubtful = attempt.handin.is_receipt and not attempt.graded
     return is_doubtful and _summary(database, attempt).status == "ungradable"
 
 

@@ -97,8 +97,7 @@ def _listed(database: Database, given: Remembered) -> Iterator[tuple[int, list[A
     columns = given.roster.sheet.column("dayslate"), given.roster.time_column
     for person, student in given.ids.items() if columns != (None, None) else ():
         present = [each for each in arrivals(database, student) if not each.withdrawn]
-        # A receipt has its own time.
-        present = [each for each in present if each.handin.lms != "site"]
+        present = [each for each in present if not each.handin.is_receipt]
         own = [each for each in present if given.roster.lms and each.handin.lms == given.roster.lms]
         if not any(each.former for each in present):
             yield student, own or present, person.row.first_filled(*columns)

@@ -21,6 +21,7 @@ from pengrade.classroom.lms.registry import PLAIN_FOLDER, read_names, sources_fo
 from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Named, Reading
 from pengrade.errors import PengradeError, UngradableError
 from pengrade.records import Handin
+from pengrade.system.advice import Advice
 
 __all__ = ["Parcel", "open_submissions"]
 
@@ -33,6 +34,11 @@ _MOST_DOWNLOADS = 20
 _MOST_WRAPPERS = 4
 # More notebooks and zips than this are a class, and none is read to check.
 _MOST_OF_ONE_STUDENT = 5
+_SAY_KIND = Advice(
+    "add --from canvas for a download from Canvas, or --from folder if each file",
+    site="set “From” to Canvas for a download from Canvas, or to a plain folder if each file",
+)
+_UNSAY_KIND = Advice("leave out --from", site="leave “From” unset")
 
 
 @contextmanager
@@ -52,7 +58,7 @@ def open_submissions(
         if kind not in (None, PLAIN_FOLDER) and not any(each.handin.lms for each in parcels):
             raise PengradeError(
                 f"Nothing in {path} is named as {sources_for(kind)[0].title} names its downloads. "
-                "Give the download as it came, or leave out --from."
+                f"Give the download as it came, or {_UNSAY_KIND}."
             )
         yield each_attempt_once(parcels, homework)
 
@@ -91,10 +97,7 @@ class _Sorter:
         reading = self._read_names(level, work)
         named = reading.named
         if reading.doubt:
-            raise PengradeError(
-                f"{reading.doubt} Say which: add --from canvas for a download from Canvas, or "
-                "--from folder if each file is one student's."
-            )
+            raise PengradeError(f"{reading.doubt} Say which: {_SAY_KIND} is one student's.")
         unnamed = [node for node in work if node.name not in named and _is_container(node)]
         may_be_classes = set(map(id, unnamed)) if len(unnamed) <= _MOST_DOWNLOADS else set()
         # One folder or zip on its own may only be the wrapping around a plain class.

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from pengrade.classroom.lms.assignments import Assignment, find_assignment, unknown_assignment
 from pengrade.classroom.lms.directory import Directory
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Grade, Target, Upload
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError, UngradableError
 from pengrade.records import Handin, Student
+from pengrade.system.advice import AS_ROSTER
 from pengrade.system.sheets import Sheet, Verbatim, number, write_csv, write_tabbed
 
 # The stem is the assignment's title and the username. Either may hold underscores.
@@ -77,29 +78,21 @@ class Blackboard(Lms):
                 return found
         return []
 
-    def upload(
-        self,
-        grades: Sequence[Grade],
-        homework: str,
-        possible: float,
-        roster: Roster | None,
-        assignment: str | None,
-    ) -> Upload:
+    def upload(self, grades: Sequence[Grade], target: Target, roster: Roster | None) -> Upload:
         """The one assignment's column, for the students with a score."""
         if roster is None or roster.lms != self.name or not _assignments(roster):
             raise PengradeError(
                 "Blackboard takes grades under the heading that it gave the assignment. In the "
-                "Grade Center, choose Work Offline > Download, and give that file as --roster."
+                f"Grade Center, choose Work Offline > Download, and give that file {AS_ROSTER}."
             )
-        found, sheet = _assignment(roster, homework, possible, assignment), roster.sheet
+        found, sheet = _assignment(roster, target), roster.sheet
         upload = Upload(notes=[f"The column is Blackboard's {found.heading}."])
-        upload.scale(possible, found.points)
+        upload.scale(target.possible, found.points)
         who = list(range(_assignments(roster)[0].column))
         comments = _comment_columns(sheet, found)
         upload.rows = [[Verbatim(sheet.header[each]) for each in (*who, found.column, *comments)]]
-        by_person = upload.by_recipient(grades, lambda grade: grade.person)
-        for person in filter(by_person.__contains__, roster.people):
-            grade, cells = by_person[person], person.row.cells
+        for person, grade in upload.by_person(grades, roster).items():
+            cells = person.row.cells
             if grade.excused:
                 upload.leave_excusal(grade, "In the Grade Center, choose Exempt Grade for them.")
                 continue
@@ -113,8 +106,8 @@ class Blackboard(Lms):
     def write(self, upload: Upload, path: Path) -> None:
         (write_tabbed if ".xls" in path.name.lower() else write_csv)(path, upload.rows)
 
-    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
-        return _assignment(roster, homework, possible, None).points
+    def points(self, roster: Roster, target: Target) -> float | None:
+        return _assignment(roster, target).points
 
 
 def _read_name(name: str) -> re.Match[str] | None:
@@ -175,12 +168,12 @@ def _assignments(roster: Roster) -> list[Assignment]:
     return assignments
 
 
-def _assignment(roster: Roster, homework: str, possible: float, wanted: str | None) -> Assignment:
+def _assignment(roster: Roster, target: Target) -> Assignment:
     # Totals, which Blackboard works out itself, are worth "up to" their points.
     choices = [each for each in _assignments(roster) if ": up to " not in each.heading]
-    found = find_assignment(roster, choices, homework, possible, wanted)
+    found = find_assignment(roster, choices, target)
     if found is None:
-        raise unknown_assignment(roster, choices, homework)
+        raise unknown_assignment(roster, choices, target.homework)
     if shown := _NOT_IN_POINTS.search(found.heading.removeprefix(found.title)):
         raise PengradeError(
             f"Blackboard shows {found.title} as {shown[0]}, so it might misread points. Set that "

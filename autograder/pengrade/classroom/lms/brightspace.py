@@ -7,12 +7,13 @@ from datetime import datetime
 
 from pengrade.classroom.lms.assignments import Assignment, find_assignment
 from pengrade.classroom.lms.directory import Directory, name_key, name_words
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Grade, Target, Upload
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
 from pengrade.classroom.lms.times import months_named
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
+from pengrade.system.advice import AS_ROSTER, USE_ASSIGNMENT
 from pengrade.system.sheets import Sheet, Verbatim, number
 
 # As in `4711-88 - Student 007 - Sep 20, 2024 1035 PM`, with ` - hw.ipynb` after it for a file.
@@ -67,36 +68,28 @@ class Brightspace(Lms):
             return list(called) if len(called) == 1 else []
         return _by_id_and_name(student.name.removesuffix(_tag(student.id)), directory)
 
-    def upload(
-        self,
-        grades: Sequence[Grade],
-        homework: str,
-        possible: float,
-        roster: Roster | None,
-        assignment: str | None,
-    ) -> Upload:
+    def upload(self, grades: Sequence[Grade], target: Target, roster: Roster | None) -> Upload:
         """The one grade item's column, for the students with a score."""
         if roster is None or roster.lms != self.name or not (keys := _key_columns(roster.sheet)):
             raise PengradeError(
                 "Brightspace takes grades by Org Defined ID or username. In Grades, choose Export, "
-                "with both of those and the students' names, and give that file as --roster."
+                f"with both of those and the students' names, and give that file {AS_ROSTER}."
             )
         upload = Upload()
-        found = find_assignment(roster, _assignments(roster), homework, possible, assignment)
-        heading = found.heading if found else f"{assignment or homework} Points Grade"
+        found = find_assignment(roster, _assignments(roster), target)
+        heading = found.heading if found else f"{target.title} Points Grade"
         if found:
             upload.notes.append(f"The column is Brightspace's {found.title}.")
-            upload.scale(possible, found.points)
-        elif not assignment:
+            upload.scale(target.possible, found.points)
+        elif not target.assignment:
             upload.notes.append(
                 f"The column is headed {heading}. If Brightspace has no grade item called "
-                f"{homework}, it will offer to make one. To name another, use --assignment."
+                f"{target.homework}, it will offer to make one. To name another, {USE_ASSIGNMENT}."
             )
         upload.notes.append("Students see their grades as soon as you import them.")
         upload.rows = [[*keys.values(), Verbatim(heading), "End-of-Line Indicator"]]
-        by_person = upload.by_recipient(grades, lambda grade: grade.person)
-        for person in filter(by_person.__contains__, roster.people):
-            grade, score = by_person[person], upload.score(by_person[person])
+        for person, grade in upload.by_person(grades, roster).items():
+            score = upload.score(grade)
             if grade.excused:
                 upload.leave_excusal(grade, "On the grade item's page, choose Exempt for them.")
                 continue
@@ -109,8 +102,8 @@ class Brightspace(Lms):
             upload.count += 1
         return upload
 
-    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
-        found = find_assignment(roster, _assignments(roster), homework, possible, None)
+    def points(self, roster: Roster, target: Target) -> float | None:
+        found = find_assignment(roster, _assignments(roster), target)
         return found.points if found else None
 
     def feedback_name(self, grade: Grade) -> str:

@@ -9,12 +9,13 @@ from itertools import chain
 from pengrade.classroom.lms.assignments import Assignment, find_assignment
 from pengrade.classroom.lms.directory import Directory
 from pengrade.classroom.lms.feedback_notebook import notebook_showing
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Grade, Target, Upload
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError
 from pengrade.points import points_text
 from pengrade.records import Handin, Student
+from pengrade.system.advice import AS_ROSTER, USE_ASSIGNMENT
 from pengrade.system.sheets import Row, Sheet, folded, number
 from pengrade.system.terminal import listing
 from pengrade.system.zips import zip_bytes
@@ -102,31 +103,24 @@ class Canvas(Lms):
         named = directory.spelt_with(found[0][1]) if directory.roster.lms != self.name else ()
         return [] if named and found[0][0] not in named else directory.teams.around(*found[0])
 
-    def upload(
-        self,
-        grades: Sequence[Grade],
-        homework: str,
-        possible: float,
-        roster: Roster | None,
-        assignment: str | None,
-    ) -> Upload:
+    def upload(self, grades: Sequence[Grade], target: Target, roster: Roster | None) -> Upload:
         """Only a score or an excusal gets a row, as Canvas takes an empty cell to clear a grade."""
         upload = Upload()
         if roster and roster.lms == self.name:
-            found = find_assignment(roster, _assignments(roster), homework, possible, assignment)
+            found = find_assignment(roster, _assignments(roster), target)
             rows = _gradebook_rows(upload, grades, roster, found)
         else:
             found, rows = None, _download_rows(upload, grades)
         if found:
             upload.notes.append(f"The column is Canvas's {found.heading}.")
-            upload.scale(possible, found.points)
-        elif not assignment:
+            upload.scale(target.possible, found.points)
+        elif not target.assignment:
             upload.notes.append(
-                f"The column is headed {homework}. If Canvas has no assignment of that title, it "
-                "will ask which one is meant. To name it here, use --assignment."
+                f"The column is headed {target.homework}. If Canvas has no assignment of that "
+                f"title, it will ask which one is meant. To name it here, {USE_ASSIGNMENT}."
             )
-        upload.rows = [[*_STUDENT_HEADINGS, found.heading if found else assignment or homework]]
-        if (points := found.points if found else possible) is not None:
+        upload.rows = [[*_STUDENT_HEADINGS, found.heading if found else target.title]]
+        if (points := found.points if found else target.possible) is not None:
             upload.rows.append(["    Points Possible", "", "", "", "", points_text(points)])
         upload.rows += [
             [*who, _EXCUSED if each.excused else upload.score(each)] for who, each in rows
@@ -134,8 +128,8 @@ class Canvas(Lms):
         upload.count = len(rows)
         return upload
 
-    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
-        found = find_assignment(roster, _assignments(roster), homework, possible, None)
+    def points(self, roster: Roster, target: Target) -> float | None:
+        found = find_assignment(roster, _assignments(roster), target)
         return found.points if found else None
 
     def feedback_name(self, grade: Grade) -> str:
@@ -255,7 +249,7 @@ def _gradebook_rows(
     upload: Upload, grades: Sequence[Grade], roster: Roster, found: Assignment | None
 ) -> list[tuple[list[str], Grade]]:
     details = [roster.sheet.column(folded(heading)) for heading in _STUDENT_HEADINGS[2:]]
-    by_person = upload.by_recipient(grades, lambda grade: grade.person)
+    by_person = upload.by_person(grades, roster)
     rows = []
     if found and (
         excused := [
@@ -267,8 +261,7 @@ def _gradebook_rows(
     ):
         heading = "Excused in Canvas alone. A term's total knows only excusals made in review"
         upload.notes.append(listing(heading, excused))
-    for person in filter(by_person.__contains__, roster.people):
-        grade = by_person[person]
+    for person, grade in by_person.items():
         if found and person.row.text(found.column).upper() == _EXCUSED and not grade.excused:
             upload.left_out.append(f"{grade.label}: {person.name} is excused in Canvas.")
         else:
@@ -280,7 +273,7 @@ def _download_rows(upload: Upload, grades: Sequence[Grade]) -> list[tuple[list[s
     if not any(map(_user_id, grades)):
         raise PengradeError(
             "These submissions carry no Canvas ids. Export the gradebook from Canvas and give it "
-            "as --roster. After anonymous grading, download again once names are shown."
+            f"{AS_ROSTER}. After anonymous grading, download again once names are shown."
         )
     by_user = upload.by_recipient(grades, _user_id)
     return [([grade.student.name, user, "", "", ""], grade) for user, grade in by_user.items()]

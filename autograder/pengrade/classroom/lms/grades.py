@@ -4,9 +4,9 @@ import html
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from pengrade.classroom.lms.people import Person
+from pengrade.classroom.lms.people import Person, Roster
 from pengrade.points import points_text
 from pengrade.records import Handin, Student
 
@@ -35,6 +35,19 @@ class Grade:
     @property
     def no_score_line(self) -> str:
         return f"{self.label}: no score. {self.note}".strip()
+
+
+class Target(NamedTuple):
+    """The homework that an upload is for."""
+
+    homework: str
+    possible: float
+    # Its title in the LMS, if the user gave one.
+    assignment: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.assignment or self.homework
 
 
 def other_scale(ours: float, theirs: float | None) -> float | None:
@@ -70,6 +83,11 @@ class Upload:
                 labels = " and ".join(grade.label for grade in rivals)
                 self.left_out.append(f"{labels}: they belong to one student. Keep only one.")
         return {found: rivals[0] for found, rivals in claims.items() if len(rivals) == 1}
+
+    def by_person(self, grades: Iterable[Grade], roster: Roster) -> dict[Person, Grade]:
+        """As `by_recipient`, in the sheet's order."""
+        found = self.by_recipient(grades, lambda grade: grade.person)
+        return {person: found[person] for person in roster.people if person in found}
 
     def scale(self, ours: float, theirs: float | None) -> None:
         self.out_of = other_scale(ours, theirs)

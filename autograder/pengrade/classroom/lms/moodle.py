@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pengrade.classroom.lms.directory import Directory, name_key, name_words
-from pengrade.classroom.lms.grades import Grade, Upload
+from pengrade.classroom.lms.grades import Grade, Target, Upload
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.classroom.lms.source import Listing, Lms, Named, Reading
 from pengrade.errors import PengradeError
 from pengrade.records import Handin, Student
+from pengrade.system.advice import AS_ROSTER
 from pengrade.system.sheets import Row, Sheet, Verbatim, number
 
 _NAME = re.compile(
@@ -84,25 +85,18 @@ class Moodle(Lms):
                 return directory.teams_in(column).members(student.name)
         return [each for each in people if _is_folder_of(each, student.name, roster.sheet)]
 
-    def upload(
-        self,
-        grades: Sequence[Grade],
-        homework: str,
-        possible: float,
-        roster: Roster | None,
-        assignment: str | None,
-    ) -> Upload:
+    def upload(self, grades: Sequence[Grade], target: Target, roster: Roster | None) -> Upload:
         """The whole worksheet, so that no grade or comment is lost."""
         if roster is None or roster.lms != self.name:
             raise PengradeError(
                 "Moodle takes grades in its own worksheet. On the assignment's Submissions page, "
-                'choose "Download grading worksheet", and give that file as --roster.'
+                f'choose "Download grading worksheet", and give that file {AS_ROSTER}.'
             )
         upload = Upload(rows=[list(map(Verbatim, roster.sheet.header))])
         grade_column, maximum = _grade_column(roster)
         modified, comments = _feedback_columns(roster.sheet)
-        upload.scale(possible, maximum)
-        by_person = upload.by_recipient(grades, lambda grade: grade.person)
+        upload.scale(target.possible, maximum)
+        by_person = upload.by_person(grades, roster)
         for person in roster.people:
             cells = [_as_it_was(cell, at == comments) for at, cell in enumerate(person.row.cells)]
             upload.rows.append(cells)
@@ -126,7 +120,7 @@ class Moodle(Lms):
         )
         return upload
 
-    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
+    def points(self, roster: Roster, target: Target) -> float | None:
         return _grade_column(roster)[1]
 
     def feedback_name(self, grade: Grade) -> str:

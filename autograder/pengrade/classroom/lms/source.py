@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pengrade.classroom.lms.directory import Directory
-from pengrade.classroom.lms.grades import Grade, Upload, other_scale
+from pengrade.classroom.lms.grades import Grade, Target, Upload, other_scale
 from pengrade.classroom.lms.people import Columns, Person, Roster
 from pengrade.errors import PengradeError
 from pengrade.records import Handin
@@ -84,29 +84,20 @@ class Lms(Source):
     feedback_goes_to = ""
 
     @abstractmethod
-    def upload(
-        self,
-        grades: Sequence[Grade],
-        homework: str,
-        possible: float,
-        roster: Roster | None,
-        assignment: str | None,
-    ) -> Upload: ...
+    def upload(self, grades: Sequence[Grade], target: Target, roster: Roster | None) -> Upload: ...
 
     def write(self, upload: Upload, path: Path) -> None:
         write_csv(path, upload.rows)
 
-    def out_of(self, roster: Roster | None, homework: str, possible: float) -> float | None:
+    def out_of(self, roster: Roster, target: Target) -> float | None:
         """The points that its own sheet gives the homework, where they are not ours."""
-        if roster is None or roster.lms != self.name:
-            return None
         try:
-            return other_scale(possible, self.points(roster, homework, possible))
+            return other_scale(target.possible, self.points(roster, target))
         except PengradeError:
             return None
 
     @abstractmethod
-    def points(self, roster: Roster, homework: str, possible: float) -> float | None:
+    def points(self, roster: Roster, target: Target) -> float | None:
         """What its own sheet says that the homework is out of."""
 
     def feedback_name(self, grade: Grade) -> str:

@@ -10,8 +10,6 @@ from pengrade.classroom.lms.source import Source
 from pengrade.errors import PengradeError
 from pengrade.system.sheets import Row, Sheet, folded, parse_sheet, sheet_bytes
 
-__all__ = ["Person", "Roster", "parse_roster", "read_roster"]
-
 # Headings as `folded` gives them, the likeliest first.
 _IDS = (
     *("id", "studentid", "sid", "sisuserid", "orgdefinedid", "idnumber", "studentnumber"),

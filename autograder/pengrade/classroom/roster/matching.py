@@ -13,7 +13,7 @@ class Finder:
 
     def owners(self, handin: Handin) -> list[Person]:
         """One person, the members of a team, or nobody."""
-        if handin.lms == "site":
+        if handin.is_receipt:
             return self._signed_in(handin.students[0])
         if assigned := self._directory.by_file.only(handin.file):
             return assigned

@@ -12,7 +12,7 @@ from pengrade.classroom.site.handouts import helper_source
 
 def gives_hints(work: Coursework) -> bool:
     keys = work.homework.handins
-    return keys.feedback == "hints" and keys.hints_per_day > 0 and not work.window.published
+    return keys.feedback == "hints" and keys.hints_per_day > 0 and not work.published
 
 
 def hints_left(work: Coursework) -> int:

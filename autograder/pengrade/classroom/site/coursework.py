@@ -4,22 +4,18 @@ Their code sees the hidden tests' inputs, and can make a score say what it saw. 
 results are published, nothing here depends on a score.
 """
 
-from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cached_property
 from typing import NamedTuple
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.classroom.gradebook.database import Database
 from pengrade.classroom.gradebook.decisions import ATTEMPT
-from pengrade.classroom.gradebook.entries import Entry, Member, Summary
+from pengrade.classroom.gradebook.entries import Entry, Summary
 from pengrade.classroom.lms.times import in_zone
 from pengrade.classroom.site import receipts
-from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.receipts import Receipt
-from pengrade.classroom.site.window import Window, window
-from pengrade.classroom.standing.course_file import Course, Homework
-from pengrade.classroom.standing.lateness import ON_TIME, LateClock, Lateness
+from pengrade.classroom.site.window import Window
+from pengrade.classroom.standing.lateness import ON_TIME, Lateness
 from pengrade.classroom.standing.totals import Standing, standing_of
 from pengrade.records import Handin
 
@@ -52,27 +48,7 @@ class Attempt(NamedTuple):
         return (self.receipt or self.handin).file
 
 
-@dataclass
-class Coursework:
-    store: Database
-    course: Course
-    homework: Homework
-    book: Gradebook | None
-    account: Account
-    at: datetime
-
-    @cached_property
-    def window(self) -> Window:
-        return window(self.store, self.course, self.homework, self.book, self.account, self.at)
-
-    @property
-    def is_released(self) -> bool:
-        return bool(self.book or self.homework.release_stamp())
-
-    @property
-    def is_visible(self) -> bool:
-        return self.is_released and self.window.has_opened
-
+class Coursework(Window):
     @property
     def zone(self) -> tzinfo:
         return self.homework.policy.zone or UTC
@@ -116,24 +92,15 @@ class Coursework:
     @property
     def is_picked(self) -> bool:
         """The staff chose the attempt that counts, so a newer one does not take its place."""
-        pick = self.window.decided.get(ATTEMPT)
+        pick = self.decided.get(ATTEMPT)
         return bool(pick and pick.attempt == self.member.counted)
 
     @cached_property
     def standing(self) -> Standing | None:
         """None until it is published for them."""
-        if not (self.book and self.window.published and self.member.id):
+        if not (self.book and self.published and self.member.id):
             return None
         return standing_of(self.book, self.member.id, self.clock)
-
-    @property
-    def member(self) -> Member:
-        """Its id is 0 if the gradebook has yet to hear of them."""
-        return self.window.enrolled
-
-    @property
-    def clock(self) -> LateClock:
-        return self.window.clock
 
     def time_of(self, attempt: Attempt) -> datetime | None:
         written = attempt.handin.submitted_at
@@ -163,7 +130,7 @@ class Coursework:
         return last if last and last.status == "queued" and not self.is_picked else self.counted
 
     def _days(self, entry: Entry) -> Lateness:
-        return self.clock.days(entry, [(self.member, self.window.decided)])
+        return self.clock.days(entry, [(self.member, self.decided)])
 
     def _other(self, entry: Entry) -> Attempt:
         """From a download, or from the site under an id that has since been corrected."""
@@ -183,7 +150,7 @@ def entry_of(book: Gradebook | None, receipt: Receipt) -> Entry | None:
 
 def _serial(entry: Entry) -> int:
     """Its receipt's id, or 0."""
-    return entry.handin.serial if entry.handin.lms == "site" else 0
+    return entry.handin.serial if entry.handin.is_receipt else 0
 
 
 def _unseen(handin: Handin) -> Entry:

@@ -58,15 +58,15 @@ def hand_in(work: Coursework, name: str, content: bytes, agreed_days: int | None
 
 def why_shut(work: Coursework) -> str:
     """Empty while it takes work."""
-    window, name, opens = work.window, work.homework.name, work.homework.opens
-    if opens and not window.has_opened:
+    name, opens = work.homework.name, work.homework.opens
+    if opens and not work.has_opened:
         return f"{name} is not open yet. It opens on {moment_text(opens)}."
     if not work.is_released:
         return f"{name} is not open yet. The course staff have not released it."
-    if window.published:
+    if work.published:
         return f"The results of {name} are published, so it takes no more work."
-    if window.closes and window.has_closed:
-        return f"{name} closed on {moment_text(window.closes)}, and takes no more work."
+    if work.closes and work.has_closed:
+        return f"{name} closed on {moment_text(work.closes)}, and takes no more work."
     return ""
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pengrade.classroom.gradebook.decisions import CONCERN, OWNER
 from pengrade.classroom.standing.totals import Standing
+from pengrade.system.advice import GRADE_AGAIN
 
 DOUBTS = {
     "": "",
@@ -78,7 +79,7 @@ CONCERNS = {
     "ungradable": Concern("Could not be graded", _cause("ungradable")),
     "outdated": Concern(
         "Graded with an earlier release or pengrade",
-        lambda row: "Run `pengrade grade` again." if row.outdated else "",
+        lambda row: f"{GRADE_AGAIN}." if row.outdated else "",
     ),
     "held": Concern("Held", lambda row: "; ".join(hold.reason for hold in row.held)),
     "changed": Concern("Changed since marked", lambda row: _listed("Check", row.stale)),

@@ -20,6 +20,7 @@ from pengrade.classroom.roster.class_list import parse_roster
 from pengrade.classroom.standing.course_file import Course
 from pengrade.classroom.standing.last_good import read_or_last_good
 from pengrade.errors import PengradeError
+from pengrade.system.advice import AS_ROSTER
 from pengrade.system.sheets import sheet_bytes
 
 _FACT = "course_roster"
@@ -158,7 +159,7 @@ def _parse(path: Path, content: bytes) -> CourseRoster:
     if timed or roster.lms == "moodle":
         raise PengradeError(
             f"{path} is the sheet of one assignment, so it cannot be the course's `roster`. "
-            "Use a list of ids, names and emails there, and give this one to `grade` as --roster."
+            f"Use a list of ids, names and emails there, and give this one to `grade` {AS_ROSTER}."
         )
     return CourseRoster(roster, _digest(content))
 

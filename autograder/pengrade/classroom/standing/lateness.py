@@ -59,10 +59,15 @@ class LateClock:
         self.times = times_file(policy) if policy and policy.rules.times else None
 
     @classmethod
-    def of(cls, book: Gradebook) -> "LateClock":
+    def sound(cls, book: Gradebook) -> "LateClock":
         """Under the policy of the last export, so that the pages agree with what was uploaded."""
+        return cls(policy_for(book, named_policy(book)))
+
+    @classmethod
+    def of(cls, book: Gradebook) -> "LateClock":
+        """As `sound`, but it keeps a problem with the policy in place of raising it."""
         try:
-            return cls(policy_for(book, named_policy(book)))
+            return cls.sound(book)
         except PengradeError as error:
             return cls(None, str(error))
 
@@ -132,7 +137,7 @@ class LateClock:
         for _, decided in team:
             if DAYS_LATE in decided:
                 return int(decided[DAYS_LATE].value)
-        if handin.lms == "site":
+        if handin.is_receipt:
             return in_zone(datetime.fromisoformat(handin.submitted_at), policy.zone)
         if self.times:
             listed = self.times.arrival(handin, [member for member, _ in team], policy)

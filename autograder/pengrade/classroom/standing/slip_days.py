@@ -11,6 +11,7 @@ from pengrade.classroom.standing.course_roster import CourseRoster, course_roste
 from pengrade.classroom.standing.lateness import LateClock, Lateness
 from pengrade.classroom.standing.ledger import Ledger, ReadRows, Row, ledger_of
 from pengrade.errors import PengradeError
+from pengrade.system.advice import IN_REVIEW, Advice
 
 # Begins a reason that lies outside this work, so that stating how late it was would not mend it.
 NO_SLIP_DAYS = "Slip days cannot be counted"
@@ -69,8 +70,8 @@ class Term:
             try:
                 if key is None:
                     raise PengradeError(
-                        f"their work matches nobody on {self.course.roster}. Match it in "
-                        "`pengrade review`, or add them there and grade again."
+                        f"their work matches nobody on {self.course.roster}. Match it "
+                        f"{IN_REVIEW}, or add them there and grade again."
                     )
                 spent = ledger.spent(key, left)
             except PengradeError as error:
@@ -108,15 +109,14 @@ class Term:
                     f"{homework.name} is due earlier, and is not graded yet. Grade it into "
                     f"{homework.grades}, or take it out of {self.course.path}."
                 )
-            clock = LateClock.of(book)
-            if clock.problem:
-                raise PengradeError(clock.problem)
+            clock = LateClock.sound(book)
             if not clock.penalises:
                 return []
             if homework.policy.due is None:
                 raise PengradeError(_undated(homework))
             if book.runs.unfinished:
-                raise PengradeError(f"`pengrade grade` has not finished with {homework.name}.")
+                grading = Advice("`pengrade grade`", site="Grading")
+                raise PengradeError(f"{grading} has not finished with {homework.name}.")
             return [ledger_of(book, clock, self.roster, self.read)]
 
 

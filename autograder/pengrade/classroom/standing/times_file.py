@@ -16,6 +16,7 @@ from pengrade.classroom.roster.matching import Finder
 from pengrade.classroom.standing.policy import LatePolicy
 from pengrade.errors import PengradeError
 from pengrade.records import Handin
+from pengrade.system.advice import A_ROSTER
 from pengrade.system.sheets import number
 
 # When work came in, or else how many days after the class's deadline.
@@ -64,7 +65,7 @@ class TimesFile:
             if person not in known and self._arrival(person, policy):
                 raise PengradeError(
                     f"{self.path}, line {person.row.line} matches no one submission. Correct "
-                    "its id, remove the line, or give a --roster that has that kind of id."
+                    f"its id, remove the line, or give {A_ROSTER} that has that kind of id."
                 )
 
     def _arrival(self, person: Person, policy: LatePolicy) -> Arrival | None:

@@ -85,10 +85,18 @@ def require_page_key() -> None:
         return
     if "account" in g and bearer_token() is not None:
         return
-    try:
-        validate_csrf(request.headers.get("X-Page-Key") or request.form.get("csrf_token"))
-    except ValidationError:
+    if not has_page_key(in_form=True):
         abort(403, "This page is out of date, so nothing was changed. Reload it and try again.")
+
+
+def has_page_key(*, in_form: bool) -> bool:
+    """In a header, or with `in_form` among a form's fields."""
+    try:
+        key = request.headers.get("X-Page-Key")
+        validate_csrf(key or (request.form.get("csrf_token") if in_form else None))
+    except ValidationError:
+        return False
+    return True
 
 
 def wants_page() -> bool:

@@ -14,10 +14,9 @@ from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.notebooks.titles import question_titles
 from pengrade.records import Release, Result
 from pengrade.web.site.access import MEMBERS, STUDENTS, open_to
-from pengrade.web.site.handing_in import take_work, uploaded_file
+from pengrade.web.site.handing_in import own_work, take_work, uploaded_file
 from pengrade.web.site.limits import HAND_IN_BYTES, takes_up_to
 from pengrade.web.site.visit import account, book_of, course, homework_called, moment, store
-from pengrade.web.visit import Id
 
 routes = Blueprint("api", __name__, url_prefix="/api")
 
@@ -42,9 +41,9 @@ def hand_in(name: str) -> Json:
     return _receipt(receipt) | _waiting(receipt) | _place(work, receipt)
 
 
-@routes.get("/attempts/<int(max=2147483647):number>")
+@routes.get("/attempts/<int:number>")
 @open_to(MEMBERS)
-def attempt(number: Id) -> Json:
+def attempt(number: int) -> Json:
     receipt = receipts.find(store(), number)
     if not receipt or not _may_see(receipt):
         abort(404, "There is no such attempt.")
@@ -55,7 +54,7 @@ def attempt(number: Id) -> Json:
     work, result = _work_of(receipt), book.result(entry.id)
     counts = bool(work.counted and work.counted.key == str(number))
     answer = _receipt(receipt) | _place(work, receipt) | _public(book.release, result)
-    answer |= {"counts": counts, "published": bool(work.window.published)}
+    answer |= {"counts": counts, "published": bool(work.published)}
     if (hints := hints_on(work, Attempt(0, receipt, entry))) is not None:
         answer["hints"] = hints
     if counts and work.standing:
@@ -75,7 +74,7 @@ def _may_see(receipt: Receipt) -> bool:
 def _work_of(receipt: Receipt) -> Coursework:
     homework, who = homework_called(receipt.homework), receipt.student
     owner = Account(who.id, who.name, "student", who.email) if account().is_staff else account()
-    return Coursework(store(), course(), homework, book_of(homework), owner, moment())
+    return own_work(homework, owner)
 
 
 def _receipt(receipt: Receipt) -> Json:

@@ -35,7 +35,7 @@ _VIEWS = (
 
 def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flask:
     """Personal links work beside any other `ways` of signing in."""
-    app = bare_app()
+    app = bare_app("site")
     app.config.update(COURSE=course.resolve(), ANY_HOST=False)
     outlast_mistakes(course)
     # So that there is a good copy of each from the start.

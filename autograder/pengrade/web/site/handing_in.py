@@ -8,6 +8,7 @@ from flask import abort, current_app, request
 from werkzeug.exceptions import TooManyRequests
 
 from pengrade.classroom.site import handing_in
+from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.coursework import Coursework
 from pengrade.classroom.site.receipts import Receipt
 from pengrade.classroom.standing.course_file import Homework
@@ -15,8 +16,13 @@ from pengrade.errors import PengradeError
 from pengrade.web.site.visit import account, book_of, course, moment, store
 
 
-def own_work(homework: Homework) -> Coursework:
-    return Coursework(store(), course(), homework, book_of(homework), account(), moment())
+def own_work(
+    homework: Homework, who: Account | None = None, at: datetime | None = None
+) -> Coursework:
+    """The visitor's at the request's moment, unless another person or time is given."""
+    return Coursework(
+        store(), course(), homework, book_of(homework), who or account(), at or moment()
+    )
 
 
 def take_work(
@@ -25,8 +31,8 @@ def take_work(
     """Applies every rule. A refusal is an HTTPException whose description names the cause."""
     # The whole file is here by now, and a wait for the store must not make it late.
     at = datetime.now(UTC)
-    work = Coursework(store(), course(), homework, book_of(homework), account(), at)
     try:
+        work = own_work(homework, at=at)
         with refusing(work):
             return handing_in.hand_in(work, file_name, content, agreed_days)
     except PengradeError as error:

@@ -1,10 +1,9 @@
 """A student's page for one homework: handing in, feedback, hints and regrade requests."""
 
-import io
 from collections.abc import Callable
 from functools import cache
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
@@ -21,7 +20,7 @@ from pengrade.web.site import student_words
 from pengrade.web.site.access import STUDENTS, open_to
 from pengrade.web.site.handing_in import own_work, refusing, take_work, uploaded_file
 from pengrade.web.site.limits import HAND_IN_BYTES, takes_up_to
-from pengrade.web.site.visit import course, homework_called
+from pengrade.web.site.visit import attachment, course, homework_called
 
 routes = Blueprint("homework", __name__)
 
@@ -38,7 +37,7 @@ def handout(name: str) -> Response:
     work = _opened(name)
     if not has_handout(work.homework):
         abort(404, f"{name} has no handout here. Ask the course staff for it.")
-    return _download(f"{name}.zip", handout_zip(work.homework))
+    return attachment(f"{name}.zip", handout_zip(work.homework))
 
 
 @routes.post("/homeworks/<name>")
@@ -59,9 +58,9 @@ def own_file(name: str, key: str) -> Response:
     work = _opened(name)
     attempt = _attempt(work, key)
     if attempt.receipt:
-        return _download(attempt.file, receipts.content_of(work.store, attempt.receipt.id))
+        return attachment(attempt.file, receipts.content_of(work.store, attempt.receipt.id))
     if work.book and attempt.entry and (notebook := work.book.notebook(attempt.entry.id)):
-        return _download(f"{name}.ipynb", notebook)
+        return attachment(f"{name}.ipynb", notebook)
     abort(404, "No notebook could be read from this attempt, so none was kept.")
 
 
@@ -139,7 +138,7 @@ def _page(name: str, key: str | None, problem: str = "", status: int | None = 20
 
 def _contents(work: Coursework, key: str | None) -> dict[str, object]:
     latest = work.attempts[-1] if work.attempts else None
-    usual = (work.counted or latest) if work.window.published else latest
+    usual = (work.counted or latest) if work.published else latest
     shown = _attempt(work, key) if key else usual
     name = work.homework.name
     return {
@@ -157,7 +156,7 @@ def _contents(work: Coursework, key: str | None) -> dict[str, object]:
 
 def _feedback(work: Coursework, shown: Attempt | None, *, is_usual: bool) -> str:
     if work.book and work.standing and is_usual:
-        pages = PublishedPages(work.book, show_tests=work.window.published == "tests")
+        pages = PublishedPages(work.book, show_tests=work.published == "tests")
         return pages.page(work.standing, embedded=True)
     if work.book and shown and shown.entry:
         result = work.book.result(shown.entry.id)
@@ -167,7 +166,7 @@ def _feedback(work: Coursework, shown: Attempt | None, *, is_usual: bool) -> str
 
 def _slip_days_before(work: Coursework) -> int | None:
     """The other gradebooks are opened only if the page has a use for it."""
-    if not (course().slip_days and (work.window.published or work.lateness_now.charged_days)):
+    if not (course().slip_days and (work.published or work.lateness_now.charged_days)):
         return 0
     return slip_days_before(work, own_work)
 
@@ -181,10 +180,3 @@ def _opened(name: str) -> Coursework:
 
 def _attempt(work: Coursework, key: str) -> Attempt:
     return work.attempt(key) or abort(404, "There is no such attempt.")
-
-
-def _download(name: str, content: bytes) -> Response:
-    kind = "application/octet-stream"
-    response = send_file(io.BytesIO(content), kind, as_attachment=True, download_name=name)
-    response.headers["Cache-Control"] = "no-store"
-    return response

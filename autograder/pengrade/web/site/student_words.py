@@ -28,7 +28,7 @@ ATTEMPT_TAGS = {
 def state(work: Coursework) -> Tag:
     if not work.is_visible:
         return Tag("Not open yet")
-    if work.window.published:
+    if work.published:
         standing = work.standing
         if standing and standing.excused:
             return Tag("Excused")
@@ -41,22 +41,22 @@ def state(work: Coursework) -> Tag:
         return Tag("Handed in late", "part") if is_late else Tag("Handed in", "good")
     if work.attempts:
         return ATTEMPT_TAGS["ungradable"]
-    if work.window.has_closed:
+    if work.has_closed:
         return Tag("Closed, with nothing handed in", "bad")
     return Tag("Overdue", "bad") if work.lateness_now.charged_days else Tag("To do")
 
 
 def deadlines(work: Coursework) -> str:
-    window, policy, opens = work.window, work.clock.policy, work.homework.opens
-    parts = [f"Opens {when(work, opens)}."] if opens and not window.has_opened else []
-    if window.deadline and policy and policy.due:
+    policy, opens = work.clock.policy, work.homework.opens
+    parts = [f"Opens {when(work, opens)}."] if opens and not work.has_opened else []
+    if work.deadline and policy and policy.due:
         grace = policy.rules.grace_minutes
-        own = window.deadline - timedelta(minutes=grace)
+        own = work.deadline - timedelta(minutes=grace)
         extended = ", with your extension" * (own > policy.due)
         parts.append(f"Due {when(work, own)}{extended}.")
         parts += [f"A grace of {counted(grace, 'minute')} follows."] * bool(grace)
-    if window.closes and window.closes != window.deadline and not window.published:
-        parts.append(f"{'Closed' if window.has_closed else 'Closes'} {when(work, window.closes)}.")
+    if work.closes and work.closes != work.deadline and not work.published:
+        parts.append(f"{'Closed' if work.has_closed else 'Closes'} {when(work, work.closes)}.")
     return " ".join(parts) or "There is no deadline."
 
 

@@ -1,9 +1,10 @@
 """What the site's views need of the current request: the course, its store and the visitor."""
 
+import io
 from contextlib import closing
 from datetime import UTC, datetime
 
-from flask import abort, current_app, g
+from flask import Response, abort, current_app, g, send_file
 
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.database import Database
@@ -51,6 +52,13 @@ def homework_called(name: str) -> Homework:
     if name not in course().homeworks:
         abort(404, "There is no such homework.")
     return course().homeworks[name]
+
+
+def attachment(name: str, content: bytes) -> Response:
+    kind = "application/octet-stream"
+    response = send_file(io.BytesIO(content), kind, as_attachment=True, download_name=name)
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def book_of(homework: Homework) -> Gradebook | None:

@@ -5,10 +5,8 @@ docs/jupyterhub.md says what remains.
 """
 
 from flask import Response, g, request
-from flask_wtf.csrf import validate_csrf
-from wtforms import ValidationError
 
-from pengrade.web.site.access import READING, bearer_token
+from pengrade.web.site.access import READING, bearer_token, has_page_key
 
 
 def keep_from_neighbours(response: Response) -> Response:
@@ -16,7 +14,13 @@ def keep_from_neighbours(response: Response) -> Response:
     response.headers["Cross-Origin-Opener-Policy"] = "noopener-allow-popups"
     # A page for nobody in particular may still hold the page key of whoever is signed in.
     is_private = g.account.is_staff if "account" in g else "csrf_token" in g
-    if is_private and _is_fetched() and bearer_token() is None and not _has_page_key():
+    is_form = request.method not in READING and "form" in request.__dict__
+    if (
+        is_private
+        and _is_fetched()
+        and bearer_token() is None
+        and not has_page_key(in_form=is_form)
+    ):
         response.close()
         return Response("This page is out of date. Reload it.", 403, mimetype="text/plain")
     return response
@@ -26,13 +30,3 @@ def _is_fetched() -> bool:
     """The browser sets these headers, and no script can."""
     is_visit = request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate"
     return not is_visit and request.headers.get("Sec-Fetch-Dest") != "image"
-
-
-def _has_page_key() -> bool:
-    key = request.headers.get("X-Page-Key")
-    is_form = request.method not in READING and "form" in request.__dict__
-    try:
-        validate_csrf(key or (request.form.get("csrf_token") if is_form else None))
-    except ValidationError:
-        return False
-    return True

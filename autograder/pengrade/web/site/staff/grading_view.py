@@ -36,7 +36,7 @@ def show() -> bytes:
         queued=[each for each in receipts.queued(store()) if each.homework == name],
         waiting=waiting,
         graded=_graded_since(book, waiting[0]) if waiting else 0,
-        outdated=_outdated(book),
+        outdated=book.outdated_count,
         finished=[each for each in listed if each.outcome.status != "waiting"],
         owners=_owners(book, listed),
     )
@@ -45,7 +45,7 @@ def show() -> bytes:
 @routes.get("/<int:number>")
 @open_to(STAFF)
 def moves(number: int) -> bytes:
-    if number >= 2**31 or not (task := tasks.find(store(), homework().name, number)):
+    if not (task := tasks.find(store(), homework().name, number)):
         abort(404, "This homework has no such grading.")
     return page("site/staff/moves.html", task=task, owners=_owners(gradebook(), [task]))
 
@@ -88,15 +88,6 @@ def _graded_since(book: Gradebook, task: tasks.Task) -> int:
         "SELECT count(*) FROM submissions WHERE graded_at >= ?1"
         " AND (first_seen < ?1 OR json_extract(handin, '$.lms') IS NOT 'site')",
         task.at,
-    )
-    return int(count)
-
-
-def _outdated(book: Gradebook) -> int:
-    [(count,)] = book.database.run(
-        "SELECT count(*) FROM submissions WHERE release_digest != ?"
-        " AND id IN (SELECT counted FROM students) AND id IN (SELECT submission FROM code)",
-        book.release_digest,
     )
     return int(count)
 

@@ -12,7 +12,6 @@ from pengrade.web.site.access import INSTRUCTORS, STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework, state_of
 from pengrade.web.site.visit import moment, store
 from pengrade.web.visit import Words, gradebook, marker, page, sent
-from pengrade.web.wording import worded
 
 routes = Blueprint("publish", __name__, url_prefix=f"{PREFIX}/publish")
 
@@ -56,7 +55,7 @@ def change() -> dict[str, str]:
             check_graded(gradebook())
             publish(store(), here.name, wanted.level, marker())
     except PengradeError as error:
-        raise ConflictError(f"Nothing was published. {worded(str(error))}") from error
+        raise ConflictError(f"Nothing was published. {error}") from error
     return {}
 
 

@@ -1,9 +1,8 @@
 """What a student handed in on the site, as it came."""
 
-import io
 from typing import NamedTuple
 
-from flask import Blueprint, Response, abort, send_file
+from flask import Blueprint, Response, abort
 
 from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.site import receipts, regrade_requests
@@ -11,7 +10,7 @@ from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.standing.course_roster import course_roster
 from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework
-from pengrade.web.site.visit import course, store
+from pengrade.web.site.visit import attachment, course, store
 from pengrade.web.visit import gradebook
 
 routes = Blueprint("receipts", __name__, url_prefix=f"{PREFIX}/receipts")
@@ -26,19 +25,18 @@ class Dealings(NamedTuple):
 @routes.get("/<int:number>/file")
 @open_to(STAFF)
 def original(number: int) -> Response:
-    receipt = receipts.find(store(), number) if number < 2**31 else None
+    receipt = receipts.find(store(), number)
     if not receipt or receipt.homework != homework().name:
         abort(404, "This homework has no such receipt.")
-    content = io.BytesIO(receipts.content_of(store(), number))
     name = "".join(filter(str.isprintable, receipt.handin.file))
-    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
+    return attachment(name, receipts.content_of(store(), number))
 
 
 @routes.app_template_global()
 def dealings_of(member: Member, attempts: list[Entry]) -> Dealings:
     """For the student's page."""
     book, name, roster = gradebook(), homework().name, course_roster(course())
-    keys = {each.handin.students[0].id for each in attempts if each.handin.lms == "site"}
+    keys = {each.handin.students[0].id for each in attempts if each.handin.is_receipt}
     if roster and (identity := roster.identities(book, book.members())[member.id]).known:
         keys.add(identity.key)
     theirs = [Account(key, key, "student") for key in keys]

@@ -1,5 +1,7 @@
 """Regrade requests: each beside the work that it is about, and answering it."""
 
+from collections.abc import Mapping
+
 from flask import Blueprint, abort, request
 
 from pengrade.classroom.site import regrade_requests
@@ -8,12 +10,11 @@ from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.regrade_requests import Request, Score
 from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
 from pengrade.records import Record
-from pengrade.web.saved_notebook import SavedNotebook
 from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework
 from pengrade.web.site.visit import course, store
 from pengrade.web.visit import Words, gradebook, marker, page, sent
-from pengrade.web.work import answer_cells
+from pengrade.web.work import answer_cells, shown_work
 
 routes = Blueprint("requests", __name__, url_prefix=f"{PREFIX}/requests")
 
@@ -37,9 +38,7 @@ def show() -> bytes:
         "site/staff/requests.html",
         answered=answered,
         count=len(chosen),
-        listed=[
-            (each, people.get(each.account) or _unlisted(each)) for each in chosen[:_MOST_LISTED]
-        ],
+        listed=[(each, _asker(each, people)) for each in chosen[:_MOST_LISTED]],
         published=publication(store(), homework().name).level,
     )
 
@@ -50,15 +49,15 @@ def one(number: int) -> bytes:
     book, asked = gradebook(), _numbered(number)
     with book.database.transaction(write=False):
         row = _standing(asked)
-        entry = row and row.entry
-        result = entry and book.result(entry.id)
-        notebook = entry and SavedNotebook(book.notebook(entry.id))
+        entry = row.entry if row else None
+        shown = shown_work(book, entry)
+        result, notebook = shown["result"], shown["notebook"]
         located = (a for a in (result.written if result else ()) if a.question == asked.question)
         written = next(located, None)
         return page(
             "site/staff/request.html",
             asked=asked,
-            asker=_asker(asked),
+            asker=_asker(asked, accounts(course())),
             earlier=[
                 each
                 for each in regrade_requests.requests(store(), asked.homework, asked.account)
@@ -69,9 +68,7 @@ def one(number: int) -> bytes:
             row=row,
             team=standings(book, entry.id) if entry else [row],
             possible=total_possible(book.release),
-            entry=entry,
-            result=result,
-            notebook=notebook,
+            **shown,
             cells=answer_cells(written, notebook, book.release) if written and notebook else [],
         )
 
@@ -95,16 +92,12 @@ def _numbered(number: int) -> Request:
     abort(404, "This homework has no such request.")
 
 
-def _asker(asked: Request) -> Account:
-    return accounts(course()).get(asked.account) or _unlisted(asked)
-
-
-def _unlisted(asked: Request) -> Account:
-    """They have left the roster, or came by a hub's group."""
+def _asker(asked: Request, people: Mapping[str, Account]) -> Account:
+    """They may have left the roster, or have come by a hub's group."""
     key = asked.account.removeprefix("student:")
-    return Account(key, key, "student")
+    return people.get(asked.account) or Account(key, key, "student")
 
 
 def _standing(asked: Request) -> Standing | None:
-    number = member_of(gradebook(), course(), _asker(asked))
+    number = member_of(gradebook(), course(), _asker(asked, accounts(course())))
     return standing_of(gradebook(), number) if number else None
