@@ -12,6 +12,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from plotly.subplots import make_subplots
 
 from pengrade.sandbox.wire.codec import SUBCLASS, WireError, decode, encode, kinds_in
 from pengrade.sandbox.wire.copies import overwrite
@@ -136,6 +137,15 @@ def test_a_figure_keeps_its_data_as_arrays():
     assert copy == figure
     assert isinstance(copy.data[0].x, np.ndarray)
     assert (copy.layout.title.text, len(copy.frames)) == ("T", 2)
+
+
+def test_a_figure_keeps_its_subplots():
+    figure = make_subplots(2, 2, specs=[[{"colspan": 2}, None], [{}, {"secondary_y": True}]])
+    figure.add_bar(y=[1], row=1, col=1).add_bar(y=[2], row=2, col=2, secondary_y=True)
+    copy = across(figure)
+    assert [trace.y[0] for trace in copy.select_traces(row=2, col=2, secondary_y=True)] == [2]
+    assert copy.get_subplot(2, 1) == figure.get_subplot(2, 1)
+    assert copy.get_subplot(1, 2) is None
 
 
 def test_a_subclass_is_its_plain_value_and_a_reference():
