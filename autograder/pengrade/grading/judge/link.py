@@ -4,8 +4,8 @@ import copyreg
 import io
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from types import FunctionType
 from typing import Any
@@ -60,6 +60,7 @@ class Link:
         self._stand_ins: dict[int, type] = {}
         self._copies, self._copy_numbers = Copies(), count(-1, -1)
         self._callbacks: list[Callable[..., Any]] = []
+        self._own_classes: set[type] = set()
         self._references: dict[str, Callable[..., object]] = {
             messages.OBJECT: self._object,
             messages.CLASS: self._class,
@@ -174,6 +175,7 @@ class Link:
         pickler.dump(numbered)
         for number, value in numbered.items():
             self._copies.add(number, value)
+        self._own_classes.update(pickler.own_classes)
         for cls in pickler.own_classes:
             self.note_loss(f"the test's `{cls.__name__}`, of which the answer gets a copy")
         return buffer.getvalue()
@@ -182,10 +184,25 @@ class Link:
         self.note_imitation("a function of the test's that the answer calls")
         try:
             arguments, keywords = given
-            result = self._callbacks[number](*arguments, **keywords)
+            with self._reach_of_a_method(arguments[0] if arguments else None):
+                result = self._callbacks[number](*arguments, **keywords)
         except Exception as error:
             return self._exchange(messages.RAISE, (error.with_traceback(None),), {})
         return self._exchange(messages.RETURN, (result,), {})
+
+    @contextmanager
+    def _reach_of_a_method(self, owner: object) -> Iterator[None]:
+        """An answer may clone the test's object. The test's methods then need the clone's insides,
+        though the solution made no clone."""
+        before, referent = self.reach, referent_of(owner)
+        if before >= Reach.ATTRIBUTES or not referent or referent.stand_in not in self._own_classes:
+            yield
+            return
+        self.reach = Reach.ATTRIBUTES
+        try:
+            yield
+        finally:
+            self.reach = before
 
     def _copy(self, number: int, *content: object) -> object:
         if content and number not in self._copies.objects:
