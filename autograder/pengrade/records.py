@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field, json
 
-RELEASE_FORMAT = 2
+RELEASE_FORMAT = 3
 # Saving a quicker statement's result would cost about as much as running it again.
 SLOW_SECONDS = 0.25
 
@@ -126,6 +126,40 @@ class StoredFile(Record, frozen=True):
     modified_ns: int
 
 
+class Definition(Record, frozen=True):
+    """A function, a method or another statement of a .py file that students edit."""
+
+    file: str
+    # Such as `KNN.predict`. A statement that defines nothing is named by its line: `line 7`.
+    name: str
+    text: str
+    # Where it begins, if it is the student's.
+    line: int = 0
+
+
+class Part(Record, frozen=True):
+    """A definition that students are to write or complete."""
+
+    name: str
+    # The questions that it answers, and all those whose tests fail without it.
+    questions: tuple[str, ...] = ()
+    needed_by: tuple[str, ...] = ()
+    # The solution's version, after the helpers that only the solution has.
+    stand_in: tuple[Definition, ...] = ()
+    # Only in a draft: the solution's version, with each of its marked passages left blank in turn.
+    gaps: tuple[str, ...] = ()
+
+
+class AnswerFile(Record, frozen=True):
+    """A file that students hand in beside the notebook."""
+
+    name: str
+    solution: bytes
+    # None if they write it from nothing.
+    handout: bytes | None = None
+    parts: tuple[Part, ...] = ()
+
+
 class Release(Record, frozen=True):
     """What every kind of release has. The kinds follow."""
 
@@ -140,6 +174,8 @@ class Release(Record, frozen=True):
     score_threshold: float | None = None
     show_hidden: bool = False
     student_files: tuple[str, ...] = ()
+    # The same files in full, from format 3 on. None of them is among the support files.
+    answer_files: tuple[AnswerFile, ...] = ()
     requirements: tuple[str, ...] = ()
     # Installed modules for the warm process to import.
     preload: tuple[str, ...] = ()

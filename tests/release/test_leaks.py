@@ -36,11 +36,6 @@ def test_a_hidden_test_in_a_support_file(problems):
     assert "this hidden test in try.py" in found[9]
 
 
-def test_solution_markers_in_a_support_module(problems):
-    found = problems(config("files: [own.py]") + QUESTION, {"own.py": "k = 3 # SOLUTION"})
-    assert "own.py has solution markers" in found[1]
-
-
 def test_a_solution_in_another_cell(problems):
     assert "solution in cell 11" in problems(QUESTION + cell("code", COPY))[4]
     one_line = question(solution="total = sum([40, 2]) # SOLUTION")

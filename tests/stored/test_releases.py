@@ -16,7 +16,7 @@ FORMAT_1 = Path(__file__).parent / "release-format-1"
 
 def test_format_1_opens_whole():
     stored = json.loads((FORMAT_1 / MANIFEST).read_bytes())
-    assert json.loads(manifest_bytes(load_release(FORMAT_1))) == stored | {"format": 2}
+    assert json.loads(manifest_bytes(load_release(FORMAT_1))) == stored | {"format": 3}
 
 
 def test_format_1_grades(grade):
@@ -29,7 +29,7 @@ def test_format_1_grades(grade):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda folder: (folder / MANIFEST).write_text('{"format": 3}'), "newer pengrade"),
+        (lambda folder: (folder / MANIFEST).write_text('{"format": 4}'), "newer pengrade"),
         (lambda folder: (folder / MANIFEST).write_text('{"format": 1, "fil'), "damaged"),
         (lambda folder: (folder / "masses.txt").unlink(), "damaged.*masses.txt"),
         (lambda folder: (folder / MANIFEST).unlink(), "not a release"),

@@ -1,14 +1,16 @@
 """The master's own notebooks as submissions: solved, blank, or with some answers swapped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pengrade.grading.replay import Check, Run, Step
+from pengrade.notebooks.modules import with_replaced
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Cell, MasterRelease, Submission
+from pengrade.records import Cell, Definition, MasterRelease, Release, Submission
 
 
 def blank_submission(release: MasterRelease) -> Submission:
-    return Submission(tuple(cell.handout for cell in release.cells), release.assignment_name)
+    files = {file.name: file.handout for file in release.answer_files if file.handout is not None}
+    return Submission(tuple(cell.handout for cell in release.cells), release.assignment_name, files)
 
 
 def solved_submission(
@@ -23,7 +25,12 @@ def solved_submission(
             source = "" if cell.question in placed else answers[cell.question]
             placed.add(cell.question)
         cells.append(Cell(cell.handout.kind, source, cell.handout.id))
-    return Submission(tuple(cells), release.assignment_name)
+    return Submission(tuple(cells), release.assignment_name, solved_files(release))
+
+
+def solved_files(release: Release, instead: Iterable[Definition] = ()) -> dict[str, bytes]:
+    """The solved copy of each answer file, but for these definitions."""
+    return with_replaced({file.name: file.solution for file in release.answer_files}, instead)
 
 
 def steps_of(release: MasterRelease, submission: Submission) -> list[Step]:
@@ -43,3 +50,8 @@ def steps_of(release: MasterRelease, submission: Submission) -> list[Step]:
         if original.question in checks and ends[original.question] == slot:
             steps.append(checks[original.question])
     return steps
+
+
+def has_whole_solution(release: MasterRelease) -> bool:
+    """Before format 3, a release did not hold the solved copies of its `student_files`."""
+    return len(release.answer_files) == len(release.student_files)

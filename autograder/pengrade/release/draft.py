@@ -70,8 +70,9 @@ def draft_release(
         score_threshold=settings.get("generate.score_threshold"),
         show_hidden=settings.get("generate.show_hidden", False),
         student_files=tuple(master.support.student),
+        answer_files=master.support.answers,
         requirements=requirements(master.support),
-        files=master.support.handout,
+        files=master.support.supplied,
         secret_files=master.support.secret,
     )
 

@@ -8,19 +8,24 @@ where the author would not have seen it.
 import ast
 import base64
 import binascii
+import bz2
 import gzip
 import io
 import json
+import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from pengrade.notebooks.modules import members_of, source_of
+from pengrade.records import AnswerFile
 from pengrade.release.master import otter_adapter
-from pengrade.release.master.markers import SOLUTION_MARKER
 from pengrade.release.master.parts import Master, Piece, QuestionBlock
 from pengrade.release.master.problems import Problems
 from pengrade.release.master.support_files import MAX_SUPPORT_BYTES
@@ -30,16 +35,23 @@ _NOISE = b" \t\r\n\"'\\\0" + bytes(range(128, 256))
 _SHARE = 0.8
 # Sizes in characters, noise aside.
 _SHORTEST_NAMED, _SHORTEST_LINE, _SHORTEST_PASSAGE = 12, 25, 40
-_ARCHIVE_DEPTH = 3
+_ARCHIVE_DEPTH = 4
+_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNREADABLE = (tarfile.TarError, lzma.LZMAError, zlib.error, OSError, EOFError, RuntimeError)
+# How a .pyc file of any Python 3 begins.
+_COMPILED = re.compile(rb"(?s).[\x0b-\x1f]\r\n[\0-\3]\0\0\0")
 
 
 @dataclass(frozen=True)
 class _Secret:
-    piece: Piece
+    # None for an answer in a file.
+    piece: Piece | None
     what: str
     lines: list[bytes]
     # Text that ties the lines to this very question: `def name(` or `name=`, for a tested name.
     labels: list[bytes]
+    # A whole file, which only counts with every line, as its blank has most of them.
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,18 +60,13 @@ class _Place:
     text: bytes
     # The author has seen "prose" and "code", and may repeat a line there on purpose.
     kind: Literal["prose", "code", "unseen"] = "unseen"
+    is_compiled: bool = False
 
 
 def check_handout(master: Master, handout: dict[str, bytes], problems: Problems) -> None:
     secrets = [secret for question in master.questions for secret in _secrets(question)]
+    secrets += [secret for file in master.support.answers for secret in _file_secrets(file)]
     for name, content in handout.items():
-        marked = name.endswith(".py") and name in master.support.handout
-        if marked and SOLUTION_MARKER.search(content.decode(errors="replace")):
-            problems.error(
-                master.settings.piece,
-                f"{name} has solution markers, but Otter hands out support files as they are.",
-                "Hand out a copy without the answers, and list this one in `autograder_files`.",
-            )
         if name.lower().endswith(".toml") and re.search(rb"\[\[(wrong|right)]]", content):
             problems.error(
                 master.settings.piece,
@@ -70,11 +77,15 @@ def check_handout(master: Master, handout: dict[str, bytes], problems: Problems)
         for secret in secrets:
             if _holds(place, secret):
                 _report(secret, place, problems)
+        for file in master.support.answers:
+            if place.is_compiled and _squeezed(PurePosixPath(file.name).name) in place.text:
+                cause = f"Students could read the solved {file.name}, compiled, in {place.name}."
+                problems.error(None, cause, "Remove that copy.")
 
 
 def _holds(place: _Place, secret: _Secret) -> bool:
     # An answer often repeats a worked example with one line changed.
-    share = _SHARE if place.kind == "unseen" else 1
+    share = _SHARE if place.kind == "unseen" and not secret.is_whole else 1
     allowance = (1 - share) * sum(map(len, secret.lines))
     for line in secret.lines:
         if line not in place.text:
@@ -86,7 +97,8 @@ def _holds(place: _Place, secret: _Secret) -> bool:
 
 def _report(secret: _Secret, place: _Place, problems: Problems) -> None:
     size = sum(map(len, secret.lines))
-    passage = size >= _SHORTEST_PASSAGE and (len(secret.lines) > 1 or secret.piece.kind != "code")
+    is_prose = secret.piece is not None and secret.piece.kind != "code"
+    passage = size >= _SHORTEST_PASSAGE and (len(secret.lines) > 1 or is_prose)
     named = place.kind != "prose" and any(label in place.text for label in secret.labels)
     cause = f"Students could read this {secret.what} in {place.name}."
     if passage or named or (size >= _SHORTEST_LINE and place.kind == "unseen"):
@@ -124,6 +136,29 @@ def _secrets(question: QuestionBlock) -> Iterator[_Secret]:
     return (secret for secret in found if sum(map(len, secret.lines)) >= _SHORTEST_NAMED)
 
 
+def _file_secrets(file: AnswerFile) -> Iterator[_Secret]:
+    """Each answer in it, and all of it, since the answers may be too short to know again."""
+    source, blank = source_of(file.solution), source_of(file.handout or b"")
+    shown = set(_code_lines(blank))
+    whole = _code_lines(source) if file.name.endswith(".py") else [_squeezed(file.solution)]
+    found = []
+    if not shown.issuperset(whole):
+        found.append(_Secret(None, f"solved {file.name}", whole, whole[:1], is_whole=True))
+    parts = {part.name for part in file.parts}
+    given = {member.name: _code_lines(member.text) for member in members_of(blank)}
+    for member in members_of(source) if parts else ():
+        if (member.statement.is_definition and member.name not in given) or member.name in parts:
+            own = member.name.rpartition(".")[2]
+            lines = [
+                line for line in _code_lines(member.text) if line not in given.get(member.name, ())
+            ]
+            # The blank has the `def` line too, so that ties nothing to the answer there.
+            labels = [_squeezed(f"def{own}(")] if shown.isdisjoint(lines) else []
+            what = f"solution to `{member.name}` ({file.name}, line {member.first_line})"
+            found += [] if member.is_header else [_Secret(None, what, lines, labels)]
+    return (secret for secret in found if sum(map(len, secret.lines)) >= _SHORTEST_NAMED)
+
+
 def _code_lines(source: str) -> list[bytes]:
     code = re.sub(r"(?m)(^|\s)#.*|#\s?SOLUTION.*|^\s*(import|from) [\w.]+( .*|,.*)?$", "", source)
     lines = {_squeezed(line) for line in code.split("\n")}
@@ -135,6 +170,8 @@ def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:
     for name, content in handout.items():
         if name == master.notebook_name:
             yield from _notebook_places(json.loads(content), numbers)
+        elif name in master.support.student:
+            yield _Place(name, _squeezed(content), "code")
         elif name in master.support.handout:
             yield from _file_places(name, content, _ARCHIVE_DEPTH)
         else:
@@ -160,14 +197,23 @@ def _notebook_places(notebook: dict[str, Any], numbers: dict[str, int]) -> Itera
 
 
 def _file_places(name: str, content: bytes, depth: int) -> Iterator[_Place]:
-    yield _Place(name, _squeezed(content))
+    yield _Place(name, _squeezed(content), is_compiled=bool(_COMPILED.match(content)))
     if not depth:
         return
     # An archive that cannot be opened here has been searched as it is, above.
-    with suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError):
-        if content.startswith(b"\x1f\x8b"):
-            unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_SUPPORT_BYTES)
-            yield from _file_places(name, unpacked, depth - 1)
+    with suppress(zipfile.BadZipFile, *_UNREADABLE):
+        for start, opener in _COMPRESSIONS.items():
+            if content.startswith(start):
+                unpacked = opener(io.BytesIO(content)).read(MAX_SUPPORT_BYTES)
+                yield from _file_places(name, unpacked, depth - 1)
+        if content[257:262] == b"ustar":
+            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+                for each in tar:
+                    if each.isfile() and (stream := tar.extractfile(each)):
+                        # Its plain text has been searched above, but not what is packed again.
+                        inner = stream.read(MAX_SUPPORT_BYTES)
+                        places = _file_places(f"{each.name} in {name}", inner, depth - 1)
+                        yield from (p for n, p in enumerate(places) if n or p.is_compiled)
         elif content.startswith(b"PK\x03\x04"):
             archive = zipfile.ZipFile(io.BytesIO(content))
             for member in archive.namelist():

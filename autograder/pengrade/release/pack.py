@@ -56,7 +56,7 @@ def build_release(master: Path, prover: Prover) -> BuiltRelease:
     tests = _tests_for_otter(parsed)
     support = parsed.support
     student = _joined(parsed, support.handout, assigner.folder(tests, staff=False), problems)
-    staff_files = support.environment | support.student | support.handout | support.secret
+    staff_files = support.environment | support.handout | support.student | support.secret
     autograder = _joined(parsed, staff_files, assigner.folder(tests, staff=True), problems)
     check_handout(parsed, student, problems)
     problems.raise_errors()

@@ -25,7 +25,12 @@ from pengrade.grading.judge.surroundings import setting_changed_by
 from pengrade.grading.judge.traces import TRACES
 from pengrade.grading.judge.transfer import receive_files
 from pengrade.grading.judge.workers import GraderFaultError
-from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.master_notebooks import (
+    has_whole_solution,
+    solved_files,
+    solved_submission,
+    steps_of,
+)
 from pengrade.grading.replay import Begun, Perform, Replay, ReplayOutcome
 from pengrade.grading.replays.journal import tests_of
 from pengrade.grading.replays.reports import grade
@@ -156,7 +161,7 @@ class _Judge:
             return {}
         generous = solution_limits(self._release.limits, _SLOWER_HERE)
         steps = steps_of(self._release, solved_submission(self._release))
-        survey = Replay(tuple(steps), survey=True)
+        survey = Replay(tuple(steps), solved_files(self._release), survey=True)
         sitting = self._replayer.sitting()
         return self._replayer.perform(survey, Budget(generous, dict), sitting).seconds
 
@@ -164,7 +169,7 @@ class _Judge:
         """Before any point is taken away, make sure that this machine can award them all."""
         if self._solution_problem is None:
             self._solution_problem = ""
-            if isinstance(self._release, MasterRelease) and not self._release.student_files:
+            if isinstance(self._release, MasterRelease) and has_whole_solution(self._release):
                 names = tuple(question.name for question in self._release.autograded)
                 job = Job("", solved_submission(self._release), only=names)
                 self._solution_problem = _shortfall(self._forks.run(job))

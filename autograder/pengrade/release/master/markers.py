@@ -39,7 +39,7 @@ def check_markers(
                 "Move it between `# BEGIN TESTS` and `# END TESTS` cells.",
             )
         elif piece.kind == "code" and (everywhere or piece.block == "solution"):
-            _check_answer(piece, source, problems)
+            check_answer(piece, source, problems)
         elif piece.kind == "code":
             _check_supplied(piece, source, problems)
         else:
@@ -79,13 +79,13 @@ def _check_prose(piece: Piece, source: str, problems: Problems) -> None:
         )
 
 
-def _check_answer(piece: Piece, source: str, problems: Problems) -> None:
+def check_answer(piece: Piece, source: str, problems: Problems) -> None:
     try:
         handout = otter_adapter.without_solutions(source)
     except AssertionError:
         _unpaired(piece, "SOLUTION", problems)
         return
-    missed = [line.strip() for line in handout.split("\n") if _looks_marked(line)]
+    missed = [line.strip() for line in handout.split("\n") if looks_marked(line)]
     lines = source.split("\n")
     kept = set(handout.split("\n"))
     missed += [
@@ -106,7 +106,7 @@ def _check_answer(piece: Piece, source: str, problems: Problems) -> None:
         _check_blanks(piece, lines, handout, problems)
 
 
-def _looks_marked(line: str) -> bool:
+def looks_marked(line: str) -> bool:
     code, _, comment = line.partition("#")
     if re.search(r"(BEGIN|END) +SOLUTION", comment) or SOLUTION_MARKER.search(line):
         return True

@@ -170,7 +170,9 @@ class Assigner:
             )
             with zipfile.ZipFile(scratch / "autograder.zip") as archive:
                 members = {member: archive.read(member) for member in archive.namelist()}
-        files = {f"files/{file}": data for file, data in (support.handout | support.secret).items()}
+        files = {
+            f"files/{file}": data for file, data in (support.supplied | support.secret).items()
+        }
         return members | self.test_files(tests, hidden=True) | files
 
     def _manager(self, tests: Tests) -> Any:
@@ -213,6 +215,7 @@ def _assignment(master: Master) -> Any:
     assignment = Assignment()
     assignment.update(master.settings.config)
     assignment.master, assignment.lang = master.path.with_name(master.notebook_name), "python"
+    assignment.student_files = master.support.handed_in
     if assignment.tests.url_prefix:
         assignment.tests.files = True
     if assignment.seed and assignment.seed.variable and assignment.generate:

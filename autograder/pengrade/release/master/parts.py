@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pengrade.records import Limits, RubricItem
+from pengrade.records import AnswerFile, Limits, RubricItem
 from pengrade.release.master.file import notebook_name
 
 Block = Literal["", "question", "prompt", "solution", "tests"]
@@ -127,6 +127,20 @@ class SupportFiles:
     student: dict[str, bytes]
     # requirements.txt and environment.yml, where the master has them.
     environment: dict[str, bytes]
+    answers: tuple[AnswerFile, ...] = ()
+
+    @property
+    def supplied(self) -> dict[str, bytes]:
+        """The handout's files that students are not to edit."""
+        return {name: data for name, data in self.handout.items() if name not in self.student}
+
+    @property
+    def handed_in(self) -> list[str]:
+        """Otter adds no file to a folder that was handed in, so a package goes in whole."""
+        edited = (file.name for file in self.answers if file.handout is not None)
+        packages = tuple({f"{name.partition('/')[0]}/" for name in edited})
+        rest = (n for n in self.supplied if n.startswith(packages) and n.endswith(".py"))
+        return [*self.student, *rest]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import nbformat
 from pengrade.notebooks.ipynb import read_whole
 from pengrade.records import Cell
 from pengrade.release.master import otter_adapter
+from pengrade.release.master.answer_files import with_answer_files
 from pengrade.release.master.blocks import read_blocks
 from pengrade.release.master.case_cells import read_cases
 from pengrade.release.master.cell_ids import name_pieces
@@ -43,6 +44,7 @@ def read_master(path: Path, problems: Problems) -> Master:
     pieces, questions = read_blocks(_nodes(saved, file.cells, problems), problems)
     settings = read_settings(path.parent, pieces, problems)
     support = read_support_files(path.parent, settings, problems)
+    support = with_answer_files(support, settings, pieces, problems)
     read_question_configs(questions, problems)
     for question in questions:
         read_cases(question, settings.doctests, problems)

@@ -1,0 +1,143 @@
+"""A solved file never reaches a handout, however it is listed."""
+
+import io
+import json
+import lzma
+import marshal
+import tarfile
+import zipfile
+from importlib.util import MAGIC_NUMBER
+
+import pytest
+
+from pengrade.system.zips import zip_bytes
+from tests.helpers import knn_package
+from tests.helpers.masters import cell, config, question
+
+SOLVED = """\
+def spread(values):
+    # BEGIN SOLUTION
+    ordered = sorted(values, key=float)
+    return ordered[-1] - ordered[0]
+    # END SOLUTION
+
+LIMIT = 7 # SOLUTION
+"""
+BLANK = "def spread(values):\n    ...\n\nLIMIT = ...\n"
+UNMARKED = "".join(line for line in SOLVED.splitlines(True) if "# " not in line)
+
+
+def master(lists="files: [own.py]\nstudent_files: [own.py]", more=""):
+    return config(f"generate: true\n{lists}") + more + question()
+
+
+@pytest.mark.parametrize(
+    ("lists", "name"),
+    [
+        ("files: [own.py]\nstudent_files: [own.py]", "own.py"),
+        ("files: [own.py]", "own.py"),
+        ("student_files: [own.py]", "own.py"),
+        ("autograder_files: [own.py]\nstudent_files: [own.py]", "own.py"),
+        ("files: [lib]", "lib/deep/own.py"),
+        ("student_files: [lib]", "lib/deep/own.py"),
+    ],
+)
+def test_the_handout_gets_the_blank_under_any_listing(build, lists, name):
+    built = build(master(lists), {name: SOLVED})
+    assert built.student[name].decode() == BLANK
+    assert built.autograder[name].decode() == SOLVED
+    assert built.release.support_files == {}
+    assert f"files=['{name}']" in "".join(
+        json.loads(built.student["hw.ipynb"])["cells"][-2]["source"]
+    )
+    # Otter copies the zip's files/ over the student's own.
+    archive = zipfile.ZipFile(io.BytesIO(built.autograder["hw-autograder.zip"]))
+    assert not [member for member in archive.namelist() if member.endswith("own.py")]
+
+
+def test_a_package_is_handed_in_whole_and_its_parts_are_found(build):
+    built = build(knn_package.master(), knn_package.FILES)
+    export = "".join(json.loads(built.student["hw.ipynb"])["cells"][-2]["source"])
+    assert all(name in export for name in knn_package.FILES)
+    (file,) = built.release.answer_files
+    assert {part.name: [each.name for each in part.stand_in] for part in file.parts} == {
+        "vote": ["vote", "_solution__tally"],
+        **{f"KNN.{n}": [f"KNN.{n}"] for n in ("distances", "fast_distances", "predict")},
+    }
+
+
+@pytest.mark.parametrize(
+    ("saved", "blank"),
+    [
+        (SOLVED.replace("\n", "\r\n").encode("utf-8-sig"), BLANK.replace("\n", "\r\n")),
+        (SOLVED.replace("    ", "\t"), BLANK.replace("    ", "\t")),
+        (f"# coding: latin-1\n# é\n{SOLVED}".encode("latin-1"), f"# coding: utf-8\n# é\n{BLANK}"),
+        (SOLVED.encode("utf-16"), BLANK),
+        (
+            'def f():\n    """ # BEGIN PROMPT\n    return 0\n    """ # END PROMPT\n'
+            "    return 1 # SOLUTION NO PROMPT\n# BEGIN IGNORE\nf()\n# END IGNORE\n",
+            "def f():\n    return 0\n",
+        ),
+    ],
+)
+def test_however_the_file_was_saved_or_marked(build, saved, blank):
+    assert build(master(), {"own.py": saved}).student["own.py"].decode() == blank
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("    # END SOLUTION\n", "", "line 2: `# BEGIN SOLUTION` has no marker to pair with"),
+        ("# BEGIN SOLUTION", "# BEGIN SOLUTON", "line 5: `# END SOLUTION` has no marker"),
+        ("7 # SOLUTION", "7 # solution", "line 7: `LIMIT = 7 # solution` does not hide"),
+        ("7 # SOLUTION", "(7 + # SOLUTION\n    1)", "line 7: `LIMIT = (7 + # SOLUTION` marks one"),
+        ("BEGIN SOLUTION", "BEGIN SOLUTION NO PROMPT", "line 2: Without this answer the file is"),
+        ("key=float", "key=", "line 3: This is not valid Python"),
+    ],
+)
+def test_a_slip_names_its_file_and_line(problems, old, new, said):
+    assert f"own.py, {said}" in problems(master(), {"own.py": SOLVED.replace(old, new)})[0]
+
+
+def test_a_file_with_no_markers_is_all_solution(build, problems):
+    assert "own.py is your solved copy" in problems(master(), {"own.py": UNMARKED})[1]
+    assert "own.py" not in build(master("student_files: [own.py]"), {"own.py": UNMARKED}).student
+
+
+def tar_of(name, data):
+    packed, member = io.BytesIO(), tarfile.TarInfo(name)
+    member.size = len(data)
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        tar.addfile(member, io.BytesIO(data))
+    return lzma.compress(packed.getvalue())
+
+
+COMPILED = MAGIC_NUMBER + bytes(12) + marshal.dumps(compile(SOLVED, "/home/own.py", "exec"))
+
+
+@pytest.mark.parametrize("solved", [SOLVED, UNMARKED])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("own.py.bak", SOLVED),
+        ("other.py", UNMARKED),
+        ("own.pyc", COMPILED),
+        ("old.zip", zip_bytes({"a/own.py": SOLVED.encode()})),
+        ("old.tar.xz", tar_of("own.pyc", COMPILED)),
+        ("notes.ipynb", json.dumps({"cells": [{"source": UNMARKED}]})),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_no_copy_of_it_is_handed_out(problems, solved, name, content):
+    lists = "files: [data]\nstudent_files: [own.py]"
+    found = problems(master(lists), {"own.py": solved, f"data/{name}": content})
+    assert "Students could read" in found[0] and f"data/{name}" in found[0]
+
+
+def test_the_leak_check_looks_both_ways(problems):
+    example = cell("code", "values = [1]\n" + UNMARKED.replace("spread", "example"))
+    found = problems(master(more=example), {"own.py": SOLVED})
+    assert "solution to `spread` (own.py, line 1) in cell 2" in found[0]
+    answer = "total = sum(range(10)) - 3"
+    text = config("files: [own.py]") + question(solution=f"{answer} # SOLUTION")
+    assert "this solution in own.py" in problems(text, {"own.py": f"{SOLVED}{answer}\n"})[5]
