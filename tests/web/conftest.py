@@ -1,5 +1,6 @@
 import re
 import shutil
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -68,20 +69,23 @@ def idle_pages():
 
 @pytest.fixture
 def open_page(browser, idle_pages):
-    """Open an address in a browser profile of its own. A script's error fails the test."""
+    """Open a path in a browser profile of its own. A script's error fails the test."""
     pages, errors = [], []
 
     def note(error):
         errors.append(error)
 
-    def at(url, marker="ta1"):
+    def at(url, marker="ta1", path="/"):
         page = idle_pages.pop() if idle_pages else browser.new_page()
         pages.append(page)
         page.set_viewport_size({"width": 1366, "height": 768})
         page.on("pageerror", note)
-        page.goto(url)
+        # Loading a page is most of a test's cost, so the way in loads none.
+        page.request.get(url, max_redirects=0)
         if marker:
-            page.get_by_label("Marking as").fill(marker)
+            name = {"name": "pengrade-marker", "value": marker, "url": urljoin(url, "/")}
+            page.context.add_cookies([name])
+        page.goto(urljoin(url, path))
         return page
 
     yield at

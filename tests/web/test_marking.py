@@ -1,5 +1,6 @@
 """Marking in real Chromium: what is saved is what the marker meant."""
 
+from functools import partial
 from urllib.parse import urljoin
 
 import pytest
@@ -11,16 +12,15 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.rubric import add_item, delete_item, edit_item
 from pengrade.classroom.standing.totals import standings
 from pengrade.web.app import create_app
-from tests.helpers.browser import cut_off, press
+from tests.helpers.browser import cut_off, hold_back_requests, press
 from tests.helpers.gradebooks import RELEASE, WHY, hand_in, handin, mark, notebook, result
 
 UNMARKED = (None, None)
 
 
-def marking(page):
-    page.get_by_role("link", name="Mark why").click()
-    page.wait_for_url("**entry=*")
-    return page
+@pytest.fixture
+def marking(url, open_page):
+    return partial(open_page, url, path="/mark/why")
 
 
 def marks(book):
@@ -30,10 +30,7 @@ def marks(book):
 
 def hold_requests(page):
     """Hold every request back, until the function that is returned is called."""
-    page.evaluate(
-        "const send = fetch, gate = new Promise((open) => { window.openGate = open; });"
-        "window.fetch = async (...sent) => { await gate; return send(...sent); }; null"
-    )
+    hold_back_requests(page)
     return lambda: (page.evaluate("openGate()"), press(page))
 
 
@@ -42,11 +39,11 @@ def type_keys(page, *keys):
         page.keyboard.press(key)
 
 
-def test_keys_typed_ahead_of_a_slow_server_land_on_the_right_answers(book, url, open_page):
+def test_keys_typed_ahead_of_a_slow_server_land_on_the_right_answers(book, marking):
     for number, text in enumerate(["mass", "mass", "mass units", "units"]):
         hand_in(book, number, text)
     hand_in(book, 4, "", state="untouched")
-    page = marking(open_page(url))
+    page = marking()
     expect(page.locator("#answer .rendered")).to_have_text("mass units")
     expect(page.get_by_text("Student 002")).to_be_hidden()
     press(page, "n")
@@ -58,10 +55,10 @@ def test_keys_typed_ahead_of_a_slow_server_land_on_the_right_answers(book, url, 
     assert marks(book) == [(1, "off 2"), (1, "off 2"), (3, ""), (1, ""), (0, None)]
 
 
-def test_a_rubric_edit_reaches_everyone_who_has_the_item(book, url, open_page):
+def test_a_rubric_edit_reaches_everyone_who_has_the_item(book, marking):
     hand_in(book, 1, "mass")
     hand_in(book, 2, "grams")
-    page = marking(open_page(url))
+    page = marking()
     page.get_by_role("button", name="body mass dominates").click()
     press(page, "Enter", "1", "2", "e")
     page.get_by_label("Points of item 1").fill("1.5")
@@ -75,9 +72,14 @@ def test_a_rubric_edit_reaches_everyone_who_has_the_item(book, url, open_page):
     assert set(marks(book)) == {(1.5, ""), (None, None)}
 
 
-def test_the_second_of_two_markers_is_shown_the_firsts_mark_and_chooses(book, url, open_page):
+def test_the_second_of_two_markers_is_shown_the_firsts_mark_and_chooses(
+    book, url, marking, open_page
+):
     hand_in(book, 1)
-    first, second = marking(open_page(url, "Zoë")), marking(open_page(url, "ta2"))
+    first, second = open_page(url, marker=""), marking("ta2")
+    first.get_by_label("Marking as").fill("Zoë")
+    first.get_by_role("link", name="Mark why").click()
+    first.wait_for_url("**entry=*")
     press(first, "1")
     press(second, "c", *"Why?", "Control+Enter")
     expect(second.locator("#conflict")).to_contain_text("2 / 3 by Zoë")
@@ -88,10 +90,10 @@ def test_the_second_of_two_markers_is_shown_the_firsts_mark_and_chooses(book, ur
     assert marks(book) == [(0, "Why?")]
 
 
-def test_a_mark_that_cannot_be_saved_stays_on_screen_until_it_can(book, url, open_page):
+def test_a_mark_that_cannot_be_saved_stays_on_screen_until_it_can(book, marking):
     hand_in(book, 1, "mass")
     hand_in(book, 2, "grams")
-    page = marking(open_page(url))
+    page = marking()
     page.context.set_offline(True)
     press(page, "1", "Enter")
     expect(page.get_by_role("alert")).to_contain_text("not saved")
@@ -101,9 +103,9 @@ def test_a_mark_that_cannot_be_saved_stays_on_screen_until_it_can(book, url, ope
 
 
 @pytest.mark.parametrize("is_same_class", [True, False])
-def test_an_open_page_goes_on_after_a_restart(book, app, url, open_page, tmp_path, is_same_class):
+def test_an_marking_goes_on_after_a_restart(book, app, url, marking, tmp_path, is_same_class):
     hand_in(book, 1)
-    page, folder = marking(open_page(url)), book.folder
+    page, folder = marking(), book.folder
     if not is_same_class:
         with Gradebook.for_grading(folder := tmp_path / "other", RELEASE) as other:
             hand_in(other, 1)
@@ -120,10 +122,10 @@ def test_an_open_page_goes_on_after_a_restart(book, app, url, open_page, tmp_pat
         expect(page.locator("#comment")).to_have_value("Good")
 
 
-def test_letters_typed_after_a_failed_save_are_never_shortcuts(book, url, open_page):
+def test_letters_typed_after_a_failed_save_are_never_shortcuts(book, marking):
     hand_in(book, 1, "mass")
     hand_in(book, 2, "grams")
-    page = marking(open_page(url))
+    page = marking()
     release = hold_requests(page)
     page.context.set_offline(True)
     type_keys(page, "2", "Enter", "c", *"half ")
@@ -137,9 +139,9 @@ def test_letters_typed_after_a_failed_save_are_never_shortcuts(book, url, open_p
     assert set(marks(book)) == {(1, ""), UNMARKED}
 
 
-def test_a_comment_goes_on_in_its_box_after_a_failed_save(book, url, open_page):
+def test_a_comment_goes_on_in_its_box_after_a_failed_save(book, marking):
     hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     release = hold_requests(page)
     page.context.set_offline(True)
     type_keys(page, "2", "c", *"half ")
@@ -150,9 +152,9 @@ def test_a_comment_goes_on_in_its_box_after_a_failed_save(book, url, open_page):
 
 
 @pytest.mark.parametrize(("choice", "stands"), [("m", (3, "half of it")), ("l", (1, "Theirs"))])
-def test_a_clash_keeps_the_keys_and_the_text(book, url, open_page, choice, stands):
+def test_a_clash_keeps_the_keys_and_the_text(book, marking, choice, stands):
     entry = hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     mark(book, entry, 1, who="ta2", comment="Theirs")
     release = hold_requests(page)
     type_keys(page, "1", "2", "c", *"half ")
@@ -167,9 +169,9 @@ def test_a_clash_keeps_the_keys_and_the_text(book, url, open_page, choice, stand
     expect(page.locator(box)).to_have_value("half of it")
 
 
-def test_a_resubmission_is_read_before_it_is_marked(book, url, open_page):
+def test_a_resubmission_is_read_before_it_is_marked(book, marking):
     hand_in(book, 1, "First words")
-    page = marking(open_page(url))
+    page = marking()
     hand_in(book, 1, "Second words", attempt=2)
     press(page, "1", "c", *"half ")
     expect(page.locator("#answer .rendered")).to_have_text("Second words")
@@ -182,11 +184,9 @@ def test_a_resubmission_is_read_before_it_is_marked(book, url, open_page):
     assert marks(book) == [(1, "")]
 
 
-def test_a_mark_for_an_earlier_attempt_is_offered_again_if_the_words_are_the_same(
-    book, url, open_page
-):
+def test_a_mark_for_an_earlier_attempt_is_offered_again_if_the_words_are_the_same(book, marking):
     hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     book.store(handin(1, attempt=2), "other code", result(), notebook())
     press(page, "1")
     assert marks(book) == [UNMARKED]
@@ -194,11 +194,11 @@ def test_a_mark_for_an_earlier_attempt_is_offered_again_if_the_words_are_the_sam
     assert marks(book) == [(2, "")]
 
 
-def test_a_changed_answer_shows_the_words_that_were_marked(book, url, open_page):
+def test_a_changed_answer_shows_the_words_that_were_marked(book, marking):
     mark(book, hand_in(book, 1, "First words"), 0)
     hand_in(book, 1, "Second words", attempt=2)
     hand_in(book, 1, "Third words", attempt=3)
-    page = marking(open_page(url))
+    page = marking()
     expect(page.locator("#answer .rendered")).to_have_text("Third words")
     expect(page.locator("#earlier .rendered")).to_have_text("First words")
     press(page, "s")
@@ -206,10 +206,10 @@ def test_a_changed_answer_shows_the_words_that_were_marked(book, url, open_page)
     assert marks(book) == [(2, "")]
 
 
-def test_the_keyboard_scrolls_and_enter_moves_on_from_anywhere(book, url, open_page):
+def test_the_keyboard_scrolls_and_enter_moves_on_from_anywhere(book, marking):
     for number in range(1, 15):
         hand_in(book, number, f"Line of answer {number}\n\n" * 80)
-    page = marking(open_page(url))
+    page = marking()
     pane = page.locator("main > article")
     tops = []
     for key in ("ArrowDown", "PageDown", "End", "Home"):
@@ -236,9 +236,9 @@ def test_the_keyboard_scrolls_and_enter_moves_on_from_anywhere(book, url, open_p
     assert given == [1, *[2] * len(places)]
 
 
-def test_only_the_zero_key_leaves_a_bare_zero(book, url, open_page):
+def test_only_the_zero_key_leaves_a_bare_zero(book, marking):
     hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     for keys, left in [
         (("1",), (2, "")),
         (("1",), UNMARKED),
@@ -253,13 +253,11 @@ def test_only_the_zero_key_leaves_a_bare_zero(book, url, open_page):
         )
 
 
-def test_full_marks_are_full_and_deductions_deduct_whatever_the_items_add_up_to(
-    book, url, open_page
-):
+def test_full_marks_are_full_and_deductions_deduct_whatever_the_items_add_up_to(book, marking):
     hand_in(book, 1)
     add_item(book.database, "why", "Too vague", -0.5, "ta1")
     edit_item(book.database, 1, "ta1", points=1.5)
-    page = marking(open_page(url))
+    page = marking()
     for key, points in [("f", 3), ("3", 2.5), ("2", 1), ("f", 3)]:
         press(page, key)
         assert marks(book) == [(points, "")]
@@ -271,9 +269,9 @@ def test_full_marks_are_full_and_deductions_deduct_whatever_the_items_add_up_to(
     assert marks(book) == [(2.5, "")]
 
 
-def test_an_item_is_deleted_and_restored(book, url, open_page):
+def test_an_item_is_deleted_and_restored(book, marking):
     hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     press(page, "1", "2")
     for points, items in [("1", 1), ("3", 2)]:
         press(page, "e")
@@ -285,20 +283,20 @@ def test_an_item_is_deleted_and_restored(book, url, open_page):
         expect(page.locator(".item")).to_have_count(items)
 
 
-def test_an_item_that_another_marker_deleted_is_not_given(book, url, open_page):
+def test_an_item_that_another_marker_deleted_is_not_given(book, marking):
     hand_in(book, 1)
-    page = marking(open_page(url))
+    page = marking()
     delete_item(book.database, 1, "ta2")
     press(page, "1", "2")
     expect(page.locator("#conflict")).to_contain_text("The rubric has changed")
     assert marks(book) == [UNMARKED]
 
 
-def test_arrows_only_look_through_the_comments_to_reuse(book, url, open_page):
+def test_arrows_only_look_through_the_comments_to_reuse(book, marking):
     for number, comment in enumerate(["Units?", "Units?", "Why?"]):
         mark(book, hand_in(book, number, f"Answer {number}"), 0, comment=comment)
     hand_in(book, 9, "Another")
-    page = marking(open_page(url))
+    page = marking()
     reuse = page.get_by_label("Reuse a comment")
     reuse.focus()
     press(page, "ArrowDown", "w", "Escape")
@@ -311,11 +309,11 @@ def test_arrows_only_look_through_the_comments_to_reuse(book, url, open_page):
 
 
 def test_two_markers_differ_from_the_start_and_are_not_both_sent_to_the_last_answer(
-    book, url, open_page
+    book, url, marking
 ):
     hand_in(book, 1, "mass")
     hand_in(book, 2, "grams")
-    first, second = (marking(open_page(url, marker="")) for _ in range(2))
+    first, second = (marking("") for _ in range(2))
     names = [page.get_by_label("Marking as").input_value() for page in (first, second)]
     assert names[0] != names[1]
     mine = first.url
@@ -335,8 +333,7 @@ class TestManyTabs:
 
     def test_nothing_is_cut_off(self, book, url, open_page):
         hand_in(book, 1, "word " * 300 + "x" * 300)
-        page = open_page(url)
-        page.goto(urljoin(url, "/mark/why"))
+        page = open_page(url, path="/mark/why")
         controls = ":is(header, .tools, article, dialog) :is(a, button, select, input)"
         for width in (768, 1024, 1366):
             page.set_viewport_size({"width": width, "height": 768})

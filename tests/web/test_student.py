@@ -1,7 +1,6 @@
 """One student's page, and the pages that lead to it."""
 
 import re
-from urllib.parse import urljoin
 
 import pytest
 from msgspec.structs import replace
@@ -20,8 +19,7 @@ HINT = "Ties go to the nearest neighbour."
 @pytest.fixture
 def page_of(book, url, open_page):
     def opened(number):
-        page = open_page(url)
-        page.goto(urljoin(url, f"/students/{student(book, number).member.id}"))
+        page = open_page(url, path=f"/students/{student(book, number).member.id}")
         return page
 
     return opened
@@ -136,8 +134,7 @@ def test_a_zero_is_for_the_team_or_for_one_student_alone(book, page_of):
 def test_a_match_leads_to_the_page_of_the_works_new_owner(book, url, open_page):
     enrol(book, [1, 2])
     entry = store(book, "by studnet 002")
-    page = open_page(url)
-    page.goto(urljoin(url, f"/attempts/{entry}"))
+    page = open_page(url, path=f"/attempts/{entry}")
     box = fill_in(page, "Match this file to a student")
     save(page, box.locator(".candidates .item").first)
     expect(page.locator("h1")).to_have_text("Student 002 4 / 7")
@@ -186,8 +183,7 @@ def test_search_finds_a_student_by_anything_and_tells_namesakes_apart(book, url,
     enrol(book, [1, 2, 3, 4], names={1: "José Sample", 2: "José Sample", 3: "Søren O’Sample"})
     store(book, "1004 draft")
     store(book, "1004 final", at="2027-01-15T13:00:00+00:00")
-    page = open_page(url)
-    page.get_by_role("link", name="Students").click()
+    page = open_page(url, path="/students")
     for search, logins in {
         "Jose": ["login001", "login002"],
         "sample, JOSÉ 1002": ["login002"],

@@ -20,8 +20,7 @@ from tests.helpers.rostered_class import class_with_every_concern, enrol, set_po
 @pytest.fixture
 def queue(url, open_page):
     def opened(path="/todo"):
-        page = open_page(url)
-        page.goto(urljoin(url, path))
+        page = open_page(url, path=path)
         page.wait_for_url("**student=*")
         return page
 

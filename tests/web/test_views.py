@@ -2,11 +2,17 @@ import json
 import re
 
 import pytest
+from msgspec.structs import replace
 
+from pengrade.classroom.gradebook.packing import Code
 from pengrade.classroom.gradebook.rubric import rubric
 from pengrade.classroom.standing.totals import standings
+from pengrade.records import Result, Submission
+from pengrade.release_files import MANIFEST, manifest_bytes
+from pengrade.system.files import write_files
+from tests.helpers import toy
 from tests.helpers.browser import words
-from tests.helpers.gradebooks import hand_in
+from tests.helpers.gradebooks import hand_in, handin
 
 
 def shown(response):
@@ -69,3 +75,22 @@ def test_a_bad_rubric_edit_saves_none_of_its_rows(client, book):
     response = client.post("/mark/why/rubric", json=[{"id": 1, "points": 1}, {"points": 1}])
     assert "needs some text" in response.text
     assert [item.points for item in rubric(book.database, "why")] == [2, 1]
+
+
+@pytest.mark.parametrize("release", [toy.RELEASE])
+def test_explain_says_why_it_cannot_run(book, client, release, tmp_path):
+    def refusal():
+        response = client.post("/attempts/1/explain")
+        assert response.status_code == 400
+        return response.text
+
+    book.store(handin(1), "digest", Result("graded"), code=Code(Submission(())))
+    copy = tmp_path / "release"
+    book.database.set_fact("graded_with", {"release": str(copy), "container": False})
+    assert f"no longer at {copy}" in refusal()
+    write_files(copy, {MANIFEST: manifest_bytes(replace(release, seed=7))})
+    assert "has changed since" in refusal()
+    book.database.run("DELETE FROM code")
+    assert "an older pengrade stored it" in refusal()
+    for address in ("9/explain", f"{10**30}/explain", "1/explain?question=why"):
+        assert client.get(f"/attempts/{address}").status_code == 404

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
@@ -57,8 +56,7 @@ def book(graded, tmp_path):
 
 @pytest.mark.slow
 def test_a_dispute_is_settled_from_the_marking_page(url, open_page):
-    page = open_page(url)
-    page.goto(urljoin(url, "/mark/why"))
+    page = open_page(url, path="/mark/why")
     assert page.locator("#answer .rendered").inner_text().strip() == "One\ntwo"
     expect(page.locator("#context .output").first).to_have_text("Output of the figure")
     press(page, "a")
@@ -72,24 +70,6 @@ def test_a_dispute_is_settled_from_the_marking_page(url, open_page):
         for width in (768, 1024, 1366):
             each.set_viewport_size({"width": width, "height": 768})
             assert cut_off(each, "main :is(a, button, pre)") == []
-
-
-def test_explain_says_why_it_cannot_run(book, client, graded, tmp_path):
-    def refusal():
-        response = client.post("/attempts/1/explain")
-        assert response.status_code == 400
-        return response.text
-
-    copy = tmp_path / "release"
-    book.database.set_fact("graded_with", {"release": str(copy), "container": False})
-    assert f"no longer at {copy}" in refusal()
-    manifest = shutil.copytree(graded / "release", copy) / "autograder" / "release.json"
-    manifest.write_text(manifest.read_text().replace("Grams.", "Kilograms."))
-    assert "has changed since" in refusal()
-    book.database.run("DELETE FROM code")
-    assert "an older pengrade stored it" in refusal()
-    for address in ("9/explain", f"{10**30}/explain", "1/explain?question=why"):
-        assert client.get(f"/attempts/{address}").status_code == 404
 
 
 def test_modules_come_first_and_data_is_shown_in_part():
