@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.judge.cases import Secrets, verdict_alone
-from pengrade.grading.replay import Check, Perform, Replay, ReplayOutcome
+from pengrade.grading.replay import Check, Perform, Replay, ReplayOutcome, Run
 from pengrade.grading.replays.slicing import slice_for
 from pengrade.records import Question
 
@@ -57,8 +57,14 @@ class SecondOpinion:
         }
         # Whoever stops at the first failed case has no use for a mark on it.
         marks = replay.stop_after != "failed case"
+        # It makes no difference whether a cell with no error would have gone on after one.
+        failed = {error.step for error in outcome.errors}
+        steps = [
+            replace(step, keeps_going=False) if isinstance(step, Run) and at not in failed else step
+            for at, step in enumerate(replay.steps)
+        ]
         doubtful = {
-            (position, name): (name, case, *slice_for(self._homework, replay.steps, position))
+            (position, name): (name, case, *slice_for(self._homework, steps, position))
             for (position, name), case in ran.items()
             if case.imitated and (case.passed or marks)
         }
