@@ -7,7 +7,7 @@ object on the other. The worker counts up from 0 and the judge down from -1.
 import io
 import pickle
 import sys
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from types import ModuleType
@@ -106,7 +106,8 @@ def loss_in_copying(value: Any) -> str:
 
 def objects_in(values: Iterable[Any]) -> list[Any]:
     """The values and what is inside them, numbers and text aside, outermost first."""
-    found, seen, counts, waiting = [], set(), Counter[type](), deque(values)
+    found, seen, waiting = [], set(), deque(values)
+    counts: dict[type, int] = defaultdict(int)
     while waiting:
         value = waiting.popleft()
         cls = type(value)

@@ -1,6 +1,6 @@
 """What the judge holds handles to, and copies of, for the length of one test case."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import count
@@ -19,7 +19,8 @@ class References:
         self._copy_numbers = count()
 
     def encode(self, value: object) -> Tree:
-        counts, added = Counter[type](), []
+        counts: dict[type, int] = defaultdict(int)
+        added = []
 
         def track(item: Any, describe: Callable[[], Tree], lasting: bool) -> Tree:
             if id(item) in self.copies.numbers:
