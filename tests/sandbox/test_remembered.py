@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import warnings
 
 import pytest
 
 from pengrade.sandbox.worker import remembered
+from pengrade.sandbox.worker.warmup import drop_idle_warning_filters
 
 COMPARISON = """
 import pkgutil
@@ -67,3 +69,21 @@ def test_only_a_call_with_a_key_is_remembered(library):
     calls = [("a",), ("a",), ("a", 3), ([1],), ([1],)]
     assert [library.twice(*call) for call in calls] == ["aa", "aa", "aaa", [1, 1], [1, 1]]
     assert library.asked == ["a", "a", [1], [1]]
+
+
+def test_only_the_warning_filters_that_change_nothing_are_dropped():
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.resetwarnings()
+        warnings.filterwarnings("error", "shadowed")
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("ignore", "repeated")
+        warnings.filterwarnings("always", "shown")
+        warnings.filterwarnings("error", "raised")
+        warnings.filterwarnings("ignore", "raised but for this")
+        drop_idle_warning_filters()
+        assert len(warnings.filters) == 4
+        for text in ("shadowed", "repeated", "shown", "raised but for this", "any other"):
+            warnings.warn(text, stacklevel=1)
+        with pytest.raises(UserWarning):
+            warnings.warn("raised", stacklevel=1)
+    assert [str(each.message) for each in shown] == ["shown"]

@@ -2,15 +2,19 @@
 
 import io
 import sys
+import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 
 from pengrade.sandbox.wire.codec import LIBRARIES, kinds_in
 from pengrade.sandbox.wire.copies import mutables_in
 from pengrade.sandbox.wire.generators import generators
 from pengrade.sandbox.worker.references import References
 from pengrade.sandbox.worker.remembered import remember_answers
+
+_IGNORE_ALL = ("ignore", None, Warning, None, 0)
 
 
 def preload(modules: Collection[str]) -> None:
@@ -25,9 +29,20 @@ def preload(modules: Collection[str]) -> None:
     for library in ("python", *(name for name in LIBRARIES if name in sys.modules)):
         kinds_in(library)
     remember_answers()
+    drop_idle_warning_filters()
     # PyTorch starts from chance, and a grade must be the same every time.
     if torch := generators().get("torch"):
         torch.seed(0)
+
+
+def drop_idle_warning_filters() -> None:
+    """scikit-learn sets each filter again for every tree or fold. Most only repeat "ignore"."""
+    above = list(takewhile(lambda each: each != _IGNORE_ALL, warnings.filters))
+    if len(above) < len(warnings.filters):
+        # An "ignore" above an "error" may be what keeps that from being raised.
+        last = max((at for at, each in enumerate(above) if each[0] == "error"), default=0)
+        kept = [each for at, each in enumerate(above) if each[0] != "ignore" or at < last]
+        vars(warnings)["filters"][:] = [*kept, _IGNORE_ALL]
 
 
 class _UnchangedDoc:
