@@ -130,6 +130,10 @@ def audit(
             help="Fail unless public checks catch this share of the wrong answers.",
         ),
     ] = 0,
+    stanzas: Annotated[
+        bool,
+        typer.Option("--stanzas", help="Print only the TOML that sets the survivors aside."),
+    ] = False,
 ) -> None:
     """Do the tests catch wrong answers and accept right ones?
 
@@ -137,14 +141,20 @@ def audit(
     """
     from pengrade.release.audit.commands import audit_masters
     from pengrade.release.audit.report import report_text
+    from pengrade.release.audit.survivor_report import all_stanzas
     from pengrade.release.commands import course_masters
 
+    if stanzas and not master:
+        raise PengradeError("Each homework has its own catalogue, so --stanzas needs a MASTER.")
     masters = [master] if master else course_masters(Path())
     failed = False
     for outcome in audit_masters(masters, question or (), jobs=jobs, container=container):
         if isinstance(outcome, PengradeError):
             failed = True
             typer.echo(f"Error: {outcome}\n", err=True)
+        elif stanzas:
+            # As bytes, since a catalogue is UTF-8 whatever the terminal is.
+            typer.echo(all_stanzas(outcome).encode())
         else:
             outcome.require_public_share(min_public)
             failed |= outcome.problem_count > 0

@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 
 from pengrade.backends.local import LocalGrader
 from pengrade.cli import app
+from pengrade.grading.processes.client import WarmProcess
 from pengrade.records import Result
 from pengrade.release.audit.audit import audit_release
 from pengrade.release.audit.catalogue import Catalogue, Equivalent, Right, Wrong
@@ -67,10 +68,11 @@ def master(tmp_path_factory):
 @pytest.fixture(scope="module")
 def audit(master, released):
     release = released(master)
-    with LocalGrader(release) as real:
+    with WarmProcess(["pandas"]) as warm, LocalGrader(release, warm=warm) as real:
 
         def run(only, grader=real, **entries):
-            return audit_release(release, Catalogue(**entries), grader, files={}, only=[only])
+            catalogue = Catalogue(**entries)
+            return audit_release(release, catalogue, grader, lanes=warm, files={}, only=[only])
 
         run.grader = real
         yield run
@@ -95,10 +97,11 @@ def test_strong_tests_leave_nothing_to_report(audit):
     assert "specific hint: 1 of 1 (100%)" in report_text(found)
 
 
-def test_a_weak_test_is_reported_with_the_diff_that_survived(audit):
+def test_a_weak_test_is_reported_with_an_input_that_would_mend_it(audit):
     found = audit("weak")
     assert list(complaints(found)) == ["* to /: x * y"]
-    assert "-    return x * y # SOLUTION\n    +    return x / y" in report_text(found)
+    shown = "area(3, 3)\n     # The solution gives 9\n   - * to /: x * y\n       gives 1.0"
+    assert shown in report_text(found)
 
 
 def test_each_way_of_failing_the_catalogue_is_reported(audit):
@@ -237,6 +240,6 @@ def test_a_file_that_students_hand_in_goes_with_the_solution_but_not_the_blank(t
 def test_the_command_fails_on_a_weak_test_and_writes_nothing(master):
     run = CliRunner().invoke(app, ["audit", str(master), "-q", "weak", "-q", "stronk"])
     assert run.exit_code == 1
-    assert "weak, mutant: * to /: x * y" in run.stdout and "unweighted" not in run.stdout
+    assert "- * to /: x * y" in run.stdout and "unweighted" not in run.stdout
     assert "Did you mean strong?" in run.stderr
     assert list(master.parent.iterdir()) == [master]

@@ -7,7 +7,7 @@ from pengrade.release.audit.mutants import mutants_of, mutate
 
 
 def sources(solution, handout="..."):
-    return [source for _, source in mutate(solution, handout)]
+    return [change.source for change in mutate(solution, handout)]
 
 
 def release_of(*solutions):

@@ -7,10 +7,12 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from pengrade.grading.grader import Grader
+from pengrade.grading.processes.client import LaneSource
 from pengrade.records import Job, ProvedRelease, Question, Report, Result
 from pengrade.release.audit.catalogue import Catalogue, Equivalent
 from pengrade.release.audit.mutants import mutants_of
-from pengrade.release.audit.probes import Probe, Probes
+from pengrade.release.audit.probes import SURVIVED, Probe, Probes
+from pengrade.release.audit.survivors import Survivor, examine
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,12 @@ class Verdict:
     set_aside: bool = False
     # A public case failed, so a student would have been warned.
     caught_in_public: bool = False
+    # For a mutant that kept full marks, and that the catalogue does not name.
+    survivor: Survivor | None = None
+
+    @property
+    def is_left_out(self) -> bool:
+        return bool(self.survivor and self.survivor.harmless)
 
 
 @dataclass
@@ -51,6 +59,7 @@ def audit_release(
     catalogue: Catalogue,
     grader: Grader,
     *,
+    lanes: LaneSource,
     files: Mapping[str, bytes],
     only: Collection[str] = (),
     solution_checks_only: bool = False,
@@ -78,14 +87,33 @@ def audit_release(
 
     mutants = [probes.mutant(q.name, m) for q in questions for m in mutants_of(release, q.name)]
     equivalents = [entry for entry in catalogue.equivalent if entry.question in names]
-    set_aside = {(entry.question, entry.name) for entry in equivalents}
+    survivors: dict[str, list[Probe]] = {}
     for verdict in _mutant_verdicts(grader, mutants, questions, probes.solution().job):
-        if (verdict.probe.question, verdict.probe.name) in set_aside and not verdict.ungraded:
+        if verdict.ungraded:
+            audit.verdicts.append(verdict)
+        elif any(_names(entry, verdict.probe) for entry in equivalents):
             stale = "It is listed as equivalent, yet the tests reject it. Mend them, or the entry."
-            verdict = Verdict(verdict.probe, "" if verdict.complaint else stale, set_aside=True)
-        audit.verdicts.append(verdict)
+            complaint = "" if verdict.complaint else stale
+            audit.verdicts.append(Verdict(verdict.probe, complaint, set_aside=True))
+        elif verdict.complaint:
+            survivors.setdefault(verdict.probe.question, []).append(verdict.probe)
+        else:
+            audit.verdicts.append(verdict)
+    for question in (q for q in questions if q.name in survivors):
+        # In the order of the code, whichever was graded first.
+        own = sorted(survivors[question.name], key=mutants.index)
+        examined = examine(release, question, [p.mutant for p in own if p.mutant], files, lanes)
+        audit.verdicts += [
+            Verdict(probe, "" if survivor.harmless else SURVIVED, survivor=survivor)
+            for probe, survivor in zip(own, examined, strict=True)
+        ]
     audit.remarks += _vanished(equivalents, mutants)
     return audit
+
+
+def _names(entry: Equivalent, probe: Probe) -> bool:
+    is_its_question = entry.question == probe.question
+    return is_its_question and bool(probe.mutant and probe.mutant.is_called(entry.name, entry.line))
 
 
 def _mutant_verdicts(
@@ -141,7 +169,11 @@ def _results(grader: Grader, jobs: Sequence[Job]) -> list[Result]:
 def _vanished(entries: Sequence[Equivalent], mutants: Sequence[Probe]) -> Iterator[tuple[str, str]]:
     for entry in entries:
         names = [mutant.name for mutant in mutants if mutant.question == entry.question]
-        if entry.name not in names:
+        if any(_names(entry, mutant) for mutant in mutants):
+            continue
+        if entry.name in names:
+            yield entry.question, f"Stale [[equivalent]]: the line {entry.line!r} has changed."
+        else:
             close = get_close_matches(entry.name, names, n=1)
             advice = f"Did you mean {close[0]!r}?" if close else "Remove the entry."
             yield entry.question, f"Stale [[equivalent]]: no mutant is {entry.name!r}. {advice}"

@@ -34,6 +34,8 @@ class Equivalent(Record, frozen=True, forbid_unknown_fields=True):
     question: str
     name: str = msgspec.field(name="mutant")
     reason: str
+    # The statement that the mutant lies in. Without it, `#2` counts through the whole question.
+    line: str = ""
 
 
 class Catalogue(Record, frozen=True):
@@ -44,8 +46,8 @@ class Catalogue(Record, frozen=True):
 
 CatalogueEntry = Wrong | Right | Equivalent
 _TABLES = {kind.__name__.lower(): kind for kind in get_args(CatalogueEntry)}
-# Entries by table, question and name.
-_Found = dict[tuple[str, str, str], CatalogueEntry]
+# Entries by table, question, name and line.
+_Found = dict[tuple[str, str, str, str], CatalogueEntry]
 
 
 def read_catalogue(master: Path, questions: Collection[str]) -> Catalogue:
@@ -100,12 +102,13 @@ def _add(
             continue
         if implied and entry.question != implied["question"]:
             yield f"{place}: It is for {entry.question}. Move it to that question's file."
-        if (table, entry.question, entry.name) in found:
+        key = (table, entry.question, entry.name, getattr(entry, "line", ""))
+        if key in found:
             yield f"{place}: {entry.question} already has one called {entry.name!r}."
         yield from (f"{place} ({entry.name}): {fault}" for fault in _faults(entry, questions))
         if isinstance(entry, Right):
             entry = msgspec.structs.replace(entry, code=dedent(entry.code))
-        found[table, entry.question, entry.name] = entry
+        found[key] = entry
 
 
 def _faults(entry: CatalogueEntry, questions: Collection[str]) -> Iterator[str]:

@@ -41,6 +41,7 @@ def audit_masters(
                             built.release,
                             catalogue,
                             grader,
+                            lanes=prover.warm,
                             files={n: built.autograder[n] for n in built.release.student_files},
                             only=questions,
                             solution_checks_only=container,

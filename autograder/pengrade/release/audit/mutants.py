@@ -17,35 +17,65 @@ _SEED_LINE = re.compile(r"#\s*SEED\s*$")
 
 
 @dataclass(frozen=True)
-class Mutant:
-    # The slip and the code around it. No line number, so that it outlasts edits elsewhere.
+class Change:
+    """One node of a cell's tree, replaced."""
+
+    # The slip and the code around it.
     name: str
+    # The cell's text afterwards.
+    source: str
+    tree: ast.Module
+    node: ast.AST
+    replacement: ast.AST
+    # The statement that holds the node, or its first line.
+    line: str
+
+
+@dataclass(frozen=True)
+class Mutant:
+    # The change's name, numbered among its repeats in the question.
+    name: str
+    # Numbered among its repeats in the same statement alone, so that it outlasts edits elsewhere.
+    name_in_line: str
     # Which of the release's cells is changed, and its text before and after.
     cell: int
     original: str
-    source: str
+    change: Change
+
+    @property
+    def source(self) -> str:
+        return self.change.source
+
+    def is_called(self, name: str, line: str) -> bool:
+        return (name, line) in ((self.name, ""), (self.name_in_line, self.change.line))
 
 
 def mutants_of(release: ProvedRelease, question: str) -> list[Mutant]:
     mutants = []
-    names: Counter[str] = Counter()
+    names: Counter[tuple[str, str]] = Counter()
+
+    def numbered(name: str, line: str) -> str:
+        names[name, line] += 1
+        return f"{name} #{names[name, line]}" if names[name, line] > 1 else name
+
     for index, cell in enumerate(release.cells):
         if (cell.role, cell.handout.kind, cell.question) == ("answer", "code", question):
             original = parse_cell(cell.solution).source
-            for name, source in mutate(original, parse_cell(cell.handout.source).source):
-                names[name] += 1
-                suffix = f" #{names[name]}" if names[name] > 1 else ""
-                mutants.append(Mutant(name + suffix, index, original, source))
+            for change in mutate(original, parse_cell(cell.handout.source).source):
+                name, in_line = (numbered(change.name, line) for line in ("", change.line))
+                mutants.append(Mutant(name, in_line, index, original, change))
     return mutants
 
 
-def mutate(solution: str, handout: str) -> Iterator[tuple[str, str]]:
-    """Each distinct mutant's name and source. Lines that the handout supplies are left alone."""
+def mutate(solution: str, handout: str) -> Iterator[Change]:
+    """Each distinct change. Lines that the handout supplies are left alone."""
     tree = _parsed(solution)
     if tree is None:
         return
     written = _lines_written(solution, handout)
     seen = {ast.dump(tree)}
+    # Inner statements come later, and so win.
+    statements = {n: s for s in ast.walk(tree) if isinstance(s, ast.stmt) for n in ast.walk(s)}
     for node, context in _nodes(tree, tree):
         if getattr(node, "lineno", None) not in written:
             continue
@@ -54,7 +84,8 @@ def mutate(solution: str, handout: str) -> Iterator[tuple[str, str]]:
             mutated = _parsed(source)
             if mutated is not None and (shape := ast.dump(mutated)) not in seen:
                 seen.add(shape)
-                yield f"{label}: {_quote(context)}", source
+                name, line = f"{label}: {_quote(context)}", _quote(statements[node])
+                yield Change(name, source, tree, node, replacement, line)
 
 
 def _lines_written(solution: str, handout: str) -> set[int]:

@@ -16,6 +16,7 @@ from pengrade.release.audit.hints import misplaced_hints, missing_hints
 from pengrade.release.audit.mutants import Mutant
 
 ProbeKind = Literal["solution", "blank", "wrong", "right", "mutant"]
+SURVIVED = "It survived, with full marks."
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Probe:
     diff: str = ""
     # It claims a specific hint.
     hinted: bool = False
+    mutant: Mutant | None = None
 
 
 class Probes:
@@ -84,9 +86,8 @@ class Probes:
         cells = list(solved.cells)
         cells[mutant.cell] = replace(cells[mutant.cell], source=mutant.source)
         job = self._job(replace(solved, cells=tuple(cells)), (question,))
-        return Probe(
-            "mutant", question, mutant.name, job, _survival, _diff(mutant.original, mutant.source)
-        )
+        diff = _diff(mutant.original, mutant.source, context=0)
+        return Probe("mutant", question, mutant.name, job, _survival, diff, mutant=mutant)
 
     def _with_users(self, question: str) -> tuple[str, ...]:
         """The question, and those whose answers use its answer, directly or through each other."""
@@ -128,7 +129,7 @@ def _unfair_blank(question: Question, report: Report, *, may_earn: bool) -> str:
 
 def _survival(report: Report) -> str:
     (result,) = report.questions
-    return "It survived, with full marks." if result.score >= result.possible else ""
+    return SURVIVED if result.score >= result.possible else ""
 
 
 def _misjudged_answer(
@@ -157,6 +158,8 @@ def _feedback(result: QuestionResult) -> str:
     )
 
 
-def _diff(before: str, after: str) -> str:
-    lines = unified_diff(before.strip().splitlines(), after.strip().splitlines(), n=1, lineterm="")
+def _diff(before: str, after: str, context: int = 1) -> str:
+    lines = unified_diff(
+        before.strip().splitlines(), after.strip().splitlines(), n=context, lineterm=""
+    )
     return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))

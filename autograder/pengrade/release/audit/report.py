@@ -1,11 +1,11 @@
 """An audit as text: a row for each question, then each problem with its diff."""
 
-import json
 from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from pengrade.release.audit.audit import Audit, Verdict
 from pengrade.release.audit.probes import ProbeKind
+from pengrade.release.audit.survivor_report import survivor_sections
 from pengrade.system.terminal import counted
 
 _COLUMNS: dict[ProbeKind, str] = {
@@ -22,12 +22,12 @@ _TITLES: dict[ProbeKind, str] = {
 
 
 def report_text(audit: Audit) -> str:
-    sections = [_table(audit), *_problems(audit), _advice(audit), _conclusion(audit)]
+    sections = [_table(audit), *_problems(audit), *survivor_sections(audit), _conclusion(audit)]
     return "\n\n".join(filter(None, sections))
 
 
 def _table(audit: Audit) -> str:
-    rows = [[audit.release.name, *_COLUMNS.values(), "set aside", "wrong in public"]]
+    rows = [[audit.release.name, *_COLUMNS.values(), "left out", "set aside", "wrong in public"]]
     for question in audit.questions:
         own = [verdict for verdict in audit.verdicts if verdict.probe.question == question.name]
         rows.append([f"  {question.name}", *_tallies(own)])
@@ -41,8 +41,9 @@ def _table(audit: Audit) -> str:
 
 def _tallies(verdicts: Sequence[Verdict]) -> Iterator[str]:
     for kind in _COLUMNS:
-        tried = [v for v in verdicts if v.probe.kind == kind and not v.set_aside]
+        tried = [v for v in verdicts if v.probe.kind == kind and not v.set_aside | v.is_left_out]
         yield f"{sum(not v.complaint for v in tried)}/{len(tried)}" if tried else "-"
+    yield str(sum(verdict.is_left_out for verdict in verdicts) or "-")
     yield str(sum(verdict.set_aside for verdict in verdicts) or "-")
     wrong = [verdict for verdict in verdicts if verdict.probe.kind == "wrong"]
     yield f"{sum(v.caught_in_public for v in wrong)}/{len(wrong)}" if wrong else "-"
@@ -58,28 +59,9 @@ def _problems(audit: Audit) -> Iterator[str]:
         )
         for verdict in audit.verdicts:
             probe = verdict.probe
-            if probe.question == name and verdict.complaint:
+            if probe.question == name and verdict.complaint and not verdict.survivor:
                 details = indent(f"{verdict.complaint}\n{indent(probe.diff, '  ')}".rstrip(), "  ")
                 yield f"{prefix}{_TITLES.get(probe.kind, '')}{probe.name}\n{details}"
-
-
-def _advice(audit: Audit) -> str:
-    for verdict in audit.verdicts:
-        probe = verdict.probe
-        if (
-            probe.kind == "mutant"
-            and verdict.complaint
-            and not verdict.ungraded | verdict.set_aside
-        ):
-            return (
-                "Add a test that catches each surviving mutant. If one is a right answer too, "
-                f"say so in answers.toml or answers/{probe.question}.toml:\n"
-                "  [[equivalent]]\n"
-                f"  question = {json.dumps(probe.question, ensure_ascii=False)}\n"
-                f"  mutant = {json.dumps(probe.name, ensure_ascii=False)}\n"
-                '  reason = "..."'
-            )
-    return ""
 
 
 def _conclusion(audit: Audit) -> str:

@@ -1,0 +1,1 @@
+"""Mutants that alter no result by their nature, whatever the inputs."""

@@ -1,0 +1,78 @@
+"""Have a confined worker study one question's survivors."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.processes.client import Lane, LaneSource
+from pengrade.grading.replay import Check, Replay, ReplayOutcome, Run, Step
+from pengrade.grading.replays.accidents import EXPLANATIONS
+from pengrade.notebooks.cases import python_of
+from pengrade.records import Case, ProvedRelease, Question
+from pengrade.release.audit.mutants import Mutant
+from pengrade.release.audit.study.findings import Findings, Task
+from pengrade.release.audit.wording import Wording
+
+_SECONDS = 300
+_PACKAGE = "pengrade_study"
+# The findings leave the worker as the output of this case.
+_PRINT = Case("findings", "doctest", ">>> print(audit_findings)\n", 0, hidden=True)
+
+
+def study(
+    release: ProvedRelease,
+    question: Question,
+    mutants: Sequence[Mutant],
+    files: Mapping[str, bytes],
+    lanes: LaneSource,
+) -> Findings:
+    runs = [step for step in steps_of(release, solved_submission(release)) if isinstance(step, Run)]
+    slots = [at for at, cell in enumerate(release.cells) if cell.question == question.name]
+    first = min(at for at in slots if release.cells[at].role == "answer")
+    wording = Wording.of(release, question.name)
+    task = Task(
+        {run.cell or 0: run.source for run in runs if first <= (run.cell or 0) <= slots[-1]},
+        [(mutant.cell, mutant.source) for mutant in mutants],
+        [python_of(case) for case in question.cases if case.kind == "doctest"],
+        [case.source for case in question.cases if case.kind == "function"],
+        wording.visible,
+        wording.asks_for_printing,
+    )
+    start = (
+        f"from {_PACKAGE}.trials import study as audit_study\n"
+        f"audit_findings = audit_study(globals(), {msgspec.json.encode(task)!r})"
+    )
+    steps: tuple[Step, ...] = (
+        *(run for run in runs if (run.cell or 0) < first),
+        Run(start, "student", first, question.name, first),
+        Check(question.name, (_PRINT.name,)),
+    )
+    package = {f"{_PACKAGE}/{p.name}": p.read_bytes() for p in Path(__file__).parent.glob("*.py")}
+    printer = replace(question, cases=(_PRINT,), by_hand=())
+    patient = replace(
+        release,
+        questions=tuple(printer if q is question else q for q in release.questions),
+        limits=replace(
+            release.limits,
+            step_seconds=max(_SECONDS, release.limits.step_seconds),
+            submission_seconds=_SECONDS + release.limits.submission_seconds,
+        ),
+        files=release.support_files,
+        secret_files={},
+    )
+    with closing(Lane(lanes, patient, "if available")) as lane:
+        try:
+            lane.send(Replay(steps, {**files, **package}, survey=True, plain=True))
+            outcome = msgspec.msgpack.decode(lane.connection.recv_bytes(), type=ReplayOutcome)
+        except (EOFError, ConnectionError):
+            return Findings(failure="its process died")
+    if outcome.fatal:
+        return Findings(failure=f"it {EXPLANATIONS[outcome.fatal.cause]}")
+    try:
+        return msgspec.json.decode(outcome.cases[len(steps) - 1][_PRINT.name].output, type=Findings)
+    except msgspec.DecodeError:
+        return Findings(failure=outcome.errors[0].message if outcome.errors else "it was too long")

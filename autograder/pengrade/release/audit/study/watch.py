@@ -1,0 +1,155 @@
+"""Run the solution and its tests once: which code runs, what it calls, and with which inputs."""
+
+import ast
+import functools
+import inspect
+import io
+import re
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+from .findings import Callee, Task, place_of
+from .inputs import Call, Input
+
+_SPY = "audit_spy"
+_MOST_CALLS = 12
+_MOST_STEPS = 8
+_DOCUMENTED_DEFAULT = re.compile(
+    r"""(?m)^(\w+) ?: .*\bdefault[ :=]+(True|False|None|'\w+'|"\w+"|0|[1-9]\d*)$"""
+)
+_PLAIN_DEFAULTS = (type(None), bool, int, float, str, tuple)
+
+
+class Watch:
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.callees: dict[str, list[Callee]] = {}
+        self.unreached: set[str] = set()
+        # By function: the calls that came from outside the answer's own functions.
+        self.calls: dict[str, list[tuple[Call, ...]]] = {}
+        self._names, self._depth = names, 0
+        self._seen: set[tuple[str, str, type]] = set()
+        # By `id`: each of the answer's objects, and the calls that have made it what it is.
+        self._histories: dict[int, tuple[object, tuple[Call, ...]]] = {}
+
+    def run(self, task: Task) -> None:
+        self._names[_SPY] = self
+        with redirect_stdout(io.StringIO()):
+            for cell, source in task.cells.items():
+                tree = ast.parse(source)
+                defined = [getattr(statement, "name", "") for statement in tree.body]
+                spied = ast.fix_missing_locations(_Spies(cell, self.unreached).visit(tree))
+                exec(compile(spied, "<answer>", "exec"), self._names)
+                for name in filter(None, defined):
+                    self._record_calls_of(name)
+            for examples in task.doctests:
+                scope = dict(self._names)
+                for example in examples:
+                    with suppress(Exception):
+                        exec(example, scope)
+            for source in task.functions:
+                with suppress(Exception):
+                    self._run_test_function(source)
+
+    def reach(self, place: str) -> None:
+        self.unreached.discard(place)
+
+    def callee(self, place: str, function: Any) -> Any:
+        owner = type(getattr(function, "__self__", function))
+        if (key := (place, getattr(function, "__qualname__", ""), owner)) not in self._seen:
+            self._seen.add(key)
+            self.callees.setdefault(place, []).append(_described(function))
+        return function
+
+    def _run_test_function(self, source: str) -> None:
+        scope = dict(self._names)
+        exec(source, scope)
+        test = scope[getattr(ast.parse(source).body[-1], "name", "")]
+        given = self._names | {"env": self._names}
+        test(**{name: given.get(name) for name in inspect.signature(test).parameters})
+
+    def _record_calls_of(self, name: str) -> None:
+        defined = self._names.get(name)
+        if inspect.isclass(defined):
+            for method, function in list(vars(defined).items()):
+                if inspect.isfunction(function):
+                    label = name if method == "__init__" else method
+                    setattr(defined, method, self._recording(label, function, is_method=True))
+        elif inspect.isfunction(defined):
+            self._names[name] = self._recording(name, defined, is_method=False)
+
+    def _recording(self, name: str, function: Callable[..., Any], *, is_method: bool) -> Any:
+        @functools.wraps(function)
+        def recorded(*arguments: Any, **keywords: Any) -> Any:
+            self._depth += 1
+            try:
+                if self._depth == 1 and len(self.calls.get(name, ())) < _MOST_CALLS:
+                    given = [*(("", value) for value in arguments[is_method:]), *keywords.items()]
+                    call = Call(name, tuple(Input.of(k, v, self._names) for k, v in given))
+                    self._note(call, arguments[0] if is_method else None, function.__name__)
+                elif self._depth == 1 and is_method:
+                    self._histories.pop(id(arguments[0]), None)
+                return function(*arguments, **keywords)
+            finally:
+                self._depth -= 1
+
+        return recorded
+
+    def _note(self, call: Call, owner: object, method: str) -> None:
+        steps: tuple[Call, ...] = (call,)
+        if owner is not None:
+            if method != "__init__":
+                if id(owner) not in self._histories:
+                    return
+                steps = (*self._histories[id(owner)][1], call)
+            self._histories[id(owner)] = owner, steps
+        if len(steps) <= _MOST_STEPS:
+            self.calls.setdefault(call.name, []).append(steps)
+
+
+def _described(function: Any) -> Callee:
+    module = getattr(function, "__module__", None) or type(function).__module__
+    is_library = "-packages" in (getattr(sys.modules.get(module), "__file__", None) or "")
+    # NumPy and pandas hide many a default behind a sentinel, and give it in the docstring.
+    documented = _DOCUMENTED_DEFAULT.findall(inspect.getdoc(function) or "") if is_library else []
+    defaults = {name: repr(ast.literal_eval(default)) for name, default in documented}
+    with suppress(TypeError, ValueError):
+        defaults |= {
+            name: repr(parameter.default)
+            for name, parameter in inspect.signature(function).parameters.items()
+            if type(parameter.default) in _PLAIN_DEFAULTS
+        }
+    return Callee(module, getattr(function, "__name__", ""), is_library, defaults)
+
+
+class _Spies(ast.NodeTransformer):
+    """Has each statement, branch and call report to the watch."""
+
+    def __init__(self, cell: int, places: set[str]) -> None:
+        self._cell, self._places = cell, places
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        if isinstance(node, ast.Call):
+            node.func = self._spy("callee", node, node.func)
+        if isinstance(node, ast.IfExp):
+            node.body, node.orelse = (
+                ast.BoolOp(ast.Or(), [self._reach(branch), branch])
+                for branch in (node.body, node.orelse)
+            )
+        # A docstring and `from __future__` must stay first.
+        if isinstance(node, ast.stmt) and not (
+            isinstance(node, ast.ImportFrom)
+            or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        ):
+            return [ast.Expr(self._reach(node)), node]
+        return node
+
+    def _reach(self, node: ast.AST) -> ast.expr:
+        self._places.add(place_of(self._cell, node))
+        return self._spy("reach", node)
+
+    def _spy(self, method: str, node: ast.AST, *more: ast.expr) -> ast.expr:
+        function = ast.Attribute(ast.Name(_SPY, ast.Load()), method, ast.Load())
+        return ast.Call(function, [ast.Constant(place_of(self._cell, node)), *more], [])
