@@ -122,6 +122,7 @@ def test_no_slip_day_is_promised_that_export_would_not_count(strict):
     assert "hw1 is due earlier" in strict.standing(2, 1).late.unknown
     assert "cannot be counted yet" in read(strict, "/")
     assert "It uses" not in read(strict, "/")
+    assert "excuse the class or give zeros" in read(strict, "/staff/hw2/publish", "lead")
     strict.rule(1, 2, "excuse")
     assert strict.standing(2, 1).late.slip_days == 2
     assert "You have 1 of 3 slip days left" in read(strict, "/")

@@ -92,7 +92,7 @@ def waiting(store: Database, homework: str) -> list[Task]:
     return _tasks(store, "homework = ? AND outcome = '{}' ORDER BY id", homework)
 
 
-def latest(store: Database, homework: str, count: int = 20) -> list[Task]:
+def latest(store: Database, homework: str, count: int = 10) -> list[Task]:
     return _tasks(store, "homework = ? ORDER BY id DESC LIMIT ?", homework, count)
 
 

@@ -201,22 +201,12 @@ class _Clerk:
             self._recount(entry.id)
 
     def _reword(self, row: Standing, earlier: Decision) -> None:
-        reason = self._ruling.reason
-        if earlier.kind == "override" and not reason.strip():
+        if earlier.kind == "override" and not self._ruling.reason.strip():
             raise PengradeError("An override needs a reason.")
         student = row.member.id if earlier.personal else None
-        if (key := (earlier.subject, student, earlier.attempt)) not in self._filed:
-            self._filed.add(key)
-            # On the attempt that it was made on, so that a stale one stays stale.
-            file_decision(
-                self._book.database,
-                *(earlier.subject, earlier.kind),
-                entry=self._book.entry(earlier.attempt or 0),
-                student=student,
-                value=earlier.value,
-                reason=reason,
-                who=self._who,
-            )
+        # On the attempt that it was made on, so that a stale one stays stale.
+        entry = self._book.entry(earlier.attempt or 0)
+        self._file_once(earlier.subject, earlier.kind, earlier.value, entry, student)
 
     def _file(
         self,
@@ -230,7 +220,11 @@ class _Clerk:
     ) -> None:
         entry = entry or row.entry
         own = entry is None or (personal and (kind == "undo" or self._is_known(row)))
-        student = row.member.id if own else None
+        self._file_once(subject, kind, value, entry, row.member.id if own else None)
+
+    def _file_once(
+        self, subject: str, kind: Kind, value: object, entry: Entry | None, student: int | None
+    ) -> None:
         if (key := (subject, student, entry.id if entry else None)) not in self._filed:
             self._filed.add(key)
             file_decision(

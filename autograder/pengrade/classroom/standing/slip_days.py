@@ -105,9 +105,13 @@ class Term:
             if book is None:
                 if not (homework.policy.penalises and homework.policy.due):
                     return []
+                grade = Advice(
+                    f"Grade it into {homework.grades}",
+                    site="If nobody handed it in, excuse the class or give zeros on its pages",
+                )
                 raise PengradeError(
-                    f"{homework.name} is due earlier, and is not graded yet. Grade it into "
-                    f"{homework.grades}, or take it out of {self.course.path}."
+                    f"{homework.name} is due earlier, and is not graded yet. {grade}, or take it "
+                    f"out of {self.course.path}."
                 )
             clock = LateClock.sound(book)
             if not clock.penalises:

@@ -16,7 +16,7 @@ from pengrade.errors import PengradeError
 from pengrade.web.app import REVIEW_VIEWS, bare_app
 from pengrade.web.guard import PUBLIC, restrict
 from pengrade.web.site import api_view, home_view, homework_view, sign_in_view
-from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require_page_key
+from pengrade.web.site.access import ANYONE, STAFF, Way, admit, open_to, require_page_key, roles_of
 from pengrade.web.site.cookie import keep_sessions
 from pengrade.web.site.front import check_host, note_https
 from pengrade.web.site.limits import limit_body, limit_rates
@@ -25,12 +25,6 @@ from pengrade.web.site.refusals import explain
 from pengrade.web.site.staff.pages import add_staff_pages
 from pengrade.web.site.staff.visit import PREFIX
 from pengrade.web.site.visit import broken_files
-
-_VIEWS = (
-    api_view,
-    home_view,
-    homework_view,
-)
 
 
 def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flask:
@@ -53,7 +47,10 @@ def create_site(course: Path, store: Database, ways: Sequence[Way] = ()) -> Flas
     app.after_request(restrict)
     _mount_review_pages(app)
     add_staff_pages(app)
-    for view in (*app.extensions["ways"], *_VIEWS):
+    # Every route so far is the staff's, unless it says otherwise.
+    for endpoint, function in app.view_functions.items():
+        open_to(ANYONE if endpoint in PUBLIC else roles_of(app, endpoint) or STAFF)(function)
+    for view in (*app.extensions["ways"], api_view, home_view, homework_view):
         app.register_blueprint(view.routes)
     return app
 
@@ -63,8 +60,6 @@ def _mount_review_pages(app: Flask) -> None:
     for view in REVIEW_VIEWS:
         prefix = PREFIX + (view.routes.url_prefix or "")
         app.register_blueprint(view.routes, url_prefix=prefix)
-    for endpoint, function in app.view_functions.items():
-        open_to(ANYONE if endpoint in PUBLIC else STAFF)(function)
 
     @app.url_value_preprocessor
     def take_prefix(_endpoint: str | None, values: dict[str, Any] | None) -> None:

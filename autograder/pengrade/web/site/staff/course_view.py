@@ -20,7 +20,6 @@ from pengrade.classroom.standing.lateness import LateClock
 from pengrade.records import Record
 from pengrade.web.download_view import exported
 from pengrade.web.overview import HeadCount, head_count, marking_left
-from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import course_page, state_of
 from pengrade.web.site.visit import book_of, course, moment, store
 from pengrade.web.todo_view import read_queue
@@ -52,7 +51,6 @@ class _Sent(Record, frozen=True):
 
 
 @routes.get("/")
-@open_to(STAFF)
 def show() -> str:
     # On a full disk, the grader cannot even write down its problem.
     free = shutil.disk_usage(store().path.parent).free
@@ -66,7 +64,6 @@ def show() -> str:
 
 
 @routes.post("/")
-@open_to(STAFF)
 def term() -> dict[str, object]:
     wanted = sent(_Sent)
     with tempfile.TemporaryDirectory(prefix="pengrade-") as folder:

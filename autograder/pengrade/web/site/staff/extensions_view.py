@@ -13,7 +13,6 @@ from pengrade.classroom.standing.deciding import Ruling, decide
 from pengrade.classroom.standing.totals import standing_of
 from pengrade.errors import PengradeError
 from pengrade.records import Record
-from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework
 from pengrade.web.site.visit import moment, store
 from pengrade.web.visit import Words, gradebook, marker, page, sent
@@ -30,7 +29,6 @@ class _Sent(Record, frozen=True):
 
 
 @routes.get("")
-@open_to(STAFF)
 def show() -> bytes:
     book, here = gradebook(), homework()
     return page(
@@ -43,7 +41,6 @@ def show() -> bytes:
 
 
 @routes.post("")
-@open_to(STAFF)
 def save() -> dict[str, str]:
     book, here, wanted = gradebook(), homework(), sent(_Sent)
     if wanted.take_back:

@@ -10,7 +10,6 @@ from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.lms.registry import LMS_BY_NAME
 from pengrade.classroom.site import receipts, tasks
 from pengrade.errors import PengradeError
-from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.limits import DOWNLOAD_BYTES, takes_up_to
 from pengrade.web.site.staff.visit import PREFIX, homework
 from pengrade.web.site.visit import store
@@ -18,17 +17,15 @@ from pengrade.web.visit import gradebook, marker, page
 
 routes = Blueprint("grading", __name__, url_prefix=f"{PREFIX}/grading")
 
-_TASKS_LISTED = 10
 _KINDS = {name: lms.title for name, lms in sorted(LMS_BY_NAME.items())} | {
     "folder": "A plain folder, with a file for each student"
 }
 
 
 @routes.get("")
-@open_to(STAFF)
 def show() -> bytes:
     book, name = gradebook(), homework().name
-    listed, waiting = tasks.latest(store(), name, _TASKS_LISTED), tasks.waiting(store(), name)
+    listed, waiting = tasks.latest(store(), name), tasks.waiting(store(), name)
     return page(
         "site/staff/grading.html",
         kinds=_KINDS,
@@ -43,7 +40,6 @@ def show() -> bytes:
 
 
 @routes.get("/<int:number>")
-@open_to(STAFF)
 def moves(number: int) -> bytes:
     if not (task := tasks.find(store(), homework().name, number)):
         abort(404, "This homework has no such grading.")
@@ -51,7 +47,6 @@ def moves(number: int) -> bytes:
 
 
 @routes.post("/download")
-@open_to(STAFF)
 @takes_up_to(DOWNLOAD_BYTES)
 def drop() -> dict[str, str]:
     download, roster = request.files.get("download"), request.files.get("roster")
@@ -73,7 +68,6 @@ def drop() -> dict[str, str]:
 
 
 @routes.post("/again")
-@open_to(STAFF)
 def again() -> dict[str, str]:
     name = homework().name
     with store().transaction():

@@ -27,7 +27,7 @@ _SHEET_BYTES = 16 * 2**20
 
 
 def add_staff_pages(app: Flask) -> None:
-    """After the review pages have been mounted."""
+    """They are open to all the staff, unless one says otherwise."""
     app.before_request(enter_homework)
     app.jinja_env.globals["staff_bar"] = bar
     takes_up_to(_SHEET_BYTES)(download_view.make)

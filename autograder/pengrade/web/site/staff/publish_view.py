@@ -8,7 +8,7 @@ from pengrade.classroom.gradebook.marks import ConflictError
 from pengrade.classroom.site.publishing import Level, publication, publish
 from pengrade.errors import PengradeError
 from pengrade.records import Record
-from pengrade.web.site.access import INSTRUCTORS, STAFF, open_to
+from pengrade.web.site.access import INSTRUCTORS, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework, state_of
 from pengrade.web.site.visit import moment, store
 from pengrade.web.visit import Words, gradebook, marker, page, sent
@@ -23,7 +23,6 @@ class _Sent(Record, frozen=True):
 
 
 @routes.get("")
-@open_to(STAFF)
 def show() -> bytes:
     here = homework()
     try:

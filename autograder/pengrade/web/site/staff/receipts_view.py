@@ -8,7 +8,6 @@ from pengrade.classroom.gradebook.entries import Entry, Member
 from pengrade.classroom.site import receipts, regrade_requests
 from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.standing.course_roster import course_roster
-from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework
 from pengrade.web.site.visit import attachment, course, store
 from pengrade.web.visit import gradebook
@@ -23,7 +22,6 @@ class Dealings(NamedTuple):
 
 
 @routes.get("/<int:number>/file")
-@open_to(STAFF)
 def original(number: int) -> Response:
     receipt = receipts.find(store(), number)
     if not receipt or receipt.homework != homework().name:

@@ -10,7 +10,6 @@ from pengrade.classroom.site.publishing import publication
 from pengrade.classroom.site.regrade_requests import Request, Score
 from pengrade.classroom.standing.totals import Standing, standing_of, standings, total_possible
 from pengrade.records import Record
-from pengrade.web.site.access import STAFF, open_to
 from pengrade.web.site.staff.visit import PREFIX, homework
 from pengrade.web.site.visit import course, store
 from pengrade.web.visit import Words, gradebook, marker, page, sent
@@ -26,7 +25,6 @@ class _Sent(Record, frozen=True):
 
 
 @routes.get("")
-@open_to(STAFF)
 def show() -> bytes:
     """Those that are open, oldest first, or with ?answered the others, newest first."""
     every, answered = _every(), "answered" in request.args
@@ -44,7 +42,6 @@ def show() -> bytes:
 
 
 @routes.get("/<int:number>")
-@open_to(STAFF)
 def one(number: int) -> bytes:
     book, asked = gradebook(), _numbered(number)
     with book.database.transaction(write=False):
@@ -74,7 +71,6 @@ def one(number: int) -> bytes:
 
 
 @routes.post("/<int:number>")
-@open_to(STAFF)
 def answer(number: int) -> dict[str, str]:
     asked = _numbered(number)
     regrade_requests.answer(store(), asked, sent(_Sent).answer, marker(), _standing(asked))
