@@ -29,3 +29,13 @@ def own_error(message: str) -> tuple[str, int, int, str] | None:
     place = r" \(cell (\d{1,9}), line (\d{1,9})\)"
     found = re.fullmatch(rf"(?s){YOUR_CODE_RAISED}(.*?){place}(?:\n(.*))?", message)
     return (found[1], int(found[2]), int(found[3]), found[4] or "") if found else None
+
+
+# An assertion that fails with these words and a number earns that many of its test's points.
+PARTIAL_CREDIT = "Partial credit: "
+
+
+def partial_credit(message: str, failed_line: str) -> float:
+    """The words have to stand in the test's own line, or an answer could supply them."""
+    found = re.match(rf"{PARTIAL_CREDIT}(\d+\.?\d*(?:e-\d+)?)", message)
+    return float(found[1]) if found and PARTIAL_CREDIT in failed_line else 0

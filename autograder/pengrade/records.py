@@ -26,6 +26,8 @@ class Cell(Record, frozen=True):
     ran: bool = False
     passed: bool = False
     raised: str = ""
+    # nbgrader's name for it.
+    grade_id: str = ""
 
 
 # --- What an instructor releases ---
@@ -160,6 +162,25 @@ class AnswerFile(Record, frozen=True):
     parts: tuple[Part, ...] = ()
 
 
+class FormerCell(Record, frozen=True):
+    # Its id in the source, and so in the master.
+    id: str
+    grade_id: str = ""
+    # Empty for a supplied cell that reads the same in both handouts.
+    source: str = ""
+    is_test: bool = False
+
+
+class FormerHandout(Record, frozen=True):
+    """What nbgrader handed out for an imported master, which students may have begun from."""
+
+    # The names of its folder, of its file, and of the other graded notebooks there.
+    assignment: str
+    notebook: str
+    siblings: tuple[str, ...] = ()
+    cells: tuple[FormerCell, ...] = ()
+
+
 class Release(Record, frozen=True):
     """What every kind of release has. The kinds follow."""
 
@@ -182,6 +203,7 @@ class Release(Record, frozen=True):
     # Support files by relative POSIX path: the handout's, and those that only the judge may read.
     files: Mapping[str, bytes | StoredFile] = field(default_factory=dict)
     secret_files: Mapping[str, bytes | StoredFile] = field(default_factory=dict)
+    former_handout: FormerHandout | None = None
 
     @property
     def support_files(self) -> dict[str, bytes | StoredFile]:

@@ -22,9 +22,12 @@ def import_(
     The source is left as it is, and no file that differs is ever replaced.
     """
     from pengrade.release.convert.commands import import_all, summary
+    from pengrade.release.prove.prover import Prover
 
+    with Prover() as prover:
+        outcomes = import_all(source, output, prover)
     failed = False
-    for outcome in import_all(source, output):
+    for outcome in outcomes:
         if isinstance(outcome, PengradeError):
             failed = True
             typer.echo(f"Error: {outcome}\n", err=True)

@@ -22,9 +22,9 @@ from pengrade.records import MasterCell, Question, Release, StockRelease, handou
 BUILTINS = frozenset(vars(builtins))
 PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
 
-# Before version 4, Otter kept a question's settings in its prompt, and spaced its comments out.
-_OLD_OTTERS_TRACES = re.compile(
-    r"<!--\nBEGIN QUESTION\n[^<>]*-->\n?|(?<=<!-- END QUESTION -->\n\n)\n+"
+# Otter's comments in a prompt, which differ by version, and which nbgrader's handout lacks.
+_OTTERS_COMMENTS = re.compile(
+    r"<!--\nBEGIN QUESTION\n[^<>]*-->\n?|<!-- (?:BEGIN|END) QUESTION -->\s*"
 )
 
 
@@ -171,5 +171,5 @@ def _is_answer_code(cell: MasterCell) -> bool:
 
 def normalised(source: str) -> str:
     if "<!--" in source:
-        source = _OLD_OTTERS_TRACES.sub("", source)
+        source = _OTTERS_COMMENTS.sub("", source) or source
     return "\n".join(line.rstrip() for line in source.strip().splitlines())

@@ -73,6 +73,8 @@ class CaseOutcome(Record, frozen=True):
     imitated: str = ""
     # Run plainly, the test function's own code met a NameError.
     lacks_a_name: bool = False
+    # The partial credit that it gave as it failed.
+    earned: float = 0
 
 
 class RunError(Record, frozen=True):

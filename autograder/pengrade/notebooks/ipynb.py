@@ -53,6 +53,7 @@ class _Output(msgspec.Struct):
 class _Metadata(msgspec.Struct):
     otter: Any = None
     tags: Any = None
+    nbgrader: Any = None
 
 
 class _Cell(msgspec.Struct):
@@ -171,10 +172,17 @@ def _cell(saved: _Cell) -> Cell:
     source = _encodable("".join(text) if isinstance(text, list) else text).replace("\r\n", "\n")
     cell_id = _encodable(saved.id) if isinstance(saved.id, str) else ""
     if saved.cell_type == "code":
-        return Cell("code", source, cell_id, _is_ignored(saved), *_history(saved))
+        return Cell("code", source, cell_id, _is_ignored(saved), *_history(saved), _grade_id(saved))
     if saved.cell_type == "markdown":
-        return Cell("markdown", source, cell_id)
-    return Cell("raw", source, cell_id)
+        return Cell("markdown", source, cell_id, grade_id=_grade_id(saved))
+    return Cell("raw", source, cell_id, grade_id=_grade_id(saved))
+
+
+def _grade_id(saved: _Cell) -> str:
+    match saved.metadata:
+        case _Metadata(nbgrader={"grade_id": str(name)}):
+            return _encodable(name)
+    return ""
 
 
 def _is_ignored(saved: _Cell) -> bool:

@@ -3,18 +3,21 @@
 import re
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from pengrade.notebooks.ipynb import UNGRADED_TAG
 from pengrade.notebooks.otter_tests import read_test_file
-from pengrade.records import Cell, DraftRelease, MasterCell, Question
+from pengrade.records import Cell, DraftRelease, FormerHandout, MasterCell, Question
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.cell_ids import CellIds
 from pengrade.release.master.file import without_markers
+from pengrade.release.master.formats import FORMER_HANDOUT
 from pengrade.release.master.otter_adapter import Assigner, Tests
 from pengrade.release.master.parts import Master, Piece, QuestionBlock
 from pengrade.release.master.question_config import written_points
 from pengrade.release.master.support_files import requirements
+from pengrade.release.master.yaml_config import fits
 
 _GENERATED_KINDS = {
     "# Initialize Otter": "otter-init",
@@ -74,6 +77,14 @@ def draft_release(
         requirements=requirements(master.support),
         files=master.support.supplied,
         secret_files=master.support.secret,
+        former_handout=_former_handout(master),
+    )
+
+
+def _former_handout(master: Master) -> FormerHandout | None:
+    stored = (piece.node.metadata.get(FORMER_HANDOUT) for piece in master.pieces if piece.marker)
+    return next(
+        (msgspec.convert(each, FormerHandout) for each in stored if fits(each, FormerHandout)), None
     )
 
 

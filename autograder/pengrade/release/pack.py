@@ -48,7 +48,7 @@ def build_release(master: Path, prover: Prover) -> BuiltRelease:
     check_stated_points(parsed, draft.questions, problems)
     release = None
     try:
-        if draft.autograded:
+        if draft.autograded or draft.written:
             release = prove(parsed, draft, describe, prover, problems)
     except PengradeError as error:
         problems.error(None, str(error), "")
@@ -83,7 +83,7 @@ def _tests_for_otter(master: Master) -> Tests:
 
 def _check_draft(master: Master, draft: DraftRelease, problems: Problems) -> None:
     unread = any(block.inside("tests", "code") and not block.cases for block in master.questions)
-    if not sum(question.points for question in draft.questions) and not (
+    if not sum(q.points + q.manual_points for q in draft.questions) and not (
         unread and problems.errors
     ):
         problems.error(

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from pengrade.classroom.intake.contents import worked_copies
 from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank
+from pengrade.classroom.intake.nbgrader import collected
 from pengrade.classroom.intake.parcels import (
     WORK_SUFFIXES,
     Parcel,
@@ -96,6 +97,8 @@ class _Sorter:
         work = _work(level)
         reading = self._read_names(level, work)
         named = reading.named
+        if not named and (from_nbgrader := self._collected(level)):
+            return from_nbgrader
         if reading.doubt:
             raise PengradeError(f"{reading.doubt} Say which: {_SAY_KIND} is one student's.")
         unnamed = [node for node in work if node.name not in named and _is_container(node)]
@@ -115,6 +118,10 @@ class _Sorter:
         present = {node.name for node in level}
         parcels += [Parcel(each.handin, ()) for name, each in named.items() if name not in present]
         return joined(parcels) + downloads
+
+    def _collected(self, level: list[Node]) -> list[Parcel]:
+        handout = self.homework.release.former_handout
+        return collected(level, handout) if handout and self.kind is None else []
 
     def _sort_if_class(
         self, node: Node, least: int | None, *, zipped: bool, wrappers: int

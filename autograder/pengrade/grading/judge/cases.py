@@ -8,7 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pengrade.failures import FAILED, HINT_WORDS, RAISED, TEST_FAILED_AT, YOUR_CODE_RAISED
+from pengrade.failures import (
+    FAILED,
+    HINT_WORDS,
+    RAISED,
+    TEST_FAILED_AT,
+    YOUR_CODE_RAISED,
+    partial_credit,
+)
 from pengrade.grading.judge.borrowing import borrowed
 from pengrade.grading.judge.compiling import APPARENT_TYPE, compile_test
 from pengrade.grading.judge.doctests import run_doctest
@@ -100,7 +107,9 @@ def verdict_alone(outcome: CaseOutcome, secrets: Secrets) -> CaseOutcome:
     if outcome.passed:
         return CaseOutcome(True, barred=outcome.barred)
     hint = outcome.hint if outcome.hint in secrets.hints else RAISED if outcome.raised else ""
-    return CaseOutcome(False, hint or FAILED, hint, outcome.barred, raised=outcome.raised)
+    return CaseOutcome(
+        False, hint or FAILED, hint, outcome.barred, raised=outcome.raised, earned=outcome.earned
+    )
 
 
 def _finished(outcome: CaseOutcome, link: Link) -> CaseOutcome:
@@ -143,16 +152,18 @@ def _failure(
         return CaseOutcome(False, message, RAISED, raised=True)
     # Only its first argument is read: `str` on a handle would run the student's code.
     text = error.args[0] if error.args and type(error.args[0]) is str else ""
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == case.name]
+    source = case.source.split("\n")[lines[0] - 1].strip() if lines else ""
     if isinstance(error, AssertionError) and text:
+        if earned := partial_credit(text, source):
+            return CaseOutcome(False, text, earned=earned)
         if text in hints:
             return CaseOutcome(False, text.strip(), text.strip())
         # A test that catches the notebook's error may say it again, before its own guess.
         own = blame(error.__context__)
         rest = text.removeprefix(own.rpartition(" (cell ")[0])
         return CaseOutcome(False, f"{own}\n{rest.strip()}".strip())
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == case.name]
-    source = case.source.split("\n")[lines[0] - 1].strip() if lines else ""
     return CaseOutcome(False, f"{TEST_FAILED_AT}{source}\n{kind}: {text}".rstrip(": "))
 
 

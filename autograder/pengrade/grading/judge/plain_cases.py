@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-from pengrade.failures import TEST_FAILED_AT
+from pengrade.failures import TEST_FAILED_AT, partial_credit
 from pengrade.grading.judge.compiling import APPARENT_TYPE, compile_test
 from pengrade.grading.judge.doctests import run_doctest
 from pengrade.grading.judge.link import Link
@@ -48,9 +48,9 @@ def run_plainly(
         except BaseException as error:
             raised = link.origin_of(error)
             text = raised.message.strip() if raised else ""
-            if isinstance(error, AssertionError) and text:
-                return CaseOutcome(False, text, hint=text)
             line = case.source.split("\n")[link.ask("getattr", test, "failed_line") - 1].strip()
+            if isinstance(error, AssertionError) and text:
+                return CaseOutcome(False, text, hint=text, earned=partial_credit(text, line))
             message = f"{TEST_FAILED_AT}{line}\n{type(error).__name__}: {text}".rstrip(": ")
             in_answer = bool(raised and raised.file)
             lacks = isinstance(error, NameError) and not in_answer

@@ -16,6 +16,7 @@ from functools import cached_property
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.cells import LocatedCell, align
+from pengrade.grading.locate.former_handout import as_if_from_the_master
 from pengrade.grading.locate.guesses import Guess, rival_guesses
 from pengrade.grading.locate.own_modules import own_modules, spelled_out
 from pengrade.grading.locate.readings import (
@@ -46,9 +47,8 @@ class Layout:
     def __init__(self, homework: Homework, submission: Submission) -> None:
         self.homework = homework
         self.modules = own_modules(homework, submission)
-        self.cells = align(
-            homework, [spelled_out(homework, c, self.modules) for c in submission.cells]
-        )
+        cells = as_if_from_the_master(homework, submission.cells)
+        self.cells = align(homework, [spelled_out(homework, c, self.modules) for c in cells])
         self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
         self.owners: dict[int, str] = {}
         self._ends = {cell.previous: cell.index for cell in self.cells}

@@ -9,7 +9,7 @@ from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Statement, parse_cell
-from pengrade.points import question_score
+from pengrade.points import add_points, question_score
 from pengrade.records import Case, CaseResult, Question, QuestionResult
 
 
@@ -39,6 +39,10 @@ def score_check(
     else:
         possible = round(sum(case.points for case in cases), 6)
         score = round(sum(case.points for case in cases if case.name in names), 6)
+    failed = (case for case in cases if case.name in outcomes and case not in passed)
+    partial = [min(outcomes[case.name].earned, case.points) for case in failed]
+    if any(partial) and not question.all_or_nothing:
+        score = add_points([score, *partial])
     return QuestionResult(question.name, score, possible, tuple(results), repairs=repairs)
 
 

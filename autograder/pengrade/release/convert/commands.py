@@ -3,16 +3,18 @@
 import shlex
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pengrade.errors import PengradeError
+from pengrade.release.convert.nbgrader.course import course_of, sources_in
 from pengrade.release.convert.nbgrader.master import convert_nbgrader
 from pengrade.release.convert.old_otter.master import convert_old_otter
 from pengrade.release.convert.parts import Converted, Source, read_source
+from pengrade.release.convert.trial import tried
 from pengrade.release.convert.writing import master_bytes, write_new
 from pengrade.release.master.formats import Format
-from pengrade.system.files import files_in
+from pengrade.release.prove.prover import Prover
 
 # Each raises a PengradeError for a notebook that it cannot convert.
 _CONVERTERS: dict[Format, Callable[[Source], Converted]] = {
@@ -28,14 +30,26 @@ class Imported:
     converted: Converted
 
 
-def import_all(source: Path, output: Path) -> list[Imported | PengradeError]:
-    """`output` mirrors `source`. A notebook that fails does not hold the others back."""
+def import_all(
+    source: Path, output: Path, prover: Prover | None = None
+) -> list[Imported | PengradeError]:
+    """`output` mirrors `source`. A notebook that fails does not hold the others back.
+
+    With a prover, each master is tried out before it is written.
+    """
     if not source.exists():
         raise PengradeError(f"There is nothing at {source}. Name a notebook, or a folder of them.")
     if source.is_dir():
-        outcomes = _convert_folder(source, output)
+        outcomes = _convert_folder(sources_in(source), output)
     else:
         outcomes = [_convert(read_source(source), output)]
+    if prover:
+        outcomes = [
+            replace(each, converted=tried(each.master.name, each.converted, prover))
+            if isinstance(each, Imported)
+            else each
+            for each in outcomes
+        ]
     files: dict[Path, bytes] = {}
     for outcome in outcomes:
         if isinstance(outcome, Imported):
@@ -48,22 +62,27 @@ def import_all(source: Path, output: Path) -> list[Imported | PengradeError]:
 
 def summary(imported: Imported) -> str:
     lines = [f"Imported {imported.source} as {imported.master}."]
-    lines += [
-        textwrap.fill(note, 100, initial_indent="  Note: ", subsequent_indent=" " * 8)
-        for note in imported.converted.notes
-    ]
-    lines.append(f"  Next: pengrade release {shlex.quote(str(imported.master))}")
+    for note in imported.converted.notes:
+        wrapped = [part for line in note.split("\n") for part in textwrap.wrap(line, 92)]
+        lines.append("  Note: " + "\n        ".join(wrapped))
+    master = imported.master
+    # nbgrader's assignments often have notebooks of the same name.
+    names = dict.fromkeys([master.resolve().parent.name, master.stem])
+    command = ["pengrade", "release", str(master), "-o", f"dist/{'-'.join(names)}"]
+    lines.append(f"  Next: {shlex.join(command)}")
     return "\n".join(lines)
 
 
 def _convert_folder(folder: Path, output: Path) -> list[Imported | PengradeError]:
     outcomes: list[Imported | PengradeError] = []
-    for name in files_in(folder):
-        if name.suffix == ".ipynb":
+    if output.resolve().is_relative_to(folder.resolve()):
+        raise PengradeError(f"{output} is inside {folder}. Import to a folder outside the sources.")
+    for path in course_of(folder).files_in(folder):
+        if path.suffix == ".ipynb":
             try:
-                source = read_source(folder / name)
+                source = replace(read_source(path), has_folder=True)
                 if source.format in _CONVERTERS:
-                    outcomes.append(_convert(source, output / name.parent))
+                    outcomes.append(_convert(source, output / path.parent.relative_to(folder)))
             except PengradeError as error:
                 outcomes.append(error)
     if not outcomes:

@@ -21,6 +21,8 @@ class Source:
     # A cell's `id` is empty where the file has none.
     cells: list[Node]
     metadata: dict[str, Any]
+    # Its whole folder is being imported, and not this one file.
+    has_folder: bool = False
 
 
 @dataclass(frozen=True)

@@ -86,5 +86,7 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """Walk a function's body, stopping at the functions inside it."""
     for child in ast.iter_child_nodes(node):
         yield child
-        if not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        if not isinstance(
+            child, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef
+        ):
             yield from _own_nodes(child)

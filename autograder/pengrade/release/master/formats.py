@@ -9,6 +9,8 @@ from pengrade.errors import PengradeError
 
 Format = Literal["otter", "old otter", "nbgrader", "plain"]
 
+# The key, in the metadata of an imported master's config cell, of what nbgrader handed out.
+FORMER_HANDOUT = "nbgrader_handout"
 _CONVERTIBLE: dict[Format, str] = {
     "nbgrader": "an nbgrader source",
     "old otter": "a master in Otter's old format",

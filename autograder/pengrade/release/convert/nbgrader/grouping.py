@@ -1,0 +1,186 @@
+"""Group a source's cells into questions, which nbgrader does not have.
+
+The solution may stand in for any earlier question's answer. So each test goes in the question of
+the answers that it judges, or else in one with no answer of its own, which shields them all.
+"""
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from pengrade.grading.replays.slicing import needed
+from pengrade.notebooks.names import Names
+from pengrade.release.convert.nbgrader.cells import SourceCell
+from pengrade.release.convert.nbgrader.flow import Flow, Line
+from pengrade.release.convert.nbgrader.statements import Step, free_names, is_assertion, names_of
+from pengrade.release.convert.nbgrader.tests import Test
+
+HEADING = re.compile(r"(?m)^ {0,3}#{1,6} +(\S.*)")
+
+
+@dataclass(eq=False)
+class Group:
+    """A question: the cells from `start` to `end`, but for tests, and then its own tests."""
+
+    start: int
+    end: int
+    # The answer cells that its tests may judge. They lie above it if it has none of its own.
+    answers: set[SourceCell] = field(default_factory=set)
+    # The manual answer or the task.
+    marked: SourceCell | None = None
+    has_answer: bool = True
+    # Each with the names that it must take so that the grader knows whose answers it judges.
+    tests: list[tuple[Test, set[str]]] = field(default_factory=list)
+
+    @property
+    def points(self) -> float:
+        return sum(test.cell.points for test, _ in self.tests)
+
+
+class Grouping:
+    def __init__(self, flow: Flow, tests: dict[SourceCell, Test]) -> None:
+        self._flow, self._cells = flow, flow.cells
+        self.groups: list[Group] = []
+        # The answers that some test with points already judges.
+        self._charged: set[SourceCell] = set()
+        self._judged = {test: self._judged_by(test) for test in tests.values()}
+        for at, cell in enumerate(self._cells):
+            if cell.role == "test":
+                if cell in tests:
+                    self._add_test(at, tests[cell])
+            elif cell.role != "supplied":
+                self._add_answer(at, cell)
+            elif self._follows_a_task(at) and cell.is_code and not cell.code.readable_statements:
+                self.groups[-1].end = at
+
+    def _judged_by(self, test: Test) -> dict[SourceCell, set[str]]:
+        """Of each assertion, the last answer that it looks at, and any that nothing else tests."""
+        flow, cell = self._flow, test.cell
+        answers = [
+            n for n in flow.feeding(_read_by(test.steps), cell, past_answers=True) if _is_answers(n)
+        ]
+        lines = [n for n in answers if n.cell.role == "answer" and n.cell not in self._charged]
+        lines += [n for steps in _checks(test.steps) for n in self._last_answer(steps, cell)]
+        if test.gives_partial_credit:
+            direct = flow.feeding(_read_by(test.steps), cell, past_answers=False)
+            lines += filter(_is_answers, direct)
+        judged: dict[SourceCell, set[str]] = {}
+        for line in lines:
+            judged.setdefault(line.cell, set()).update(line.step.names.changes)
+        if not judged:
+            # Its answer prints, writes a file or imports, which no name shows.
+            above = reversed(self._cells[: self._cells.index(cell)])
+            if answer := next((each for each in above if each.is_answer_code), None):
+                judged[answer] = answer.code.names.changes - flow.effects.imported
+        if cell.points:
+            self._charged |= judged.keys()
+        return judged
+
+    def _last_answer(self, steps: list[Step], cell: SourceCell) -> list[Line]:
+        lines = self._flow.feeding(_read_by(steps), cell, past_answers=False)
+        return [line for line in lines if _is_answers(line)][-1:]
+
+    def _add_answer(self, at: int, cell: SourceCell) -> None:
+        last = self.groups[-1] if self.groups else None
+        is_tested = any(cell in judged for judged in self._judged.values())
+        if last and cell.role == "answer" and not is_tested and self._follows_a_task(at):
+            last.end = at
+        elif last and cell.role == "answer" and self._awaits_a_later_answer(last, cell):
+            last.end = at
+            last.answers.add(cell)
+        elif cell.role == "answer":
+            self.groups.append(Group(self._prompt_start(at), at, {cell}))
+        else:
+            start = at if cell.role == "task" else self._prompt_start(at)
+            self.groups.append(Group(start, at, marked=cell))
+
+    def _awaits_a_later_answer(self, group: Group, cell: SourceCell) -> bool:
+        """Whether it has no tests so far, and its first ones judge this answer too."""
+        if group.marked or group.tests:
+            return False
+        first = next((each for each in self._judged.values() if each.keys() & group.answers), {})
+        return any(self._cells.index(each) >= self._cells.index(cell) for each in first)
+
+    def _follows_a_task(self, at: int) -> bool:
+        last = self.groups[-1] if self.groups else None
+        if not (last and last.marked and last.marked.role == "task"):
+            return False
+        return not any(map(_has_heading, self._cells[last.end + 1 : at]))
+
+    def _add_test(self, at: int, test: Test) -> None:
+        judged = self._judged[test]
+        for group in reversed(self.groups):
+            if group.marked or not judged.keys() <= group.answers:
+                continue
+            between = self._cells[group.end + 1 : at]
+            disturbs = any(self._bears_on(between, each) for each, _ in group.tests)
+            if group is self.groups[-1] and not disturbs and not any(map(_has_heading, between)):
+                group.end = at
+            elif self._bears_on(between, test):
+                if group is not self.groups[-1] or disturbs:
+                    break
+                group.end = at
+            group.tests.append((test, self._names_to_take(group, test)))
+            return
+        group = Group(self._prompt_start(at), at, set(judged), has_answer=False)
+        group.tests.append((test, self._names_to_take(group, test)))
+        self.groups.append(group)
+
+    def _names_to_take(self, group: Group, test: Test) -> set[str]:
+        judged = () if group.has_answer else self._judged[test].values()
+        return {min(names) for names in judged if names and not names & test.whole.parameters}
+
+    def _bears_on(self, cells: list[SourceCell], test: Test) -> bool:
+        """Whether the test could give another result on the other side of these cells."""
+        read = _read_by(test.steps)
+        for line in self._flow.feeding(read, test.cell, past_answers=True):
+            read |= line.step.names.uses
+        steps = [step for cell in cells for step in self._flow.steps_in(cell)]
+        names, effects = names_of(steps), self._flow.effects
+        changed = names.binds.union(*(effects.maybe_changed_by(step.node) for step in steps))
+        draws = names.draws and names_of(test.steps).draws
+        hidden_effects = names.opaque or names.uses_files or names.calls & effects.stateful
+        return bool(changed & read or draws or hidden_effects)
+
+    def _prompt_start(self, at: int) -> int:
+        """The last heading since the previous question, or else the prose that leads up to here."""
+        first = self.groups[-1].end + 1 if self.groups else 0
+        prose = [n for n in range(first, at) if self._cells[n].node["cell_type"] == "markdown"]
+        headed = [n for n in prose if _has_heading(self._cells[n])]
+        if not self.groups:
+            # The notebook's title and introduction belong to no question.
+            return (headed[1:] or prose or [at])[-1]
+        return headed[-1] if headed else (prose or [at])[0]
+
+
+def _is_answers(line: Line) -> bool:
+    return line.cell.is_answer_code
+
+
+def _has_heading(cell: SourceCell) -> bool:
+    return cell.node["cell_type"] == "markdown" and bool(HEADING.search(cell.shown))
+
+
+def _read_by(steps: list[Step]) -> set[str]:
+    """With the names that it may look up by their spelling, as in `"total" in globals()`."""
+    names = names_of(steps)
+    nodes = (node for step in steps for node in ast.walk(step.node))
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+    spelt = {text for text in texts if isinstance(text, str) and text.isidentifier()}
+    return free_names(steps) | (spelt if names.opaque or "dir" in names.calls else set())
+
+
+def _checks(steps: list[Step]) -> list[list[Step]]:
+    """The whole test, and each statement that checks something, with those that it needs."""
+
+    def names_at(step: Step) -> Names:
+        names = step.names
+        return Names(names.binds, names.replaces, names.touches, reads=names.uses)
+
+    checking = (
+        step
+        for step in steps
+        if not isinstance(step.node, ast.FunctionDef | ast.ClassDef)
+        and any(is_assertion(node) or isinstance(node, ast.Raise) for node in ast.walk(step.node))
+    )
+    return [steps, *(needed(steps, names_at, {step}.__contains__) for step in checking)]
