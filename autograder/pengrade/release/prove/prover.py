@@ -151,13 +151,13 @@ class Prover:
         )
 
     def _passed_by_blank(self, release: ProvedRelease) -> set[str]:
-        with self._performer(release) as perform:
+        with self.performer(release) as perform:
             homework = Homework(release)
             runner = TrialRunner(homework, perform, {}, Accidents(homework))
             return cases_a_blank_passes(homework, runner)
 
     @contextmanager
-    def _performer(
+    def performer(
         self, release: ProvedRelease, begun: Callable[[int, str], None] | None = None
     ) -> Iterator[Perform]:
         def perform(replay: Replay) -> ReplayOutcome:
@@ -181,7 +181,7 @@ class Prover:
         def place(position: int, case: str) -> str:
             return case or _cell_id(release, steps[position])
 
-        with self._performer(release, lambda *step: progress.reach(place(*step))) as perform:
+        with self.performer(release, lambda *step: progress.reach(place(*step))) as perform:
             outcome = perform(Replay(tuple(steps), dict(files), survey=True, plain=plain))
         # A case that overruns across the boundary alone is the boundary's fault.
         if (fatal := outcome.fatal) and (plain or not fatal.case):

@@ -1,21 +1,22 @@
 """Have a confined worker study one question's survivors."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from pengrade.errors import PengradeError
 from pengrade.grading.master_notebooks import solved_submission, steps_of
-from pengrade.grading.processes.client import Lane, LaneSource
-from pengrade.grading.replay import Check, Replay, ReplayOutcome, Run, Step
+from pengrade.grading.processes.client import LaneSource
+from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.accidents import EXPLANATIONS
 from pengrade.notebooks.cases import python_of
 from pengrade.records import Case, ProvedRelease, Question
 from pengrade.release.audit.mutants import Mutant
 from pengrade.release.audit.study.findings import Findings, Task
 from pengrade.release.audit.wording import Wording
+from pengrade.release.prove.prover import Prover
 
 _SECONDS = 300
 _PACKAGE = "pengrade_study"
@@ -64,12 +65,11 @@ def study(
         files=release.support_files,
         secret_files={},
     )
-    with closing(Lane(lanes, patient, "if available")) as lane:
-        try:
-            lane.send(Replay(steps, {**files, **package}, survey=True, plain=True))
-            outcome = msgspec.msgpack.decode(lane.connection.recv_bytes(), type=ReplayOutcome)
-        except (EOFError, ConnectionError):
-            return Findings(failure="its process died")
+    try:
+        with Prover(lanes=lanes).performer(patient) as perform:
+            outcome = perform(Replay(steps, {**files, **package}, survey=True, plain=True))
+    except PengradeError:
+        return Findings(failure="its process died")
     if outcome.fatal:
         return Findings(failure=f"it {EXPLANATIONS[outcome.fatal.cause]}")
     try:
