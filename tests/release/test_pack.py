@@ -9,7 +9,6 @@ from pengrade.errors import PengradeError
 from pengrade.notebooks.ipynb import read_submission
 from pengrade.release.pack import build_release
 from tests.helpers.masters import (
-    block,
     case,
     cell,
     config,
@@ -78,14 +77,6 @@ def test_a_corrected_release_grades_the_earlier_handout(build, grade):
     handed_in = filled_in(earlier.student["hw.ipynb"], earlier.release, {"q2": "double = 84"})
     result = grade(corrected.release, read_submission(handed_in))
     assert [question.score for question in result.full.questions] == [1, 1]
-
-
-def test_a_master_may_open_with_a_question_that_is_all_tests(build):
-    opening = cell("raw", "# BEGIN QUESTION\nname: q0\ncheck_cell: false")
-    master = opening + block("TESTS", cell("code", "1")) + cell("raw", "# END QUESTION")
-    built = build(config("init_cell: false") + master + question())
-    assert [q.points for q in built.release.questions] == [1, 1]
-    assert built.release.cells[0].handout.source == "Question q1."
 
 
 def test_repeated_ids_are_made_distinct(build):

@@ -81,12 +81,14 @@ def build_master(master: Path, prover: Prover) -> "BuiltRelease":
 
 def summary(destination: Destination, release: Release) -> str:
     cases = [case for question in release.autograded for case in question.cases]
-    lines = [
-        f"Released {release.name}: the solution earns all "
-        f"{autograded_possible(release):g} autograded points.",
-        f"  Autograded questions: {len(release.autograded)}. "
-        f"Tests: {len(cases)}, {sum(case.hidden for case in cases)} of them hidden.",
-    ]
+    lines = [f"Released {release.name}: it has no autograded questions."]
+    if cases:
+        lines = [
+            f"Released {release.name}: the solution earns all "
+            f"{autograded_possible(release):g} autograded points.",
+            f"  Autograded questions: {len(release.autograded)}. "
+            f"Tests: {len(cases)}, {sum(case.hidden for case in cases)} of them hidden.",
+        ]
     if release.written:
         points = sum(question.manual_points for question in release.written)
         lines.append(f"  Written questions: {len(release.written)}. Their points: {points:g}.")

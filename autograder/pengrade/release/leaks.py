@@ -19,15 +19,15 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pengrade.notebooks.modules import members_of, source_of
 from pengrade.records import AnswerFile
 from pengrade.release.master import otter_adapter
-from pengrade.release.master.parts import Master, Piece, QuestionBlock
-from pengrade.release.master.problems import Problems
+from pengrade.release.master.parts import CaseCell, Master, Piece, QuestionBlock
+from pengrade.release.master.problems import Problems, how_to_allow
 from pengrade.release.master.support_files import MAX_SUPPORT_BYTES
 
 # Without these, text reads the same when indented, requoted, escaped as JSON or saved as UTF-16.
@@ -60,6 +60,8 @@ class _Place:
     text: bytes
     # The author has seen "prose" and "code", and may repeat a line there on purpose.
     kind: Literal["prose", "code", "unseen"] = "unseen"
+    # The master's cells that it is made from, each with its share of the text.
+    cells: tuple[tuple[Piece, bytes], ...] = ()
     is_compiled: bool = False
 
 
@@ -73,7 +75,7 @@ def check_handout(master: Master, handout: dict[str, bytes], problems: Problems)
                 f"{name} is a catalogue of answers, yet `files` hands it to students.",
                 "List only the files that students need.",
             )
-    for place in _places(master, handout):
+    for place in map(_without_allowed_cells, _places(master, handout)):
         for secret in secrets:
             if _holds(place, secret):
                 _report(secret, place, problems)
@@ -81,6 +83,13 @@ def check_handout(master: Master, handout: dict[str, bytes], problems: Problems)
             if place.is_compiled and _squeezed(PurePosixPath(file.name).name) in place.text:
                 cause = f"Students could read the solved {file.name}, compiled, in {place.name}."
                 problems.error(None, cause, "Remove that copy.")
+
+
+def _without_allowed_cells(place: _Place) -> _Place:
+    cells = tuple((piece, text) for piece, text in place.cells if not piece.is_shown_on_purpose)
+    if cells == place.cells:
+        return place
+    return replace(place, text=b"".join(text for _, text in cells), cells=cells)
 
 
 def _holds(place: _Place, secret: _Secret) -> bool:
@@ -101,8 +110,14 @@ def _report(secret: _Secret, place: _Place, problems: Problems) -> None:
     passage = size >= _SHORTEST_PASSAGE and (len(secret.lines) > 1 or is_prose)
     named = place.kind != "prose" and any(label in place.text for label in secret.labels)
     cause = f"Students could read this {secret.what} in {place.name}."
+    fix = "Remove or change that copy."
+    if place.cells:
+        piece, _ = max(place.cells, key=lambda cell: sum(line in cell[1] for line in secret.lines))
+        cause = f"Students could read this {secret.what} in cell {piece.number}"
+        cause += ", which is a public test." if piece.block == "tests" else "."
+        fix += f" {how_to_allow(piece)}"
     if passage or named or (size >= _SHORTEST_LINE and place.kind == "unseen"):
-        problems.error(secret.piece, cause, "Remove or change that copy.")
+        problems.error(secret.piece, cause, fix)
     elif size >= _SHORTEST_LINE:
         problems.warn(secret.piece, cause, "If that is not meant, change that copy.")
 
@@ -166,27 +181,45 @@ def _code_lines(source: str) -> list[bytes]:
 
 
 def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:
-    numbers = {piece.node.id: piece.number for piece in master.pieces}
+    pieces = {piece.node.id: piece for piece in master.pieces}
+    public = {question.name: _public_tests(question) for question in master.questions}
     for name, content in handout.items():
         if name == master.notebook_name:
-            yield from _notebook_places(json.loads(content), numbers)
+            yield from _notebook_places(json.loads(content), pieces, public)
         elif name in master.support.student:
             yield _Place(name, _squeezed(content), "code")
         elif name in master.support.handout:
             yield from _file_places(name, content, _ARCHIVE_DEPTH)
         else:
-            yield _Place(f"the public tests ({name})", _squeezed(content), "code")
+            cells = public.get(name.removeprefix("tests/").removesuffix(".py"), ())
+            yield _Place(f"the public tests ({name})", _squeezed(content), "code", cells)
 
 
-def _notebook_places(notebook: dict[str, Any], numbers: dict[str, int]) -> Iterator[_Place]:
+def _public_tests(question: QuestionBlock) -> tuple[tuple[Piece, bytes], ...]:
+    def text(case: CaseCell) -> bytes:
+        code = ast.unparse(ast.parse(case.code))
+        return _squeezed(f"{code}{case.expected}{case.success_message}{case.failure_message}")
+
+    return tuple((case.piece, text(case)) for case in question.cases if not case.hidden)
+
+
+def _notebook_places(
+    notebook: dict[str, Any],
+    pieces: dict[str, Piece],
+    public: dict[str, tuple[tuple[Piece, bytes], ...]],
+) -> Iterator[_Place]:
     tests = notebook["metadata"].get("otter", {}).pop("tests", {})
     for name, test in tests.items():
-        yield _Place(f"the public tests of {name}", _squeezed(_json(test)), "code")
+        yield _Place(f"the public tests of {name}", _squeezed(_json(test)), "code", public[name])
     yield _Place("the notebook's metadata", _squeezed(_json(notebook["metadata"])))
     for cell in notebook["cells"]:
-        name = f"cell {numbers[cell['id']]}" if cell["id"] in numbers else "a cell that Otter adds"
-        source = "".join(cell.pop("source"))
-        yield _Place(name, _squeezed(source), "code" if cell["cell_type"] == "code" else "prose")
+        piece, source = pieces.get(cell["id"]), "".join(cell.pop("source"))
+        name, text = (
+            f"cell {piece.number}" if piece else "a cell that Otter adds",
+            _squeezed(source),
+        )
+        cells = ((piece, text),) if piece else ()
+        yield _Place(name, text, "code" if cell["cell_type"] == "code" else "prose", cells)
         yield _Place(f"an HTML comment in {name}", _squeezed(" ".join(_html_comments(source))))
         yield _Place(f"the metadata, outputs or attachments of {name}", _squeezed(_json(cell)))
         for file, bundle in cell.get("attachments", {}).items():

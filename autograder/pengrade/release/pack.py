@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pengrade.backends.gradescope.package import SCRIPTS, zip_members
 from pengrade.errors import PengradeError
 from pengrade.records import DraftRelease, ProvedRelease
@@ -16,7 +18,7 @@ from pengrade.release.master.points_table import check_stated_points
 from pengrade.release.master.problems import Problem, Problems
 from pengrade.release.master.read import read_master
 from pengrade.release.prove.findings import prove
-from pengrade.release.prove.prover import Prover
+from pengrade.release.prove.prover import Prover, analysed
 from pengrade.release_files import MANIFEST, manifest_bytes
 from pengrade.system.zips import zip_bytes
 
@@ -48,8 +50,10 @@ def build_release(master: Path, prover: Prover) -> BuiltRelease:
     check_stated_points(parsed, draft.questions, problems)
     release = None
     try:
-        if draft.autograded or draft.written:
+        if draft.autograded:
             release = prove(parsed, draft, describe, prover, problems)
+        else:
+            release = replace(analysed(draft), preload=())
     except PengradeError as error:
         problems.error(None, str(error), "")
 
@@ -82,17 +86,22 @@ def _tests_for_otter(master: Master) -> Tests:
 
 
 def _check_draft(master: Master, draft: DraftRelease, problems: Problems) -> None:
-    unread = any(block.inside("tests", "code") and not block.cases for block in master.questions)
-    if not sum(q.points + q.manual_points for q in draft.questions) and not (
-        unread and problems.errors
-    ):
+    if not (master.questions or master.settings.piece):
         problems.error(
             None,
-            "The autograded questions are worth 0 points in all."
-            if draft.autograded
-            else "There are no autograded questions. Is this the master, and not a handout?",
-            "Give a question a `# BEGIN TESTS` block with a test that is worth points.",
+            "There are no questions and no config. Is this the master, and not a handout?",
+            "Release the notebook that has the `# BEGIN QUESTION` cells. To hand this one out as "
+            "it is, begin it with a raw cell `# ASSIGNMENT CONFIG`.",
         )
+    elif not (problems.errors or any(question.points for question in draft.questions)):
+        if draft.points_possible:
+            problems.error(
+                master.settings.piece,
+                "No test is worth points, so nobody could earn any of `points_possible`.",
+                "Delete `points_possible`, or give a question tests that are worth points.",
+            )
+        elif not (draft.written or master.settings.get("suppress_no_tests_warning")):
+            problems.warn(None, "No question is worth any points.")
     pieces = {piece.node.id: piece for piece in master.pieces}
     for cell in draft.cells:
         seeded = master.settings.get("seed.variable")

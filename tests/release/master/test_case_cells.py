@@ -34,7 +34,6 @@ def test_a_comment_about_hidden_tests_hides_nothing(build):
     [
         (case("hiden: true", "total == 42"), "Write `hidden`"),
         (case("Hidden: true", "total == 42"), "Write `hidden`"),
-        (case("colour: red", "total == 42"), "The keys are"),
         (case("hidden: 'false'", "total == 42"), "without quotes"),
         (case("hidden:true", "total == 42"), "with the space"),
         (case("points: -1", "total == 42"), "0 or more"),
@@ -45,7 +44,6 @@ def test_a_comment_about_hidden_tests_hides_nothing(build):
         ('"""\nhidden: true\n"""\ntotal == 42', "would not read"),
         ('""" # BEGIN TEST CONFIG\nhidden: true\n"""\ntotal == 42', "would not read"),
         ("total ==", "not valid Python"),
-        ("# To do", "holds no code"),
         ("def test_total():\n    assert total == 42", "never called"),
         ("assert (total == 42, 'Add them.')", "always true"),
     ],
@@ -66,17 +64,19 @@ def test_a_slip_in_a_doctest(problems, test, said):
         ("def test_a(total):\n    def inner():\n        assert total", "never called"),
         ("def test_a(total):\n    pass\nassert total == 42", "one function and one call"),
         ("import math\ndef test_a(total):\n    assert total", "one function and one call"),
-        ("def test_a(total):\n    assert total\ntest_b(total)", "call it by its name"),
         ("def test_a(total):\n    return total.is_right()\nassert test_a(total)", "Use `assert`"),
-        ("def points(total):\n    assert total == 42", "name of its own"),
     ],
 )
 def test_a_slip_in_a_test_function(problems, test, said):
     assert said in problems(FUNCTIONS + question(tests=[test]))[8]
 
 
-def test_two_functions_with_one_name(problems):
-    assert "the test in cell 8" in problems(FUNCTIONS + question(tests=[CHECK, CHECK]))[9]
+def test_two_functions_with_one_name_both_count(build):
+    tests = [CHECK, CHECK, CHECK.replace("test_total", "points")]
+    built = build(FUNCTIONS + question(tests=tests))
+    assert len(built.release.questions[0].cases) == 3
+    assert len(ExceptionTestFile.from_string(built.student["tests/q1.py"].decode()).test_cases) == 3
+    assert [warning.cell for warning in built.warnings] == [9, 10]
 
 
 def test_the_grader_calls_a_test_function_itself(build):

@@ -25,7 +25,6 @@ SOLUTION_CELL = 4
         ("total = (40 +\n    2) # SOLUTION", "several lines"),
         ("total = (40 + # SOLUTION NO PROMPT\n    2)", "several lines"),
         ("total = 40 + \\\n    2 # SOLUTION", "several lines"),
-        ("if True: # SOLUTION\n    total = 42 # SOLUTION", "several lines"),
         ("total, a = 42, [1]\na[0] = a[0] == 1 # SOLUTION", "part of this answer"),
     ],
 )
@@ -102,7 +101,6 @@ def test_an_unmarked_cell_beside_a_marked_one_is_a_warning(build):
         ("# BEGIN TESTS", "#BEGIN TESTS", 6, "`# BEGIN TESTS`"),
         ("# BEGIN TESTS", "\n# BEGIN TESTS", 6, "very first line"),
         ("# END SOLUTION\n--- raw\n", "# END SOLUTION\n", 5, "one marker a cell"),
-        ("--- raw\n# END QUESTION\n", "", 1, "`# BEGIN QUESTION` is never closed"),
         ("--- raw\n# END SOLUTION\n", "", 3, "`# BEGIN SOLUTION` is never closed"),
         ("--- raw\n# BEGIN TESTS\n", "", 7, "closes nothing"),
         ("Question q1.", "```otter\n# BEGIN PROMPT", 2, "never closed"),

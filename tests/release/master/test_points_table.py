@@ -24,10 +24,9 @@ Other text | with a bar."""
     [
         TABLE,
         "<!-- points table -->\nQuestion | Points\n-|-\nq1a_sum, Q2 | 5.5\nq1b_mean and 10 | 5",
-        TABLE.replace("<!-- POINTS TABLE -->", "").replace("3.5", "9"),
     ],
 )
-def test_a_table_that_is_right_or_is_not_marked_is_released(build, table):
+def test_a_table_that_is_right_is_released(build, table):
     assert build(cell("markdown", table) + QUESTIONS).warnings == ()
 
 
@@ -45,6 +44,28 @@ def test_a_table_that_is_right_or_is_not_marked_is_released(build, table):
 )
 def test_a_stale_table_stops_the_release(problems, old, new, told):
     assert told in problems(cell("markdown", TABLE.replace(old, new)) + QUESTIONS)[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.replace("<!-- POINTS TABLE -->", "").replace("10.5", "{}"),
+        "Part | Points\n-|-\nSums | 3.5\nThe rest | 7\n**Total** | **{}**",
+        "| Question | Marks |\n|---|---|\n| The first | 1 |\n| Total | {} |",
+        "This homework is worth **{} points**.",
+        "**Total points:** {}",
+    ],
+)
+def test_a_stale_total_with_no_marker_is_a_warning(build, text):
+    assert build(cell("markdown", text.format(10.5)) + QUESTIONS).warnings == ()
+    (warning,) = build(cell("markdown", text.format(10)) + QUESTIONS).warnings
+    assert warning.cell == 1
+    assert "10.5" in warning.cause
+
+
+def test_a_table_of_data_is_no_points_table(build):
+    table = "Team | Wins\n-|-\nRed | 3\nTotal | 3\n\nThe plot has a total of 40 points."
+    assert build(cell("markdown", table) + QUESTIONS).warnings == ()
 
 
 def test_a_stale_heading_stops_a_master_with_a_table_and_warns_any_other(build, problems):

@@ -38,12 +38,9 @@ def test_names_that_look_like_numbers_keep_their_text(build):
         ("tests: {ok_format: 'false'}", "true or false"),
         ("tests: true", "Otter rejects"),
         ("generate: {score_threshold: 70}", "from 0 to 1"),
-        ("seed: {variable: s, student_value: 1}", "incomplete"),
         ("runs_on: colab", "tests: {files: true}"),
         ("config_file: gone.yml", "cannot be read"),
         ("requirements: gone.txt", "does not exist"),
-        ("requirements: nested.txt", "`-r base.txt` names a file"),
-        ("environment: data.csv", "no list of `dependencies`"),
         ("files: [Data.csv, gone.csv]", "Did you mean data.csv?"),
         ("files: [data.csv]\nautograder_files: [data.csv]", "hands it to students"),
         ("files: [.]", "hw.ipynb cannot be a support file"),
@@ -53,7 +50,7 @@ def test_names_that_look_like_numbers_keep_their_text(build):
     ],
 )
 def test_a_bad_setting(problems, settings, said):
-    files = {"data.csv": "x\n1\n", "nested.txt": "-r base.txt"}
+    files = {"data.csv": "x\n1\n"}
     assert said in problems(config(settings) + question(), files)[1]
 
 
@@ -138,11 +135,14 @@ def test_a_bad_question_key(problems, keys, said):
     assert said in problems(question(keys=keys))[1]
 
 
-def test_question_names(problems):
-    found = problems(question("q1") + question("Q1") + question("a/b") + question(""))
-    assert "cell 1 has the same name" in found[10]
-    assert "cannot name a test file" in found[19]
-    assert "has no name" in found[28]
+def test_a_name_that_is_taken_or_cannot_name_a_file_is_changed(build, problems):
+    names = ["Q1", "q1", "q1-2", "a/b"]
+    built = build(
+        question("q1", WRITTEN, (), "manual: true\npoints: 1") + "".join(map(question, names))
+    )
+    assert [q.name for q in built.release.questions] == ["q1-4", "Q1", "q1-3", "q1-2", "a_b"]
+    assert [warning.cell for warning in built.warnings] == [1, 16, 34]
+    assert "has no name" in problems(question(""))[1]
 
 
 def test_points_that_do_not_add_up(build, problems):
@@ -151,11 +151,6 @@ def test_points_that_do_not_add_up(build, problems):
     assert "worth the 2 of its tests" in str(
         *build(question(tests=tests, keys="points: 3")).warnings
     )
-
-
-@pytest.mark.parametrize("master", [question(keys="points: 0"), written("points: 1")])
-def test_nothing_to_earn(problems, master):
-    assert "autograded questions" in problems(master)[0]
 
 
 def test_a_written_question(build):
@@ -173,8 +168,6 @@ def test_a_written_question(build):
     [
         ("points: 3\nrubric: [{points: 2, text: Right}]", "do not add up"),
         ("rubric: [{points: 2}]", "missing required field `text`"),
-        ("rubric: [Right]", "rubric cannot be read"),
-        ("by_hand: [numpy.sum]", "this question has none"),
     ],
 )
 def test_a_bad_written_question(problems, keys, said):

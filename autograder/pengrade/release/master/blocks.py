@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
+from nbformat.v4 import new_markdown_cell, new_raw_cell
+
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.parts import Block, Piece, QuestionBlock
 from pengrade.release.master.problems import Problems, nearest
@@ -36,10 +38,36 @@ def read_blocks(cells: list[Any], problems: Problems) -> tuple[list[Piece], list
                 questions[-1].pieces.append(piece)
         if edge == "end":
             _end(piece, block, opened, problems)
-    _close(opened, 0, problems)
-    for question in questions:
-        _check_order(question, problems)
+    for opening in reversed(opened):
+        block = _block_of(opening)
+        problems.warn(
+            opening,
+            f"`# BEGIN {block.upper()}` is never closed, so the block runs to the notebook's end.",
+            f"Add a raw cell `# END {block.upper()}` after the block's last cell.",
+        )
+        closing = new_raw_cell(f"# END {block.upper()}")
+        closing.id = ""
+        pieces.append(Piece(len(cells), closing, f"end {block}", block))
     return pieces, questions
+
+
+def ensure_a_cell(question: QuestionBlock, pieces: list[Piece]) -> None:
+    """A question is found and tested by its cells, so one that has none gets an unseen one."""
+    shown = [
+        piece
+        for piece in question.pieces
+        if not piece.marker
+        and piece.block != "tests"
+        and (question.manual or (piece.block, piece.kind) != ("solution", "markdown"))
+    ]
+    public = any(not case.hidden for case in question.cases)
+    if shown or (public and question.otter_config.get("check_cell", True)):
+        return
+    node = new_markdown_cell(f"<!-- This is the place of {question.name}. -->")
+    node.id = ""
+    anchor = Piece(question.opening.number, node, block="question", question=question.name)
+    for listed in (pieces, question.pieces):
+        listed.insert(listed.index(question.opening) + 1, anchor)
 
 
 def _pieces(cells: list[Any], problems: Problems) -> Iterator[Piece]:
@@ -145,7 +173,7 @@ def _close(opened: list[Piece], depth: int, problems: Problems) -> None:
         )
 
 
-def _check_order(question: QuestionBlock, problems: Problems) -> None:
+def check_order(question: QuestionBlock, problems: Problems) -> None:
     # Otter gives a written solution its own placeholder, which then counts as the prompt.
     has_prompt = False
     for piece in question.pieces:
@@ -155,7 +183,7 @@ def _check_order(question: QuestionBlock, problems: Problems) -> None:
                 "A question has one prompt block, before its solution.",
                 "Move this block above `# BEGIN SOLUTION`, or merge it with the first.",
             )
-        written = piece.block == "solution" and piece.kind == "markdown"
+        written = question.manual and (piece.block, piece.kind) == ("solution", "markdown")
         has_prompt = has_prompt or written or piece.marker == "begin prompt"
 
 

@@ -2,13 +2,15 @@
 
 import ast
 import re
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from pengrade.release.master.case_faults import faults_in
 from pengrade.release.master.parts import CaseCell, Piece, QuestionBlock
 from pengrade.release.master.problems import Problems, nearest
 from pengrade.release.master.question_config import Points
-from pengrade.release.master.yaml_config import fits, read_config
+from pengrade.release.master.yaml_config import as_meant, fits, read_config
 
 CONFIG_START = r"""^[ \t]*(?:\w[ \t]*=[ \t]*)?r?["']{1,3}[ \t]*#[ \t]*BEGIN[ \t]*TEST[ \t]*CONFIG"""
 _CONFIG = re.compile(
@@ -24,6 +26,9 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "success_message": _MESSAGE,
     "failure_message": _MESSAGE,
 }
+# Other graders' words for the two keys that a grade or a secret depends on.
+_FOR_HIDDEN = ("hidden", "hide", "private", "secret", "visible", "public")
+_FOR_POINTS = ("points", "pts", "marks", "score", "weight")
 # Otter's test files bind these themselves.
 _TAKEN_NAMES = ("name", "points", "test_case", "all_or_nothing", "OK_FORMAT")
 
@@ -64,6 +69,9 @@ def _read(piece: Piece, doctests: bool, problems: Problems) -> CaseCell | None:
         return None
     if _has_stray_config(code, piece, problems):
         return None
+    if doctests and not tree.body:
+        # As under Otter, it has its share of the points, and any answer passes it.
+        code += "\npass"
     faults = faults_in(tree, doctests)
     for cause, fix in faults:
         problems.error(piece, cause, fix)
@@ -80,13 +88,18 @@ def _config(text: str, piece: Piece, problems: Problems) -> dict[str, Any]:
         if key == "name":
             problems.warn(piece, "Nothing reads a test's `name`: tests are numbered.")
         elif key not in _KEYS:
-            meant = nearest(key, _KEYS, 0.6)
-            fix = f"Write `{meant}`." if meant else f"The keys are {', '.join(_KEYS)}."
-            problems.error(piece, f"A test's config has no key `{key}`.", fix)
-        elif not fits(value, _KEYS[key][0]):
-            problems.error(piece, f"`{key}` cannot be {value!r}.", _KEYS[key][1])
-        else:
-            kept[key] = value
+            cause = f"A test's config has no key `{key}`."
+            if nearest(key, _FOR_HIDDEN, 0.7) and str(value).lower() in ("true", "false"):
+                problems.error(piece, cause, "Write `hidden`, with true for a hidden test.")
+            elif nearest(key, _FOR_POINTS, 0.7) and fits(value, Points):
+                problems.error(piece, cause, "Write `points`.")
+            else:
+                problems.warn(piece, cause, f"The keys are {', '.join(_KEYS)}.")
+        elif fits(meant := as_meant(value, _KEYS[key][0]), _KEYS[key][0]):
+            kept[key] = meant
+        elif value is not None:
+            report = problems.warn if key in messages else problems.error
+            report(piece, f"`{key}` cannot be {value!r}.", _KEYS[key][1])
     return kept
 
 
@@ -141,20 +154,21 @@ def _saved_output(piece: Piece) -> str:
 
 
 def _with_distinct_names(cases: list[CaseCell], problems: Problems) -> list[CaseCell]:
-    distinct = []
-    first_cells: dict[str, int] = {}
+    """The functions share a file, where Otter would keep only the last of each name."""
+    distinct, taken = [], set(_TAKEN_NAMES)
     for case in cases:
         function = ast.parse(case.code).body[0]
         assert isinstance(function, ast.FunctionDef)
-        if function.name in first_cells or function.name in _TAKEN_NAMES:
-            cell = first_cells.get(function.name)
-            owner = f"the test in cell {cell}" if cell else "a part of Otter's test file"
-            problems.error(
+        name = function.name
+        if name in taken:
+            name = next(new for n in count(2) if (new := f"{function.name}_{n}") not in taken)
+            problems.warn(
                 case.piece,
-                f"`{function.name}` also names {owner}, and Otter would keep only one.",
+                f"The name `{function.name}` is taken in this question's test file. pengrade "
+                f"calls this test `{name}`, but `otter assign` would keep only one of the two.",
                 "Give this function a name of its own.",
             )
-        else:
-            first_cells[function.name] = case.piece.number
-            distinct.append(case)
+        taken.add(name)
+        code = re.sub(rf"(?m)^def\s+{function.name}\b", f"def {name}", case.code, count=1)
+        distinct.append(replace(case, code=code))
     return distinct

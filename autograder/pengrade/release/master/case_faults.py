@@ -18,14 +18,12 @@ def _doctest_faults(tree: ast.Module) -> Iterator[tuple[str, str]]:
                 f"`{statement.name}` is never called, so the test passes whatever is handed in.",
                 "Call it on the cell's last line, or set `tests: {ok_format: false}`.",
             )
-    if not tree.body:
-        yield "The test cell holds no code.", "Write the test, or delete the cell."
 
 
 def _function_faults(tree: ast.Module) -> Iterator[tuple[str, str]]:
     match tree.body:
         case [ast.FunctionDef() as function, *call] if len(call) <= 1 and all(
-            function.name in _names_in(statement) for statement in call
+            function.name in _names_in(statement) or not _checks(statement) for statement in call
         ):
             pass
         case _:
@@ -48,6 +46,13 @@ def _function_faults(tree: ast.Module) -> Iterator[tuple[str, str]]:
             )
         if isinstance(node, ast.FunctionDef) and _is_uncalled_check(node, function):
             yield f"`{node.name}` is never called, so it checks nothing.", "Call it."
+
+
+def _checks(statement: ast.stmt) -> bool:
+    """Otter drops what follows a test function, which matters only if that checks something."""
+    return any(
+        isinstance(n, ast.Assert | ast.Compare | ast.FunctionDef) for n in ast.walk(statement)
+    )
 
 
 def _is_verdict(value: ast.expr | None) -> bool:

@@ -9,6 +9,7 @@ from pengrade.release.master.parts import CaseCell, QuestionBlock
 from pengrade.release.master.problems import Problems
 
 _PLAIN_BOOLS = {"all", "any", "bool", "callable", "hasattr", "isinstance", "issubclass"}
+_EQUALITIES = {"allclose", "array_equal", "equals", "isclose"}
 
 
 def case_body(case: CaseCell, doctests: bool) -> str:
@@ -52,11 +53,17 @@ def _fault(case: CaseCell, output: str, question: QuestionBlock) -> tuple[str, s
             f"but the solution gives {_quoted(output)}.",
             "If the solution is right, clear this cell's output or run the master again.",
         )
-    meant = saved and isinstance(last, ast.Expr) and _is_answer(last.value, question)
+    # Any other answer is unequal too, and would earn the points.
+    meant = saved and (
+        not (isinstance(last, ast.Expr) and _is_equality(last.value))
+        or case.points == 0
+        or _is_answer(last.value, question)
+    )
     if _plain(output.strip().rpartition("\n")[2]) == "False" and not meant:
         return (
             "On the solution this test gives False, which would become the right answer.",
-            "Correct the solution or the test. If False is meant, write `not (...)` around it.",
+            "Correct the solution or the test. If False is meant, write `not (...)` around it, "
+            "and run the cell again.",
         )
     if re.search(r" at 0x[0-9a-fA-F]+>|^\{'[^':]*', ", output):
         return (
@@ -95,6 +102,20 @@ def _is_answer(expression: ast.expr, question: QuestionBlock) -> bool:
         case _:
             return False
     return any(re.search(pattern, piece.source) for piece in question.inside("solution", "code"))
+
+
+def _is_equality(expression: ast.expr) -> bool:
+    match expression:
+        case ast.Compare(ops=[ast.Eq()], comparators=[ast.Constant(value=value)]):
+            return value is not None and value is not ...
+        case ast.Compare(ops=operators):
+            return any(isinstance(operator, ast.Eq) for operator in operators)
+        case ast.Call(ast.Name(id=name) | ast.Attribute(attr=name)) if name in _EQUALITIES:
+            return True
+        case ast.Call(ast.Name(id="any") | ast.Attribute(attr="any")):
+            return False
+    parts = (part for part in ast.iter_child_nodes(expression) if isinstance(part, ast.expr))
+    return any(map(_is_equality, parts))
 
 
 def _is_bool(expression: ast.expr) -> bool:

@@ -1,7 +1,11 @@
 """Catch the line markers, such as `# SOLUTION`, with which an answer would reach students."""
 
+import ast
 import difflib
+import io
 import re
+import tokenize
+from contextlib import suppress
 from itertools import pairwise
 
 from pengrade.notebooks.python import parse_cell
@@ -32,8 +36,8 @@ def check_markers(
         except AssertionError:
             _unpaired(piece, "IGNORE", problems)
             continue
-        if piece.kind == "code" and _TEST_HEADER.search(source):
-            problems.error(
+        if piece.kind == "code" and _is_test(source):
+            problems.leak(
                 piece,
                 "This test is outside a tests block, so students would get it.",
                 "Move it between `# BEGIN TESTS` and `# END TESTS` cells.",
@@ -52,9 +56,23 @@ def parses(source: str) -> bool:
     return parse_cell(source).error is None
 
 
+def _is_test(source: str) -> bool:
+    """`# HIDDEN` also heads cells of imports, which other tools then fold away."""
+    if not _TEST_HEADER.search(source):
+        return False
+    code = parse_cell(source)
+    nodes = [node for statement in code.statements for node in statement.nodes]
+    sets_up = any(statement.is_import for statement in code.statements)
+    return bool(
+        not sets_up
+        or re.search(f"(?im){CONFIG_START}", source)
+        or any(isinstance(node, ast.Assert | ast.Compare) for node in nodes)
+    )
+
+
 def _check_supplied(piece: Piece, source: str, problems: Problems) -> None:
     if found := SOLUTION_MARKER.search(source):
-        problems.error(
+        problems.leak(
             piece,
             f"`{found[0]}` is outside a solution block, so students would get the answer.",
             "Put raw cells `# BEGIN SOLUTION` and `# END SOLUTION` around it, in a question.",
@@ -66,13 +84,13 @@ def _check_prose(piece: Piece, source: str, problems: Problems) -> None:
     # Prose may quote a marker, between backticks.
     found = _IN_PROSE.search(re.sub(r"(?<!`)`[^`\n]+`", "", source))
     if piece.block == "solution" and piece.kind == "raw" and source.strip():
-        problems.error(
+        problems.leak(
             piece,
             "Otter hands students a raw cell as it is, even in a solution block.",
             "Make it a Markdown or a code cell.",
         )
     elif found and (piece.block != "solution" or included):
-        problems.error(
+        problems.leak(
             piece,
             f"`{found[0]}` hides nothing in a {piece.kind} cell, so students would read it.",
             "Move the answer to a cell of its own, in the question's solution block.",
@@ -96,7 +114,7 @@ def check_answer(piece: Piece, source: str, problems: Problems) -> None:
         and following.partition("#")[0].strip()
     ]
     if missed:
-        problems.error(
+        problems.leak(
             piece,
             f"`{missed[0]}` does not hide the answer, so students would get it.",
             "End each answer line with exactly `# SOLUTION`, or put lines that are exactly "
@@ -133,13 +151,14 @@ def _check_blanks(piece: Piece, lines: list[str], handout: str, problems: Proble
         shown = blank.removesuffix(" ...")
         if shown.count("=") > 1 and line[len(shown) :].startswith("="):
             cause = f"Otter would hand out part of this answer, as `{blank.strip()}`."
-        elif (index and lines[index - 1].endswith("\\") and lines[index - 1] in handout) or not (
-            whole or parses("\n".join([*lines[:index], blank, *lines[index + 1 :]]))
+        elif _leaves_part(index, lines, handout) and (
+            (index and lines[index - 1].endswith("\\"))
+            or not (whole or parses("\n".join([*lines[:index], blank, *lines[index + 1 :]])))
         ):
             cause = f"`{line.strip()}` marks one line of a statement of several lines."
         else:
             continue
-        problems.error(piece, cause, _WRAP)
+        problems.leak(piece, cause, _WRAP)
         return
     if not whole:
         problems.warn(
@@ -147,6 +166,20 @@ def _check_blanks(piece: Piece, lines: list[str], handout: str, problems: Proble
             "In the handout, this cell is not valid Python until it is filled in.",
             "If that is not meant, leave `...` where the answer goes.",
         )
+
+
+def _leaves_part(index: int, lines: list[str], handout: str) -> bool:
+    """Whether students get code from another line of the statement that this line is in."""
+    first, last = 0, len(lines)
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO("\n".join(lines)).readline):
+            if token.type == tokenize.NEWLINE:
+                if token.start[0] > index:
+                    last = token.start[0]
+                    break
+                first = token.start[0]
+    shown = handout.split("\n")
+    return any(line in shown and re.search(r"^[^#]*\w", line) for line in lines[first:last])
 
 
 def _check_something_is_withheld(question: QuestionBlock, problems: Problems) -> None:
@@ -170,8 +203,8 @@ def _check_something_is_withheld(question: QuestionBlock, problems: Problems) ->
         linked = any(code.names.binds & n.uses or code.names.uses & n.binds for n in marked)
         own = {name for s in code.statements if not s.is_import for name in s.names.binds}
         if nothing_withheld or code.error or (own & question.tested_words and not linked):
-            problems.error(piece, cause, fix)
-        elif own:
+            problems.leak(piece, cause, fix)
+        elif own and not piece.is_shown_on_purpose:
             problems.warn(piece, cause, fix)
 
 

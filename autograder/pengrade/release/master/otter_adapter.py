@@ -17,7 +17,7 @@ import fica
 import nbformat
 import yaml
 from otter import generate
-from otter.assign import blocks, solutions, utils
+from otter.assign import blocks, plugins, solutions, utils
 from otter.assign.assignment import Assignment
 from otter.assign.notebook_transformer import NotebookTransformer
 from otter.assign.question_config import QuestionConfig
@@ -81,6 +81,14 @@ def is_ignored(cell: Any) -> bool:
 
 def needs_seed(cell: Any) -> bool:
     return bool(solutions.has_seed(cell))
+
+
+def has_sound_plugin_blocks(source: str) -> bool:
+    try:
+        plugins.replace_plugins(source.split("\n"))
+    except (AssertionError, AttributeError, KeyError, TypeError, yaml.YAMLError):
+        return False
+    return True
 
 
 def without_ignored_lines(source: str) -> str:

@@ -10,6 +10,9 @@ from pengrade.release.master.file import notebook_name
 
 Block = Literal["", "question", "prompt", "solution", "tests"]
 
+# Otter drops a line that ends like this, so no student sees it.
+SHOWN_ON_PURPOSE = "# SHOWN ON PURPOSE # IGNORE"
+
 
 @dataclass
 class Piece:
@@ -31,6 +34,10 @@ class Piece:
     @property
     def source(self) -> str:
         return str(self.node.source)
+
+    @property
+    def is_shown_on_purpose(self) -> bool:
+        return any(line.rstrip().endswith(SHOWN_ON_PURPOSE) for line in self.source.split("\n"))
 
     @property
     def label(self) -> str:

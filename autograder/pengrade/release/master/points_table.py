@@ -13,6 +13,14 @@ _MARKER = re.compile(r"<!--\s*POINTS TABLE\s*-->", re.IGNORECASE)
 _NUMBER = r"\d+(?:\.\d+)?"
 _IN_A_HEADING = re.compile(rf"(?m)^#+ .*\((?:[^()]*, *)?({_NUMBER}) (?:points?|pts?)\)")
 _POINT_COLUMNS = ("autograded", "written", "points", "total")
+_TABLE = re.compile(r"(?m)^.*\|.*\n(?=.*\|)(?=.*-)[ |:-]+\n(?:.*\|.*\n?)+")
+_POINTS_HEADER = re.compile(r"(?i)\b(points?|pts|marks)\b")
+_IN_A_SENTENCE = re.compile(
+    r"(?i)(?:\b(?:assignment|homework|lab|notebook|project|problem set|exam|quiz) is "
+    rf"(?:worth|out of)(?: a total of)?|^\W*total)[ :*_]*({_NUMBER})[ *_]*(?:points|pts|marks)\b"
+    rf"|^\W*total (?:points|marks)[ :*_]*({_NUMBER})",
+    re.MULTILINE,
+)
 
 
 def check_stated_points(master: Master, questions: Sequence[Question], problems: Problems) -> None:
@@ -27,6 +35,13 @@ def check_stated_points(master: Master, questions: Sequence[Question], problems:
             problems.error(piece, fault, "Correct the points table, or the questions' points.")
     # A master that has not asked for the check is only warned.
     report = problems.error if tables else problems.warn
+    worth = _worth(questions, "points")
+    scaled = master.settings.get("generate.points_possible", 0) + _worth(questions, "written")
+    totals = (worth, _worth(questions, "autograded"), scaled)
+    for piece in master.pieces:
+        if piece.kind == "markdown" and not piece.block and not _MARKER.search(piece.source):
+            for fault in _unmarked_faults(piece.source, questions, totals):
+                problems.warn(piece, fault, "Correct the text, or the questions' points.")
     for block, question in zip(master.questions, questions, strict=True):
         worth = _worth([question], "points")
         for piece in block.inside("question", "markdown")[:1]:
@@ -36,9 +51,33 @@ def check_stated_points(master: Master, questions: Sequence[Question], problems:
                     report(piece, cause, "Correct the heading, or the question's points.")
 
 
+def _unmarked_faults(
+    text: str, questions: Sequence[Question], totals: Sequence[float]
+) -> Iterator[str]:
+    """Only what can be nothing but a statement of this homework's points."""
+    stated = ["".join(found) for found in _IN_A_SENTENCE.findall(text)]
+    for table in _TABLE.findall(text):
+        header, _, *rows = _rows(table)
+        faults = list(_table_faults(table, questions))
+        if all(fault.startswith("The table has") for fault in faults):
+            yield from faults
+        elif columns := [n for n, name in enumerate(header) if _POINTS_HEADER.search(name)]:
+            last = [row for row in rows if row[0].lower().startswith("total")][-1:]
+            stated += [
+                n for row in last for n in re.findall(_NUMBER, "".join(row[columns[-1] :][:1]))[:1]
+            ]
+    for figure in stated:
+        if not any(math.isclose(float(figure), total, abs_tol=0.005) for total in totals):
+            yield f"This cell gives a total of {figure}, but the questions are worth {totals[0]:g}."
+
+
+def _rows(text: str) -> list[list[str]]:
+    lines = takewhile(lambda line: "|" in line, text.strip().split("\n"))
+    return [[c.strip(" *_`") for c in line.strip().strip("|").split("|")] for line in lines]
+
+
 def _table_faults(text: str, questions: Sequence[Question]) -> Iterator[str]:
-    lines = list(takewhile(lambda line: "|" in line, text.strip().split("\n")))
-    rows = [[c.strip(" *_`") for c in line.strip().strip("|").split("|")] for line in lines]
+    rows = _rows(text)
     header = [name.lower() for name in rows[0]] if rows else []
     listing = next((name for name in header if name in ("question", "questions")), "")
     if not listing or set(header).isdisjoint(_POINT_COLUMNS):

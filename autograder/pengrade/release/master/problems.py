@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pengrade.errors import PengradeError
-from pengrade.release.master.parts import Piece
+from pengrade.release.master.parts import SHOWN_ON_PURPOSE, Piece
 from pengrade.system.terminal import counted
 
 
@@ -62,6 +62,11 @@ class Problems:
         self.error(place, cause, fix)
         self.blocked = True
 
+    def leak(self, place: Piece, cause: str, fix: str) -> None:
+        """Students would read something in this cell, which its author may yet mean them to."""
+        if not place.is_shown_on_purpose:
+            self.error(place, cause, f"{fix} {how_to_allow(place)}")
+
     def warn(self, place: Piece | None, cause: str, fix: str = "") -> None:
         self.warnings.append(self._problem(place, cause, fix))
 
@@ -74,6 +79,13 @@ class Problems:
             return Problem(0, "", cause, fix)
         line = self.lines[place.number - 1] if self.lines else 0
         return Problem(place.number, place.question, cause, fix, place.excerpt, line)
+
+
+def how_to_allow(place: Piece) -> str:
+    return (
+        f"If students are meant to see it, end cell {place.number} with the line "
+        f"`{SHOWN_ON_PURPOSE}`."
+    )
 
 
 def nearest(word: object, choices: Iterable[str], cutoff: float = 0.75) -> str:

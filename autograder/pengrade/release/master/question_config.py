@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import count
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,7 +11,7 @@ from pengrade.records import RubricItem
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.parts import QuestionBlock
 from pengrade.release.master.problems import Problems, nearest
-from pengrade.release.master.yaml_config import fits, read_config
+from pengrade.release.master.yaml_config import DECISIVE, as_meant, fits, read_config
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
@@ -24,24 +25,12 @@ class _RubricItem(msgspec.Struct, forbid_unknown_fields=True):
 
 def read_question_configs(questions: list[QuestionBlock], problems: Problems) -> None:
     """Fill in each question's name and settings."""
-    first_cells: dict[str, int] = {}
-    for question in questions:
-        opening = question.opening
-        config = read_config(opening.source, opening, problems, as_typed=["name"])
+    configs = [read_config(q.opening.source, q.opening, problems, ["name"]) for q in questions]
+    _name_questions(list(zip(questions, configs, strict=True)), problems)
+    for question, config in zip(questions, configs, strict=True):
         if config is None:
             continue
-        name = _name(question, config, problems)
-        for piece in question.pieces:
-            piece.question = name
-        # Each name becomes a file's, and Windows and macOS ignore letter case in those.
-        if name and name.lower() in first_cells:
-            problems.block(
-                opening,
-                f"The question in cell {first_cells[name.lower()]} has the same name.",
-                "Give each question its own name.",
-            )
-        first_cells.setdefault(name.lower(), opening.number)
-        question.otter_config = {"name": name} | _otter_config(question, config, problems)
+        question.otter_config = {"name": question.name} | _otter_config(question, config, problems)
         question.by_hand = _by_hand(question, config.get("by_hand"), problems)
         question.in_process = _in_process(question, config.get("in_process"), problems)
         question.rubric = _rubric(question, config.get("rubric"), problems)
@@ -114,16 +103,33 @@ def _check_written_points(question: QuestionBlock, tested: float, problems: Prob
         )
 
 
-def _name(question: QuestionBlock, config: dict[str, Any], problems: Problems) -> str:
-    name = config.get("name")
-    if isinstance(name, str) and re.fullmatch(r"\w[\w.()+ -]{0,99}", name):
-        return name
-    problems.block(
-        question.opening,
-        "This question has no name." if name is None else f"{name!r} cannot name a test file.",
-        "Give it a line such as `name: q1`, with letters, digits, `_`, `-` or `.`.",
-    )
-    return ""
+def _name_questions(
+    configs: list[tuple[QuestionBlock, dict[str, Any] | None]], problems: Problems
+) -> None:
+    """Each name becomes a file's, and Windows and macOS ignore letter case in those."""
+    typed = {str(config.get("name")).lower() for _, config in configs if config}
+    first_cells: dict[str, int] = {}
+    # Students' checks go by name, so a question with tests has the first claim on one.
+    for question, config in sorted(configs, key=lambda pair: not pair[0].inside("tests", "code")):
+        if config is None:
+            continue
+        opening, wanted = question.opening, config.get("name")
+        if not isinstance(wanted, str) or not wanted.strip():
+            fix = "Give it a line such as `name: q1`."
+            problems.block(opening, "This question has no name.", fix)
+            continue
+        name = stem = re.sub(r"^\W|[^\w.()+ -]", "_", wanted)[:100]
+        reason = f"{wanted!r} cannot name a test file"
+        if name.lower() in first_cells:
+            reason = f"The question in cell {first_cells[name.lower()]} has the same name"
+            numbered = (f"{stem}-{number}" for number in count(2))
+            name = next(n for n in numbered if n.lower() not in typed | first_cells.keys())
+        first_cells[name.lower()] = opening.number
+        for piece in question.pieces:
+            piece.question = name
+        if name != wanted:
+            fix = "Give each question its own name, of letters, digits, `_`, `-` and `.`."
+            problems.warn(opening, f"{reason}, so this question is released as `{name}`.", fix)
 
 
 def _otter_config(
@@ -132,20 +138,21 @@ def _otter_config(
     kept = {}
     for key, value in config.items():
         if key not in _KEYS:
-            if meant := nearest(key, _KEYS):
-                problems.error(question.opening, f"Nothing reads `{key}`.", f"Write `{meant}`.")
-            else:
-                problems.warn(question.opening, f"Neither Otter nor pengrade reads `{key}`.")
+            meant = nearest(key, (known for known in _KEYS if known not in config))
+            report = problems.error if meant in DECISIVE else problems.warn
+            cause = f"Neither Otter nor pengrade reads `{key}`."
+            report(question.opening, cause, meant and f"Write `{meant}`.")
         elif key in otter_adapter.QUESTION_KEYS and key != "name" and value is not None:
             kind: Any = bool
             fix = "Write true or false, without quotes."
             if key == "points":
-                kind = Points | list[Points] | dict[Literal["each"], Points]
+                kind = Points | list[Points | None] | dict[Literal["each"], Points]
                 fix = "Give a number that is 0 or more, or a list with one for each test."
-            if fits(value, kind):
-                kept[key] = value
+            if fits(as_meant(value, kind), kind):
+                kept[key] = as_meant(value, kind)
             else:
-                problems.error(question.opening, f"`{key}` cannot be {value!r}.", fix)
+                report = problems.error if key in DECISIVE else problems.warn
+                report(question.opening, f"`{key}` cannot be {value!r}.", fix)
     return kept
 
 
@@ -162,11 +169,12 @@ def _by_hand(question: QuestionBlock, value: Any, problems: Problems) -> tuple[s
         )
         return ()
     if not question.inside("tests", "code"):
-        problems.error(
+        problems.warn(
             question.opening,
             "`by_hand` is enforced while tests run, and this question has none.",
             "Delete it, or add a test.",
         )
+        return ()
     return tuple(dict.fromkeys(names))
 
 
@@ -181,6 +189,13 @@ def _in_process(question: QuestionBlock, value: Any, problems: Problems) -> bool
 def _rubric(question: QuestionBlock, value: Any, problems: Problems) -> tuple[RubricItem, ...]:
     if value is None:
         return ()
+    fix = "Write each item as `- {points: 1, text: 'What earns it'}`, with points of 0 or more."
+    # Otter ignores the key, so other courses keep notes of their own under it.
+    if not (isinstance(value, list) and any(isinstance(i, dict) and "points" in i for i in value)):
+        problems.warn(
+            question.opening, "The rubric has no items with points, so it is unused.", fix
+        )
+        return ()
     if not question.manual:
         problems.error(
             question.opening, "Only a written question has a rubric.", "Add `manual: true`."
@@ -191,7 +206,7 @@ def _rubric(question: QuestionBlock, value: Any, problems: Problems) -> tuple[Ru
         problems.error(
             question.opening,
             f"The rubric cannot be read: {error}.",
-            "Write each item as `- {points: 1, text: 'What earns it'}`, with points of 0 or more.",
+            fix,
         )
         return ()
     return tuple(RubricItem(item.text.strip(), item.points) for item in items)

@@ -1,7 +1,7 @@
 """Read a master's assignment config and its pengrade.toml, and name what is not honoured."""
 
-import re
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +10,9 @@ import msgspec
 from pengrade.records import Limits
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.parts import Piece, Settings
+from pengrade.release.master.plugins import may_change_grades
 from pengrade.release.master.problems import Problems, nearest
-from pengrade.release.master.yaml_config import fits, read_config
+from pengrade.release.master.yaml_config import DECISIVE, as_meant, fits, read_config
 
 SETTINGS_FILE = "pengrade.toml"
 
@@ -34,21 +35,21 @@ _KINDS: dict[str, tuple[Any, str]] = {
     "seed.variable": (Annotated[str, msgspec.Meta(pattern=r"^\w+$")], "a variable's name"),
     "seed.autograder_value": _INTEGER,
     "seed.student_value": _INTEGER,
+    "seed": (bool, "a group of settings. For one number, write `generate: {seed: 42}`"),
     "generate.seed": _INTEGER,
     "generate.seed_variable": _TEXT,
     "generate.points_possible": (Annotated[float, msgspec.Meta(gt=0)], "a number above 0"),
     "generate.score_threshold": (Annotated[float, msgspec.Meta(ge=0, le=1)], "from 0 to 1"),
 }
-# Leaving one of these out could change grades.
-_REFUSED = {
-    "plugins": "pengrade runs no Otter plugins",
-    "generate.plugins": "pengrade runs no Otter plugins",
-    "generate.grade_from_log": "pengrade grades the notebook, and never opens Otter's log",
-}
+# The names that earlier versions of Otter had for settings that grades depend on.
+_RENAMED = {"generate.points": "points_possible", "generate.threshold": "score_threshold"}
+_DROPPED = ("variables", "colab", "exclude_conda_defaults", "test_files", "service")
+_PLUGINS = ("plugins", "generate.plugins")
 _NO_PDF = "pengrade makes no PDFs; written answers are marked in `pengrade review`"
 _NO_UPLOAD = "pengrade uploads no PDFs and never logs in; mark written answers in `pengrade review`"
 _OWN_REPORT = "pengrade shows public results at once, and hidden ones when they are published"
 _NOT_HONOURED = {
+    **dict.fromkeys(_PLUGINS, "pengrade runs no Otter plugins, and these change no grade"),
     "solutions_pdf": _NO_PDF,
     "template_pdf": _NO_PDF,
     "generate.pdf": _NO_PDF,
@@ -81,32 +82,54 @@ class _SettingsFile(msgspec.Struct, forbid_unknown_fields=True):
     limits: Limits = msgspec.field(default_factory=Limits)
 
 
+@dataclass(frozen=True)
+class _Source:
+    """A config cell, or the `config_file` that it names."""
+
+    folder: Path
+    piece: Piece
+    problems: Problems
+    file: str = ""
+
+    def name(self, path: str) -> str:
+        return f"`{path}` in {self.file}" if self.file else f"`{path}`"
+
+
 def read_settings(folder: Path, pieces: list[Piece], problems: Problems) -> Settings:
     config: dict[str, Any] = {}
-    piece = None
+    piece, defaults = None, otter_adapter.setting_defaults()
     for piece in (piece for piece in pieces if piece.marker == "assignment config"):
         own = read_config(piece.source, piece, problems, _AS_TYPED) or {}
-        if shared := own.pop("config_file", None):
-            _merge(config, _config_file(folder / str(shared), piece, problems))
-        _merge(config, own)
-    config = _checked(config, otter_adapter.setting_defaults(), "", piece, problems)
+        if file := own.pop("config_file", None):
+            source = _Source(folder, piece, problems, str(file))
+            _merge(config, _checked(_unless_set(_config_file(source), own), defaults, "", source))
+        _merge(config, _checked(own, defaults, "", _Source(folder, piece, problems)))
     ours, chosen = _settings_file(folder / SETTINGS_FILE, problems)
     settings = Settings(piece, config, ours.limits, chosen, ours.in_process)
     _check_together(settings, pieces, problems)
     return settings
 
 
-def _config_file(path: Path, piece: Piece, problems: Problems) -> dict[str, Any]:
+def _config_file(source: _Source) -> dict[str, Any]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = (source.folder / source.file).read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
-        problems.block(
-            piece,
+        source.problems.block(
+            source.piece,
             f"`config_file` cannot be read: {error}.",
             "Name a UTF-8 YAML file, by its path from the master's folder.",
         )
         return {}
-    return read_config(text, piece, problems, _AS_TYPED) or {}
+    return read_config(text, source.piece, source.problems, _AS_TYPED, source.file) or {}
+
+
+def _unless_set(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """What the notebook overrides is never read, so it cannot be at fault."""
+    kept = {key: value for key, value in shared.items() if key not in own}
+    for key in shared.keys() & own.keys():
+        if isinstance(shared[key], dict) and isinstance(own[key], dict):
+            kept[key] = _unless_set(shared[key], own[key])
+    return {key: kept[key] for key in shared if key in kept}
 
 
 def _merge(config: dict[str, Any], later: dict[str, Any]) -> None:
@@ -118,45 +141,69 @@ def _merge(config: dict[str, Any], later: dict[str, Any]) -> None:
 
 
 def _checked(
-    config: dict[str, Any],
-    defaults: dict[str, Any],
-    prefix: str,
-    piece: Piece | None,
-    problems: Problems,
+    config: dict[str, Any], defaults: dict[str, Any], prefix: str, source: _Source
 ) -> dict[str, Any]:
     """The settings that are well formed and honoured."""
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, value in config.items():
         path = f"{prefix}{key}"
         if key not in defaults:
-            meant = nearest(key, defaults, 0.6)
-            fix = f"Write `{meant}`." if meant else "Delete it."
-            problems.block(piece, f"Otter has no setting `{path}`.", fix)
+            _report_unknown(str(key), path, [k for k in defaults if k not in config], source)
         elif isinstance(value, dict) and isinstance(defaults[key], dict):
-            kept[key] = _checked(value, defaults[key], f"{path}.", piece, problems)
-        elif value is not None and _accepted(path, value, defaults[key], piece, problems):
-            kept[key] = value
-    return kept
+            kept[key] = _checked(value, defaults[key], f"{path}.", source)
+        elif value is None and path in ("init_cell", "export_cell"):
+            kept[key] = False
+        elif value is not None:
+            value = _well_formed(path, value, defaults[key], source)
+            if value == defaults[key] or (value is not None and _is_honoured(path, value, source)):
+                kept[key] = value
+    return {key: value for key, value in kept.items() if value is not None}
 
 
-def _accepted(path: str, value: Any, default: Any, piece: Piece | None, problems: Problems) -> bool:
-    if isinstance(default, bool | dict) or path in _KINDS:
-        group = ", or a group of settings" if isinstance(default, dict) else ""
-        kind, words = _KINDS.get(path, (bool, f"true or false{group}"))
-        if not fits(value, kind):
-            problems.block(piece, f"`{path}` cannot be {value!r}.", f"It must be {words}.")
-            return False
-    if value == default:
-        return True
-    if path in _REFUSED:
-        problems.error(
-            piece,
-            f"`{path}` is not honoured: {_REFUSED[path]}.",
-            "Delete the setting, or release this master with `otter assign`.",
-        )
+def _report_unknown(key: str, path: str, unset: list[str], source: _Source) -> None:
+    if path in _DROPPED:
+        cause = f"Otter has dropped the setting {source.name(path)}, so it has no effect."
+        source.problems.warn(source.piece, cause, "Delete it.")
+        return
+    meant = _RENAMED.get(path) or nearest(key, unset)
+    report = source.problems.block if _is_decisive(path, meant) else source.problems.warn
+    fix = f"Write `{meant}`." if meant else "Delete it."
+    report(source.piece, f"Otter has no setting {source.name(path)}.", fix)
+
+
+def _is_decisive(path: str, key: str) -> bool:
+    return key in DECISIVE and not path.startswith("export_cell.")
+
+
+def _well_formed(path: str, value: Any, default: Any, source: _Source) -> Any:
+    """The value to go on with, if there is one."""
+    if not (isinstance(default, bool | dict) or path in _KINDS):
+        return value
+    group = ", or a group of settings" if isinstance(default, dict) else ""
+    kind, words = _KINDS.get(path, (bool, f"true or false{group}"))
+    if fits(as_meant(value, kind), kind):
+        return as_meant(value, kind)
+    cause, fix = f"{source.name(path)} cannot be {value!r}", f"It must be {words}."
+    if _is_decisive(path, path.rpartition(".")[2]):
+        source.problems.block(source.piece, f"{cause}.", fix)
+    else:
+        source.problems.warn(source.piece, f"{cause}, so it has its default.", fix)
+    return None
+
+
+def _is_honoured(path: str, value: Any, source: _Source) -> bool:
+    """Leaving a setting out stops the release only where grades could then differ."""
+    refused = ""
+    if path == "generate.grade_from_log":
+        refused = "pengrade grades the notebook, and never opens Otter's log"
+    elif path in _PLUGINS and (names := may_change_grades(value, source.folder)):
+        refused = f"pengrade runs no Otter plugins, and {', '.join(names)} may change grades"
+    if refused:
+        fix = "Delete the setting, or release this master with `otter assign`."
+        source.problems.error(source.piece, f"{source.name(path)} is not honoured: {refused}.", fix)
     elif reason := _NOT_HONOURED.get(path) or _OTTER_ONLY.get(path):
-        problems.warn(piece, f"`{path}` is not honoured: {reason}.")
-    return path not in _REFUSED and path not in _NOT_HONOURED
+        source.problems.warn(source.piece, f"{source.name(path)} is not honoured: {reason}.")
+    return not refused and path not in _NOT_HONOURED
 
 
 def _check_together(settings: Settings, pieces: list[Piece], problems: Problems) -> None:
@@ -177,8 +224,10 @@ def _check_together(settings: Settings, pieces: list[Piece], problems: Problems)
         )
     seed = settings.get("seed", {})
     if seed and not {"variable", "autograder_value"} <= seed.keys():
-        problems.block(place, "`seed` is incomplete.", "Give its variable and autograder_value.")
-    unseeded = not seed and settings.get("generate.seed") is None
+        cause = "`seed` is incomplete, so it sets no seed for grading."
+        problems.warn(place, cause, "Give its variable and autograder_value.")
+        seed.pop("autograder_value", None)
+    unseeded = "autograder_value" not in seed and settings.get("generate.seed") is None
     for piece in pieces:
         if unseeded and piece.block != "tests" and otter_adapter.needs_seed(piece.node):
             problems.error(
@@ -186,8 +235,12 @@ def _check_together(settings: Settings, pieces: list[Piece], problems: Problems)
                 "This cell has a `# SEED` line, but grading sets no seed.",
                 "Add `generate: {seed: 42}`, with the same number, to the assignment config.",
             )
-        if re.search(r"(?m)# (BEGIN|END) PLUGIN( EXPORT)?\s*$", piece.source):
-            problems.block(piece, "pengrade runs no Otter plugins.", "Delete the plugin block.")
+        if piece.block != "tests" and not otter_adapter.has_sound_plugin_blocks(piece.source):
+            problems.block(
+                piece,
+                "Otter cannot read this cell's plugin block.",
+                "Put `plugin: NAME` between `# BEGIN PLUGIN` and `# END PLUGIN`, or delete it.",
+            )
 
 
 def _settings_file(path: Path, problems: Problems) -> tuple[_SettingsFile, frozenset[str]]:

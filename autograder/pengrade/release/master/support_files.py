@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from pengrade.release.master.parts import Settings, SupportFiles
+from pengrade.release.master.parts import Piece, Settings, SupportFiles
 from pengrade.release.master.problems import Problems, nearest
 from pengrade.release.master.yaml_config import fits
 
@@ -16,14 +16,16 @@ MAX_SUPPORT_BYTES = 500 * 2**20
 
 # Tools leave these in folders. They differ from run to run, and hold old copies of solutions.
 _LITTER = {"__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "Thumbs.db", ".OTTER_LOG"}
-_NESTED_FILE = re.compile(r"(?m)^(-r|-c|--requirement|--constraint)\b.*")
+_NESTED_FILE = re.compile(r"(?m)^(?:(-r|--requirement)|-c|--constraint)[ =]*(\S+).*")
 
 
 class _CondaEnvironment(msgspec.Struct):
     dependencies: list[str | dict[str, list[str]]]
 
 
-def read_support_files(folder: Path, settings: Settings, problems: Problems) -> SupportFiles:
+def read_support_files(
+    folder: Path, settings: Settings, pieces: list[Piece], problems: Problems
+) -> SupportFiles:
     keys = ("files", "autograder_files", "student_files")
     listed = [dict(_listed(folder, key, settings, problems)) for key in keys]
     if sum(path.stat().st_size for paths in listed for path in paths.values()) > MAX_SUPPORT_BYTES:
@@ -36,8 +38,14 @@ def read_support_files(folder: Path, settings: Settings, problems: Problems) -> 
     handout, secret, student = (
         {name: path.read_bytes() for name, path in sorted(paths.items())} for paths in listed
     )
+    code = "\n".join(p.source for p in pieces if p.kind == "code" and p.block != "tests")
     for name in sorted(handout.keys() & secret.keys()):
-        problems.error(
+        del secret[name]
+        # A file that the notebook itself reads or imports is no secret.
+        module = re.escape(name.removesuffix(".py"))
+        used = rf"""(?m)^[^#\n]*(['"](\./)?{re.escape(name)}['"]|(import|from) {module}\b)"""
+        report = problems.warn if re.search(used, code) else problems.error
+        report(
             settings.piece,
             f"{name} is in `autograder_files`, yet `files` hands it to students.",
             "Keep it in one list, outside any folder that the other names.",
@@ -96,10 +104,12 @@ def _environment(folder: Path, settings: Settings, problems: Problems) -> dict[s
             continue
         try:
             text = (folder / value).read_text(encoding="utf-8-sig")
-            if key == "environment" and not fits(yaml.safe_load(text), _CondaEnvironment):
-                raise ValueError("it has no list of `dependencies`")
-            if key == "requirements" and (nested := _NESTED_FILE.search(text)):
-                raise ValueError(f"`{nested[0]}` names a file that would not be released")
+            if key == "requirements":
+                text = _with_nested_files(text, [folder / value], settings, problems)
+            elif not fits(yaml.safe_load(text), _CondaEnvironment):
+                cause = f"{value} has no list of `dependencies`, so it is left out."
+                problems.warn(settings.piece, cause)
+                continue
             files[name] = text.encode()
         except OSError:
             _missing(key, value, folder / value, settings, problems)
@@ -110,6 +120,22 @@ def _environment(folder: Path, settings: Settings, problems: Problems) -> dict[s
                 "Make it one complete UTF-8 file.",
             )
     return files
+
+
+def _with_nested_files(
+    text: str, within: list[Path], settings: Settings, problems: Problems
+) -> str:
+    """Only one requirements file is released, so it takes in those that it names."""
+
+    def contents(line: re.Match[str]) -> str:
+        path = (within[-1].parent / line[2]).resolve()
+        if line[1] and path.is_file() and path not in within:
+            nested = path.read_text(encoding="utf-8-sig")
+            return _with_nested_files(nested, [*within, path], settings, problems)
+        problems.warn(settings.piece, f"`{line[0]}` in {within[-1].name} is left out.")
+        return ""
+
+    return _NESTED_FILE.sub(contents, text)
 
 
 def _missing(key: str, entry: str, path: Path, settings: Settings, problems: Problems) -> None:

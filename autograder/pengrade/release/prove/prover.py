@@ -99,7 +99,7 @@ class Prover:
     ) -> PlainRun:
         """The limits that the instructor has not `chosen` grow to fit the solution."""
         progress.begin("step 1 of 3, running the solution")
-        release = replace(_analysed(draft), limits=roomy(draft.limits, chosen))
+        release = replace(analysed(draft), limits=roomy(draft.limits, chosen))
         if any("while " in source for q in release.questions for source in q.trusted_source):
             # The judge runs these statements with no limit, so first see that they end.
             untrusting = (
@@ -245,7 +245,7 @@ def _passed(plain: PlainRun, case: str) -> bool:
     return case in plain.cases and plain.cases[case].passed
 
 
-def _analysed(draft: DraftRelease) -> ProvedRelease:
+def analysed(draft: DraftRelease) -> ProvedRelease:
     homework = Homework(draft)
     public = public_names(homework)
     prepared = stand_ins(homework, public)
