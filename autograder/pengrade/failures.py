@@ -1,6 +1,7 @@
 """The grader's own words for a failed case. Feedback takes stored messages apart by them."""
 
 import re
+from typing import NamedTuple
 
 NOT_RUN = "This test was not reached within the submission's total time."
 INHERITED = "Your answer did not run, so its variable still holds an earlier value."
@@ -20,15 +21,27 @@ TEST_FAILED_AT = "The test failed at: "
 HINT_WORDS = 3
 
 
-def place_text(cell: int, line: int) -> str:
-    return f" (cell {cell}, line {line})"
+class OwnError(NamedTuple):
+    error: str = ""
+    # A cell, or else an answer file, and the line in it.
+    cell: int = 0
+    file: str = ""
+    line: int = 0
+    rest: str = ""
 
 
-def own_error(message: str) -> tuple[str, int, int, str] | None:
-    """If the notebook's own line raised: the error, its cell, its line, and the message's rest."""
-    place = r" \(cell (\d{1,9}), line (\d{1,9})\)"
+def place_text(cell_or_file: int | str, line: int) -> str:
+    place = f"cell {cell_or_file}" if isinstance(cell_or_file, int) else cell_or_file
+    return f" ({place}, line {line})"
+
+
+def own_error(message: str) -> OwnError | None:
+    """If the student's own line raised: the error, its place, and the message's rest."""
+    place = r" \((?:cell (\d{1,9})|([^\n()]{1,240}\.py)), line (\d{1,9})\)"
     found = re.fullmatch(rf"(?s){YOUR_CODE_RAISED}(.*?){place}(?:\n(.*))?", message)
-    return (found[1], int(found[2]), int(found[3]), found[4] or "") if found else None
+    if found is None:
+        return None
+    return OwnError(found[1], int(found[2] or 0), found[3] or "", int(found[4]), found[5] or "")
 
 
 # An assertion that fails with these words and a number earns that many of its test's points.

@@ -142,6 +142,7 @@ class Definition(Record, frozen=True):
 class Part(Record, frozen=True):
     """A definition that students are to write or complete."""
 
+    file: str
     name: str
     # The questions that it answers, and all those whose tests fail without it.
     questions: tuple[str, ...] = ()
@@ -312,6 +313,8 @@ class CellError(Record, frozen=True):
     message: str
     code: str = ""
     question: str = ""
+    # For a line of an answer file, whose cell is 0.
+    file: str = ""
 
 
 class CaseResult(Record, frozen=True):
@@ -329,6 +332,8 @@ class Excerpt(Record, frozen=True):
     cell: int
     line: int
     code: str
+    # For lines of an answer file, whose cell is 0.
+    file: str = ""
 
 
 class QuestionResult(Record, frozen=True):
@@ -410,6 +415,8 @@ class Explanation(Record, frozen=True):
     # By question: each reading of its answer, as cells counted from 1.
     readings: dict[str, list[list[int]]]
     replays: tuple[ToldReplay, ...]
+    # By question: where its answer lies in the answer files, as "knn.py, lines 3 to 9".
+    in_files: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Result(Record, frozen=True):

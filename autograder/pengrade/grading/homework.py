@@ -15,9 +15,10 @@ from msgspec.structs import asdict
 
 from pengrade.grading.replay import Run
 from pengrade.notebooks.cases import names_tested_by
+from pengrade.notebooks.modules import module_name
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
-from pengrade.records import MasterCell, Question, Release, StockRelease, handout_cells
+from pengrade.records import MasterCell, Part, Question, Release, StockRelease, handout_cells
 
 BUILTINS = frozenset(vars(builtins))
 PLOTTING = {"plotly", "matplotlib", "seaborn", "altair"}
@@ -41,7 +42,10 @@ class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
     answer_names: frozenset[str]
     # What the solution sets or changes, of the names that a student is shown.
     shown_names: frozenset[str]
-    # The handout leaves code to write here.
+    # What it asks for in the answer files.
+    parts: tuple[Part, ...]
+    # The handout leaves code to write, in its cells and anywhere.
+    has_open_cell: bool
     is_open: bool
     # With no code of its own to write: the earlier questions whose cells hold what it tests.
     hosts: tuple[str, ...]
@@ -83,6 +87,7 @@ class Homework:
             if cell.role == "supplied"
             for statement in self.solved(slot)
         )
+        self.parts = [part for file in release.answer_files for part in file.parts]
         self.questions: dict[str, HandoutQuestion] = {}
         for question in release.questions:
             self.questions[question.name] = self._outline(question)
@@ -93,8 +98,9 @@ class Homework:
         for question in self.questions.values():
             for name in question.answer_names:
                 self.asked_by.setdefault(name, []).append(question)
+        loading = {module_name(name).partition(".")[0] for name in release.student_files}
         first_answer = next(
-            (slot for slot, cell in enumerate(self.cells) if _is_answer_code(cell)), 0
+            (slot for slot, cell in enumerate(self.cells) if _may_run_answers(cell, loading)), 0
         )
         # The supplied code above every answer, which gives the whole class the same state.
         self.setup = tuple(
@@ -135,7 +141,10 @@ class Homework:
         solution = Names.of_sequence(statement.names for statement in solved)
         blank = Names.of_sequence(parse_cell(self.cells[s].handout.source).names for s in slots)
         tested = names_tested_by(question)
-        is_open = any(self.cells[s].solution != self.cells[s].handout.source for s in slots)
+        has_open_cell = any(self.cells[s].solution != self.cells[s].handout.source for s in slots)
+        parts = tuple(part for part in self.parts if question.name in part.questions)
+        is_open = has_open_cell or bool(parts)
+        is_first = any(part.questions[0] == question.name for part in parts)
         binds, touches = solution.binds - self.imported, solution.touches - self.imported
         shown_names = (binds & {*question.defines}) | (solution.mutates - binds - self.imported)
         answer_names = (binds & tested) or (touches & tested) or shown_names
@@ -148,8 +157,10 @@ class Homework:
             tested=tested,
             answer_names=frozenset(answer_names),
             shown_names=frozenset(shown_names | answer_names),
+            parts=parts,
+            has_open_cell=has_open_cell,
             is_open=is_open,
-            hosts=() if is_open else self._hosts(tested - binds),
+            hosts=() if has_open_cell or is_first else self._hosts(tested - binds),
             overwrites=blank.opaque
             or any(self._first_set.get(name, slots[0]) < slots[0] for name in blank.changes),
             not_answers=self._supplied - {statement.text for statement in solved},
@@ -167,6 +178,13 @@ class Homework:
 
 def _is_answer_code(cell: MasterCell) -> bool:
     return cell.role == "answer" and cell.handout.kind == "code"
+
+
+def _may_run_answers(cell: MasterCell, modules: set[str]) -> bool:
+    names_one = not modules.isdisjoint(re.findall(r"\w+", cell.handout.source) if modules else ())
+    return _is_answer_code(cell) or (
+        cell.role == "supplied" and cell.handout.kind == "code" and names_one
+    )
 
 
 def normalised(source: str) -> str:

@@ -1,9 +1,9 @@
 """The master's own notebooks as submissions: solved, blank, or with some answers swapped."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from pengrade.grading.replay import Check, Run, Step
-from pengrade.notebooks.modules import with_replaced
+from pengrade.notebooks.modules import codes_in, placeholder, source_of, with_replaced
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Cell, Definition, MasterRelease, Release, Submission
 
@@ -31,6 +31,15 @@ def solved_submission(
 def solved_files(release: Release, instead: Iterable[Definition] = ()) -> dict[str, bytes]:
     """The solved copy of each answer file, but for these definitions."""
     return with_replaced({file.name: file.solution for file in release.answer_files}, instead)
+
+
+def blank_parts(release: Release, *questions: str) -> Iterator[Definition]:
+    """These questions' parts of the answer files, as the handout has them."""
+    for file in release.answer_files:
+        given = codes_in(source_of(file.handout or b""))
+        for part in file.parts:
+            if not {*questions}.isdisjoint(part.questions):
+                yield Definition(file.name, part.name, given.get(part.name, placeholder(part.name)))
 
 
 def steps_of(release: MasterRelease, submission: Submission) -> list[Step]:

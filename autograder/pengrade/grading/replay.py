@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from pengrade.notebooks.python import Statement
-from pengrade.records import Reach, Record
+from pengrade.records import Definition, Reach, Record
 from pengrade.sandbox.wire.messages import Obstacle
 
 
@@ -23,6 +23,20 @@ class Run(Record, frozen=True, tag=True):
     keeps_going: bool = False
     # Names that the cell cannot change, each with the name whose value it has throughout.
     pins: tuple[tuple[str, str], ...] = ()
+    # In the place of a source: this is put in its file before any cell runs.
+    definition: Definition | None = None
+
+    @property
+    def text(self) -> str:
+        """All that tells its effect from another's."""
+        if (each := self.definition) is None:
+            return self.source.strip()
+        return f"{each.file} {each.name} {each.text}"
+
+    @property
+    def is_exchanged(self) -> bool:
+        """It is a definition that takes the place of the student's."""
+        return self.definition is not None and not self.definition.line
 
     def goes_past(self, failed: Statement) -> bool:
         # A library that is missing here was there for the student, so their cell went on.
@@ -86,6 +100,9 @@ class RunError(Record, frozen=True):
     # Which of the step's statements it was, from 0.
     statement: int = 0
     obstacle: Obstacle | None = None
+    # Where it was raised, if that is in an answer file.
+    file: str = ""
+    file_line: int = 0
 
 
 class BarredCall(Record, frozen=True):

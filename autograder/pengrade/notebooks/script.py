@@ -45,6 +45,10 @@ def script_as_notebook(name: str, data: bytes, handout: Sequence[Cell]) -> bytes
     if "__file__" in text:
         # Python gives a script this name, and a notebook has none.
         cells.insert(0, Cell("code", f"__file__ = {name!r}"))
+    return as_notebook(cells)
+
+
+def as_notebook(cells: Sequence[Cell]) -> bytes:
     saved = [{"cell_type": cell.kind, "id": cell.id, "source": cell.source} for cell in cells]
     return json.dumps({"cells": saved, "nbformat": 4}).encode()
 

@@ -24,7 +24,8 @@ def explanation_text(result: Result, explanation: Explanation, only: str = "") -
     for question in result.full.questions:
         if only in ("", question.name):
             readings = explanation.readings[question.name]
-            lines += _result(question, readings, counted_in.get(question.name))
+            in_files = explanation.in_files.get(question.name, []) if readings else []
+            lines += _result(question, readings, in_files, counted_in.get(question.name))
     for hold in result.full.holds:
         if not only or only in hold.questions:
             lines += [
@@ -73,7 +74,10 @@ def _check(step: ToldStep) -> Iterator[str]:
 
 
 def _result(
-    question: QuestionResult, readings: list[list[int]], counted: tuple[int, ToldStep] | None
+    question: QuestionResult,
+    readings: list[list[int]],
+    in_files: list[str],
+    counted: tuple[int, ToldStep] | None,
 ) -> Iterator[str]:
     score = f"{points_text(question.score)} of {points_text(question.possible)}"
     yield f"  {question.name}: {score}" + (f", from replay {counted[0]}" if counted else "")
@@ -88,6 +92,7 @@ def _result(
         others = sorted({cell for reading in readings for cell in reading} - {*readings[0]})
         also = f"; other cells that set it: {_numbers(others)}" if others else ""
         yield f"      Its answer's cells: {_numbers(readings[0])}{also}"
+    yield from (f"      Its answer is in {place}." for place in in_files)
     yield from (f"      {sentence}" for sentence in question.repairs)
 
 

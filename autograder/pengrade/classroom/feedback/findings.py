@@ -20,10 +20,11 @@ _EXCEPTION = r"(?s)[\w.]*(Error|Exception)(: .*)?"
 
 class Finding(NamedTuple):
     hint: str = ""
-    # An exception, and the cell and line of the notebook that raised it. The cell may be 0.
+    # An exception, and the line that raised it, in a cell or an answer file. The line may be 0.
     error: str = ""
     cell: int = 0
     line: int = 0
+    file: str = ""
     code: str = ""
     # Text that keeps its layout, such as two values.
     detail: str = ""
@@ -36,19 +37,21 @@ def findings(
 ) -> dict[Finding, list[CaseResult]]:
     """Each thing that there is to say, with the cases that it is true of. Errors come first."""
     cases = {case.name: case for case in question.cases} if question else {}
-    lines = {(each.cell, each.line): each.code for each in result.raising_lines}
+    lines = {(each.cell, each.file, each.line): each.code for each in result.raising_lines}
     found: dict[Finding, list[CaseResult]] = {}
     advice: dict[Finding, dict[str, None]] = {}
     for each in result.cases:
         if not each.passed:
             finding = _finding(each, cases.get(each.name, _UNKNOWN), disclosure)
-            finding = finding._replace(code=lines.get((finding.cell, finding.line), "").strip())
+            finding = finding._replace(
+                code=lines.get((finding.cell, finding.file, finding.line), "").strip()
+            )
             gist = finding._replace(advice="")
             found.setdefault(gist, []).append(each)
             advice.setdefault(gist, {})[finding.advice] = None
     return {
         gist._replace(advice="\n".join(filter(None, advice[gist]))): found[gist]
-        for gist in sorted(found, key=lambda gist: (not gist.cell, not any(gist)))
+        for gist in sorted(found, key=lambda gist: (not gist.line, not any(gist)))
     }
 
 
@@ -57,7 +60,7 @@ def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
     message = result.message.removesuffix(advice).rstrip("\n")
     if result.is_hint:
         return Finding(message, advice=advice)
-    error, cell, line, rest = failures.own_error(message) or ("", 0, 0, message)
+    error, cell, file, line, rest = failures.own_error(message) or failures.OwnError(rest=message)
     hint, detail = _hint_in(rest, case), ""
     if disclosure == "tests":
         detail = "" if rest == hint else rest
@@ -67,7 +70,7 @@ def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
             error, hint = "", hint or failures.RAISED
     elif not hint:
         detail = _without_source(rest, raised=bool(error))
-    return Finding(hint, error, cell, line, detail=detail, advice=advice)
+    return Finding(hint, error, cell, line, file, detail=detail, advice=advice)
 
 
 def _hint_in(text: str, case: Case) -> str:

@@ -60,8 +60,10 @@ def _failed(
     if result.interrupted and errors and not any(case.passed for case in result.cases):
         return Failed(result, errors, {})
     # Trying the answer out in the notebook raises what the tests do.
-    raised = {(finding.cell, finding.line) for finding in found}
-    return Failed(result, [each for each in errors if (each.cell, each.line) not in raised], found)
+    raised = {(finding.cell, finding.file, finding.line) for finding in found}
+    return Failed(
+        result, [each for each in errors if (each.cell, each.file, each.line) not in raised], found
+    )
 
 
 def _met_an_error(failed: Failed) -> bool:

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from pengrade.classroom.feedback.findings import Disclosure, findings
+from pengrade.classroom.feedback.findings import Disclosure, Finding, findings
 from pengrade.records import (
     CaseResult,
     CellError,
@@ -63,18 +63,19 @@ def hold_text(hold: Hold, titles: Titles) -> str:
     ).strip()
 
 
-def place(cell: int, line: int) -> str:
-    return f"Cell {cell}, line {line}" if line else f"Cell {cell}"
+def place(at: CellError | Finding) -> str:
+    where = at.file or f"Cell {at.cell}"
+    return f"{where}, line {at.line}" if at.line else where
 
 
 def error_place(error: CellError, titles: Titles) -> str:
-    where = place(error.cell, error.line)
+    where = place(error)
     return f"{where} ({titles.get(error.question, error.question)})" if error.question else where
 
 
 def excerpt_label(excerpt: Excerpt) -> str:
     start = f", from line {excerpt.line}" if excerpt.line > 1 else ""
-    return f"Your code, in cell {excerpt.cell}{start}"
+    return f"Your code, in {excerpt.file or f'cell {excerpt.cell}'}{start}"
 
 
 def tests_text(cases: Sequence[CaseResult]) -> str:
@@ -92,8 +93,8 @@ def question_text(
     lines += [with_titles(repair, titles) for repair in result.repairs]
     for finding, cases in findings(result, question, disclosure).items():
         lines += [f"{_case_label(case)}: FAILED" for case in cases]
-        if finding.cell:
-            lines += _indented(f"{place(finding.cell, finding.line)}: {finding.code}".strip(": "))
+        if finding.cell or finding.file:
+            lines += _indented(f"{place(finding)}: {finding.code}".strip(": "))
         for part in (finding.error, finding.hint, finding.detail, finding.advice):
             lines += _indented(part)
     lines += [f"{_case_label(case)}: passed" for case in result.cases if case.passed]

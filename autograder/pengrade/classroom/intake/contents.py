@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from pengrade.classroom.intake import zips
+from pengrade.classroom.intake.answer_files import find_answer_files
 from pengrade.classroom.intake.choice import (
     Damaged,
     choose,
@@ -23,9 +24,9 @@ from pengrade.classroom.intake.copies import Copy, LazyHomework
 from pengrade.classroom.intake.helper_notebooks import as_module, is_run_by
 from pengrade.classroom.intake.own_files import own_files
 from pengrade.classroom.intake.scripts import homework_scripts, may_be_homework, read_script
-from pengrade.classroom.intake.supplied_files import notes_on_supplied_files
 from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
 from pengrade.errors import UngradableError
+from pengrade.grading.locate.supplied_files import lost_edits, notes_on
 from pengrade.notebooks.ipynb import (
     HEAD_BYTES,
     EmptyNotebookError,
@@ -33,7 +34,8 @@ from pengrade.notebooks.ipynb import (
     refuse_if_too_large,
     refuse_other_formats,
 )
-from pengrade.records import Release, Submission
+from pengrade.notebooks.script import as_notebook
+from pengrade.records import Release, Submission, handout_cells
 
 MAX_UNPACKED_BYTES = 400 * 2**20
 MAX_ZIP_DEPTH = 4
@@ -116,7 +118,7 @@ class _Search:
 
     def outcome(self) -> Contents:
         scripts = [each for each in self.read_scripts() if displaces(each, self.notebooks)]
-        copies = self.notebooks + scripts
+        copies = self.notebooks + scripts or self._handout_if_enough()
         if not copies:
             raise UngradableError(self._why_no_notebook())
         # Of identical copies, the largest has the saved figures.
@@ -133,7 +135,9 @@ class _Search:
         notes += [f"Left out: {cause}" for cause in unread[:_MOST_NOTES]]
         notes += _notes_on_choice(chosen, [copy for copy in spare if copy not in helpers])
         submission = replace(chosen.submission, files=files)
-        notes += notes_on_supplied_files(submission, self.homework)
+        notes += notes_on(
+            lost_edits(submission, self.homework.release, lambda: self.homework.indexed)
+        )
         return Contents(submission, chosen.notebook, tuple(notes), chosen.data)
 
     def read_scripts(self) -> list[Copy]:
@@ -146,6 +150,19 @@ class _Search:
                 why = str(error)
             self.causes[path] = f"{file.name}: {why}"
         return homework_scripts(scripts, self.notebooks)
+
+    def _handout_if_enough(self) -> list[Copy]:
+        """Where the notebook has nothing to fill in, the answer files alone are the whole work."""
+        release = self.homework.release
+        cells, others = handout_cells(release), [(each.path, each.file) for each in self.others]
+        if self.damaged or self.suspects or any(cell.role == "answer" for cell in cells):
+            return []
+        found, _ = find_answer_files(release, others, PurePosixPath())
+        if not (found and cells):
+            return []
+        data = as_notebook([cell.handout for cell in cells])
+        path = PurePosixPath(f"{release.name}.ipynb")
+        return [Copy(self.homework, path, (), data, data, read_submission(data))]
 
     def _scripts(self) -> list[_Other]:
         release = self.homework.release
@@ -165,7 +182,20 @@ class _Search:
         )
         candidates = [(each.path, each.file) for each in others if each.path not in packaging]
         candidates += map(as_module, helpers)
-        return own_files(candidates, [copy.path.parent for copy in same])
+        asked_for, choices = find_answer_files(
+            self.homework.release, candidates, chosen.path.parent
+        )
+        # One that the notebook imports under its new name has to keep that name too.
+        words = set(re.findall(r"\w+", " ".join(source for _, source in chosen.text)))
+        moved = {
+            path
+            for name, (path, _) in asked_for.items()
+            if path.stem not in words or path.name == PurePosixPath(name).name
+        }
+        rest = [(path, file) for path, file in candidates if path not in moved]
+        files, notes = own_files(rest, [copy.path.parent for copy in same])
+        files |= {name: zips.read(file) for name, (_, file) in asked_for.items()}
+        return files, notes + choices
 
     def _count_bytes(self, size: int) -> None:
         self.unpacked_bytes += size

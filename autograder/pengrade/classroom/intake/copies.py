@@ -66,7 +66,9 @@ class Copy:
         if self.why_foreign:
             return 0
         if not layout.homework.is_stock:
-            code = {q.name for q in questions if q.is_open and layout.answers[q.name].readings}
+            code = {
+                q.name for q in questions if q.has_open_cell and layout.answers[q.name].readings
+            }
             below = {c.previous for c in layout.cells if c.cell.source.strip() and not c.unchanged}
             prose = {q.name for q in questions if q.manual and not below.isdisjoint(q.block)}
             return len(code | prose)

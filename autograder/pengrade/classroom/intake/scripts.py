@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from pengrade.classroom.intake import zips
+from pengrade.classroom.intake.answer_files import is_named_like
 from pengrade.classroom.intake.copies import Copy, LazyHomework, letters
 from pengrade.classroom.intake.tree import File
 from pengrade.notebooks.ipynb import read_submission
@@ -21,6 +22,7 @@ def may_be_homework(path: PurePosixPath, release: Release) -> bool:
     return (
         path.suffix.lower() == ".py"
         and not _TEST.search(str(path))
+        and not any(is_named_like(path, name) for name in release.student_files)
         and (path.name not in supplied or letters(path.stem) == letters(release.name))
     )
 

@@ -21,7 +21,13 @@ from typing import Any, NamedTuple
 from pengrade.grading.judge.forwarding import forwarded_to, show_tables
 from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.link import Link
-from pengrade.notebooks.cases import packages_imported_by, python_of, strings_in
+from pengrade.grading.locate.students_modules import with_packages
+from pengrade.notebooks.cases import (
+    modules_imported_by_case,
+    packages_imported_by,
+    python_of,
+    strings_in,
+)
 from pengrade.records import Case
 from pengrade.sandbox.wire.copies import overwrite
 from pengrade.system.files import write_files
@@ -53,12 +59,20 @@ def missing_here(case: Case) -> Wanted:
 
 @contextmanager
 def borrowed(
-    case: Case, link: Link, secret_files: Collection[str], attributes: Collection[str]
+    case: Case,
+    link: Link,
+    secret_files: Collection[str],
+    attributes: Collection[str],
+    students_modules: frozenset[str],
 ) -> Iterator[None]:
     wanted = missing_here(case)
     with ExitStack() as undo:
         undo.enter_context(forwarded_to(link, case.name))
-        for name in wanted.modules:
+        theirs = students_modules & with_packages(modules_imported_by_case(case))
+        for name in sorted({*wanted.modules, *theirs}):
+            # The judge may have the same package, for the supplied modules in it.
+            if name in sys.modules:
+                undo.callback(sys.modules.__setitem__, name, sys.modules[name])
             undo.callback(sys.modules.pop, name, None)
             try:
                 sys.modules[name] = link.ask("import_module", name)

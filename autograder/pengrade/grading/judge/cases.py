@@ -73,7 +73,13 @@ def run_case(
     try:
         with redirect_stdout(_Discard()):
             try:
-                with borrowed(case, link, secrets.files, scope.question.changed_attributes):
+                with borrowed(
+                    case,
+                    link,
+                    secrets.files,
+                    scope.question.changed_attributes,
+                    scope.students_modules,
+                ):
                     outcome = _run(case, scope, blame)
             finally:
                 link.flush()
@@ -162,7 +168,7 @@ def _failure(
             return CaseOutcome(False, text.strip(), text.strip())
         # A test that catches the notebook's error may say it again, before its own guess.
         own = blame(error.__context__)
-        rest = text.removeprefix(own.rpartition(" (cell ")[0])
+        rest = text.removeprefix(own.rpartition(" (")[0])
         return CaseOutcome(False, f"{own}\n{rest.strip()}".strip())
     return CaseOutcome(False, f"{TEST_FAILED_AT}{source}\n{kind}: {text}".rstrip(": "))
 

@@ -32,7 +32,7 @@ from pengrade.grading.replay import (
     Run,
     RunError,
 )
-from pengrade.grading.replays.slicing import runs_in
+from pengrade.grading.replays.slicing import exchanged_in, runs_in
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, Question, Reach, Release
 from pengrade.sandbox.wire.messages import CellFailure, CellRequest, Raised
@@ -105,7 +105,8 @@ class Session:
         for self.position, step in enumerate(self._replay.steps[done:], done):  # noqa: B020
             self.case, self.outcome.reached = "", self.position + 1
             if isinstance(step, Run):
-                self._run_cell(step)
+                if step.definition is None:
+                    self._run_cell(step)
             elif not self._check(step) and self._replay.stop_after:
                 break
         if self._replay.survey:
@@ -181,7 +182,9 @@ class Session:
             line = max(raised.line, 0) or code.statements[number].first_line
             origin = self._steps_by_file.get(raised.file, here)
             self.outcome.errors.append(
-                RunError(here, origin, line, message, number, raised.obstacle)
+                RunError(
+                    here, origin, line, message, number, raised.obstacle, *self._in_file(raised)
+                )
             )
 
     def _check(self, check: Check) -> bool:
@@ -224,7 +227,17 @@ class Session:
         scope = Scope(kit.trusted, question, case, link)
         return run_case(case, scope, link, kit.secrets, self._locate)
 
+    def _in_file(self, raised: Raised) -> tuple[str, int]:
+        """The innermost line of an answer file, unless other code was put in and has moved it."""
+        files = {file.name for file in self._kit.release.answer_files}
+        moved = {each.file for each in exchanged_in(self._replay.steps) if each.text}
+        places = (place for place in reversed(raised.within) if place[0] in files)
+        file, line = next(places, ("", 0))
+        return (file, line) if file not in moved and 0 < line < 10**9 else ("", 0)
+
     def _locate(self, raised: Raised) -> str:
+        if (place := self._in_file(raised))[0]:
+            return place_text(*place)
         position = self._steps_by_file.get(raised.file)
         step = None if position is None else self._replay.steps[position]
         if not isinstance(step, Run) or step.cell is None:

@@ -37,7 +37,9 @@ class SharedSetup:
             return None
         self.cells_run = self._snapshot_cells(try_setup)
         shared = self._cells[: self.cells_run]
-        slots, done = {cell.slot for cell in shared}, 0
+        # The answer files' definitions come first, and run nothing.
+        slots = {cell.slot for cell in shared}
+        done = sum(isinstance(step, Run) and bool(step.definition) for step in replay.steps)
         for cell in shared:
             step = replay.steps[done] if done < len(replay.steps) else None
             if isinstance(step, Run) and _is_same(step, cell):

@@ -77,7 +77,10 @@ def _is_a_setting(path: str) -> bool:
 
 def own_names(release: Release) -> set[str]:
     """The names by which support files can be imported."""
-    return {name.partition("/")[0].removesuffix(".py") for name in release.support_files}
+    return {
+        name.partition("/")[0].removesuffix(".py")
+        for name in [*release.support_files, *release.student_files]
+    }
 
 
 def _helper_statements(release: Release) -> list[tuple[Statement, set[str]]]:

@@ -18,6 +18,7 @@ from pengrade.grading.judge.supplied import (
     run_alone,
     run_together,
 )
+from pengrade.grading.locate.students_modules import students_modules, takes_from
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
@@ -64,8 +65,9 @@ class TrustedNames:
             }
             customary = (CUSTOMARY_IMPORTS[name] for name in tested & CUSTOMARY_IMPORTS.keys())
             statements = [parse_cell(source).statements[0] for source in customary]
+        self.students_modules = students_modules(release)
         for statement in statements:
-            if statement.is_import:
+            if statement.is_import and not takes_from(statement, self.students_modules):
                 self._import(statement)
         self._trusted = {name for question in release.questions for name in question.trusted_names}
         self._values: dict[Sources, dict[str, _Value]] = {}

@@ -10,11 +10,15 @@ q1 has two readings: cell 1 alone, and then cells 1 and 9, the student's last wo
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from pengrade.grading.homework import HandoutQuestion, Homework
+from pengrade.grading.locate.answer_files import students_copies
 from pengrade.grading.locate.cells import LocatedCell, align
 from pengrade.grading.locate.former_handout import as_if_from_the_master
 from pengrade.grading.locate.guesses import Guess, rival_guesses
@@ -25,9 +29,10 @@ from pengrade.grading.locate.readings import (
     readings_of,
     with_alternatives,
 )
+from pengrade.grading.locate.supplied_files import lost_edits
 from pengrade.grading.replay import Run
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Submission
+from pengrade.records import Part, Submission
 
 _CHECK_CALL = re.compile(r"""\.check\(\s*["'](?:tests/)?([^"']+?)(?:\.py)?["']""")
 
@@ -45,8 +50,12 @@ class Answer:
 
 class Layout:
     def __init__(self, homework: Homework, submission: Submission) -> None:
-        self.homework = homework
-        self.modules = own_modules(homework, submission)
+        self.homework, self._submission = homework, submission
+        self.copies = students_copies(homework, submission)
+        blanks = {n: c.content for n, c in self.copies.items() if c.content is not None}
+        # What a worker is given.
+        self.files = blanks | submission.files
+        self.modules = own_modules(homework, replace(submission, files=self.files))
         cells = as_if_from_the_master(homework, submission.cells)
         self.cells = align(homework, [spelled_out(homework, c, self.modules) for c in cells])
         self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
@@ -70,6 +79,10 @@ class Layout:
         return {
             name: cell.index for cell in self.code for name in _CHECK_CALL.findall(cell.cell.source)
         }
+
+    @cached_property
+    def lost_edits(self) -> dict[str, list[str]]:
+        return lost_edits(self._submission, self.homework.release, lambda: self.homework)
 
     @cached_property
     def aliases(self) -> dict[str, tuple[str, int]]:
@@ -110,6 +123,24 @@ class Layout:
             self.owners.get(cell.index, "") if question is None else question,
             cell.slot,
         )
+
+    def definitions(
+        self, replaced: Collection[str], checked: Collection[str], afresh: bool = False
+    ) -> list[Run]:
+        """The answer files, for a repair. Only questions before the `checked` ones are replaced."""
+        questions = self.homework.questions
+        earlier = {*takewhile(lambda name: name not in checked, questions)}.intersection(replaced)
+        kept = {own for name in checked for own in (name, *questions[name].hosts)}
+        return [run for c in self.copies.values() for run in c.repaired(earlier, kept, afresh)]
+
+    def lines_in_files(self, question: HandoutQuestion) -> list[tuple[str, int, int]]:
+        """The file, and the first and last lines, of each part of its answer that was handed in."""
+        found = ((self.copies[part.file], part.name) for part in question.parts)
+        return [
+            (copy.name, *lines)
+            for copy, name in found
+            if not copy.is_missing and (lines := copy.lines_of(name))
+        ]
 
     def is_otters(self, cell: LocatedCell) -> bool:
         """Otter's own cells, those that it is told to skip, and empty ones are never run."""
@@ -196,9 +227,10 @@ class Layout:
         block_end = max(
             [*block, *(cell.index for cell in place)] or [self.index_before(question.block[0])]
         )
-        if not question.is_open:
+        in_file = any(map(self._has_attempted, question.parts))
+        if not question.has_open_cell:
             hosts = [self.answers[host] for host in question.hosts]
-            answered = all(host.readings for host in hosts)
+            answered = all(host.readings for host in hosts) and (in_file or not question.parts)
             checkpoint = max([block_end, *(host.checkpoint for host in hosts)])
             return Answer((tuple(place),) if answered else (), checkpoint)
         attempts = {cell for cell in {*place, *setters} if self._is_attempt(question, cell)}
@@ -212,6 +244,8 @@ class Layout:
         if not (in_place or rewritten or (setters and changed_in_place)):
             if strays:
                 return Answer((strays,), max(block_end, strays[-1].index))
+            if in_file:
+                return Answer((tuple(place),), block_end)
             return Answer((), block_end, question.overwrites and self._is_vacant(question, place))
         # A blank that was left beside the answer would undo it.
         kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
@@ -223,6 +257,14 @@ class Layout:
         rivals = rival_guesses(self.homework, question, cells, end)
         return Answer(
             with_alternatives(readings, rivals, cells, strays, self._strayed), end, rivals=rivals
+        )
+
+    def _has_attempted(self, part: Part) -> bool:
+        """In its file, or else in a cell that defines it or writes that file."""
+        signs = f"def {part.name.rpartition('.')[2]}(", f"%%writefile {part.file}"
+        edited = (cell.cell.source for cell in self.code if not cell.unchanged)
+        return self.copies[part.file].has_attempted(part.name) or any(
+            sign in source for source in edited for sign in signs
         )
 
     def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:

@@ -7,25 +7,42 @@ from lib import *       is followed by `from lib import vote`, since lib.py defi
 import ast
 import re
 from collections.abc import Collection, Mapping
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
+from pengrade.notebooks.modules import module_name, source_of, with_definitions
 from pengrade.notebooks.python import Code, Statement, parse_cell
 from pengrade.records import Cell, Submission
 
 _LOADING = re.compile(r"(?m)^.*(?:import|run|exec).*")
 _WORD = re.compile(r"[\w-]+")
+# Tracebacks and `inspect` still find the module's own lines.
+_TRYING = """
+def _try_each(source, names):
+    import ast, builtins, linecache
+    file, flags = names["__file__"], 0
+    linecache.cache[file] = (builtins.len(source), None, source.splitlines(True), file)
+    for node in ast.parse(source).body:
+        try:
+            code = builtins.compile(ast.Module([node], []), file, "exec", flags)
+            flags |= code.co_flags
+            builtins.exec(code, names)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit):
+            pass
+
+__file__ = _try_each.__code__.co_filename
+globals().pop("_try_each")({source}, globals())
+"""
 
 
 def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
-    """By importable name: those that the notebook uses, handed in or made by `%%writefile`."""
+    """By importable name: those asked for, and those that the notebook uses or writes."""
     release = homework.release
     texts = {
-        name: data.decode("utf-8-sig", errors="replace")
-        for name, data in submission.files.items()
-        if name.endswith(".py")
+        name: source_of(data) for name, data in submission.files.items() if name.endswith(".py")
     }
     for cell in submission.cells:
         if cell.kind == "code" and "%%" in cell.source:
@@ -34,12 +51,14 @@ def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
                     case ["writefile" | "file", line, text] if line.strip().endswith(".py"):
                         texts[line.split()[-1]] = text
     unused = {
-        _module_name(name): text
+        module_name(name): text
         for name, text in texts.items()
         if name not in release.files or name in release.student_files
     }
-    modules: dict[str, Code] = {}
+    asked_for = unused.keys() & map(module_name, release.student_files)
+    modules = {name: parse_cell(unused.pop(name)) for name in sorted(asked_for)}
     users = [cell.source for cell in submission.cells if cell.kind == "code"]
+    users += [code.source for code in modules.values()]
     while unused and users:
         mentioned = {word for line in _LOADING.findall(users.pop()) for word in _WORD.findall(line)}
         for name in [name for name in unused if name.rpartition(".")[2] in mentioned]:
@@ -72,7 +91,7 @@ def _spelling(homework: Homework, statement: Statement, modules: Mapping[str, Co
     if "exec" in statement.names.calls and isinstance(node, ast.Expr):
         words = [str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant)]
     for word in words:
-        module = modules.get(_module_name(word.strip("'\"")))
+        module = modules.get(module_name(word.strip("'\"")))
         if module and not module.names.binds.isdisjoint(homework.asked_by):
             return module.source
     return ""
@@ -83,12 +102,9 @@ def with_every_statement_tried(
 ) -> dict[str, bytes]:
     """The files, with each module rewritten so that a bad statement costs only itself."""
     mended = dict(files)
-    for name in (name for name in files if name.endswith(".py") and _module_name(name) in modules):
-        code = parse_cell(files[name].decode("utf-8-sig", errors="replace"))
-        mended[name] = "\n".join(
-            f"try:\n    exec({statement.text!r})\nexcept Exception:\n    pass"
-            for statement in code.readable_statements
-        ).encode()
+    for name in (name for name in files if name.endswith(".py") and module_name(name) in modules):
+        source = with_definitions(source_of(files[name]), {})
+        mended[name] = _TRYING.format(source=ascii(source)).encode()
     return mended
 
 
@@ -98,7 +114,3 @@ def _magic(statement: Statement) -> list[str]:
         case ast.Expr(ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), given)):
             return [str(getattr(argument, "value", "")) for argument in given]
     return []
-
-
-def _module_name(file: str) -> str:
-    return ".".join(PurePosixPath(re.sub(r"(/__init__)?\.(py|ipynb)$", "", file)).parts)

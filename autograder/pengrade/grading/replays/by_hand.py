@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.replay import BarredCall, CaseOutcome, Check, Run, Step
-from pengrade.grading.replays.slicing import feeding
+from pengrade.grading.replays.slicing import definitions_for, feeding, runs_in
+from pengrade.notebooks.modules import words_used
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import parse_cell
 
@@ -29,6 +30,11 @@ def breach(
     if calls := [call for call in calls if call.entry in barred and call.step < position]:
         own = _statements_feeding(homework, question, steps[:position])
         entries |= {call.entry for call in calls if (call.step, call.statement) in own}
+        entries |= {
+            call.entry
+            for call in calls
+            if _is_in_its_file(homework, question, steps[:position], call)
+        }
     for entry in sorted(barred, key=len, reverse=True):
         if entry in entries:
             message = (
@@ -37,6 +43,24 @@ def breach(
             )
             return CaseOutcome(passed=False, message=message, hint=message, barred=(entry,))
     return None
+
+
+def _is_in_its_file(
+    homework: Homework, question: HandoutQuestion, steps: Sequence[Step], call: BarredCall
+) -> bool:
+    """A supplied cell ran this question's part of a file, and the tests read what came of it."""
+    run = steps[call.step]
+    if not (question.parts and isinstance(run, Run) and run.question in ("", question.name)):
+        return False
+    for statement in parse_cell(run.source).statements[call.statement :][:1]:
+        # A comparison with the library's result is no breach, here or as the file loads.
+        if statement.is_import or call.entry.rpartition(".")[2] in words_used(statement.text):
+            return False
+        alone = [*steps, Run(statement.text, "handout")]
+        reached = runs_in(alone[n] for n in definitions_for(homework, alone, [len(steps)]))
+        if any(each.question == question.name for each in reached):
+            return (call.step, call.statement) in feeding(steps, question.tested)
+    return False
 
 
 def _statements_feeding(

@@ -1,6 +1,7 @@
 """Give a failed question the student's own code, for their feedback to show."""
 
 from collections.abc import Sequence
+from textwrap import dedent
 
 from msgspec.structs import replace
 
@@ -24,13 +25,23 @@ def with_evidence(layout: Layout, result: QuestionResult, trial: Trial | None) -
         return result
     question = layout.homework.questions[result.name]
     (position,) = (p for p in trial.checks if trial.check_at(p).question == result.name)
-    errors = filter(None, (own_error(case.message) for case in result.cases))
-    places = sorted({(cell, line) for _, cell, line, _ in errors if 0 < cell <= len(layout.cells)})
+    errors = [*filter(None, (own_error(case.message) for case in result.cases))]
+    places = sorted({(e.cell, e.line) for e in errors if 0 < e.cell <= len(layout.cells)})
+    in_files = sorted({(e.file, e.line) for e in errors if e.file in layout.copies})
     cells = _answer_cells(layout, question, trial, position)[-_MOST_CELLS:]
     return replace(
         result,
-        answer=tuple(_answer_excerpt(layout, question, index) for index in cells),
-        raising_lines=tuple(_excerpt(layout, cell, line, 1) for cell, line in places),
+        answer=(
+            *(
+                _file_excerpt(layout, *span)
+                for span in layout.lines_in_files(question)[:_MOST_CELLS]
+            ),
+            *(_answer_excerpt(layout, question, index) for index in cells),
+        ),
+        raising_lines=(
+            *(_excerpt(layout, cell, line, 1) for cell, line in places),
+            *(_file_excerpt(layout, file, line, line) for file, line in in_files),
+        ),
         interrupted=is_interrupted(layout, question, trial, position),
     )
 
@@ -87,6 +98,14 @@ def _answer_excerpt(layout: Layout, question: HandoutQuestion, index: int) -> Ex
 def _excerpt(layout: Layout, cell: int, first: int, count: int) -> Excerpt:
     located = layout.cells[cell - 1]
     source = located.cell.source if located.cell.kind == "code" else located.code.source
-    lines = source.rstrip().split("\n")[first - 1 :]
+    return Excerpt(cell, first, _clipped(source.rstrip().split("\n")[first - 1 :], count))
+
+
+def _file_excerpt(layout: Layout, file: str, first: int, last: int) -> Excerpt:
+    text = "\n".join(layout.copies[file].source.split("\n")[first - 1 : last])
+    return Excerpt(0, first, _clipped(dedent(text).split("\n"), _MOST_LINES), file)
+
+
+def _clipped(lines: list[str], count: int) -> str:
     kept = [line[:_WIDEST] + "…" * (len(line) > _WIDEST) for line in lines[:count]]
-    return Excerpt(cell, first, "\n".join(kept + ["…"] * (len(lines) > count > 1)))
+    return "\n".join(kept + ["…"] * (len(lines) > count > 1))

@@ -7,19 +7,23 @@ is a *giveaway* for q2, and is withheld from it.
 
 import ast
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from pengrade.grading.homework import HandoutQuestion, Homework
-from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.master_notebooks import solved_files, solved_submission, steps_of
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.slicing import feeding, prune, runs_in
 from pengrade.grading.replays.trials import TrialRunner
-from pengrade.records import MasterRelease
+from pengrade.notebooks.modules import module_name
+from pengrade.notebooks.python import parse_cell
+from pengrade.records import Definition, MasterRelease, Part
 
 
 class Giveaways:
     def __init__(self, homework: Homework, runner: TrialRunner) -> None:
-        self._homework, self._runner = homework, runner
+        self._homework = homework
+        self._runner = replace(runner, files=solved_files(homework.release), own_modules=())
         self._passes_alone = cache(self._try_alone)
 
     def among(self, question: HandoutQuestion, steps: list[Step]) -> set[str]:
@@ -40,7 +44,8 @@ class Giveaways:
     def _try_alone(self, earlier: str, question: HandoutQuestion) -> bool:
         pairs = list(self._pairs(self._homework.questions[earlier], question))
         release = self._homework.release
-        if not pairs or not isinstance(release, MasterRelease):
+        in_files = list(self._forwardings(self._homework.questions[earlier], question))
+        if not (pairs or in_files) or not isinstance(release, MasterRelease):
             return False
         solved = steps_of(release, solved_submission(release))
         check = Check(question.name, tuple(case.name for case in question.cases))
@@ -48,8 +53,9 @@ class Giveaways:
         if earlier in _questions_feeding(before, question.answer_names):
             # The solution builds on it too.
             return False
-        for name, other in pairs:
-            steps = prune(self._homework, [*before, Run(f"{name} = {other}", "grader"), check])
+        for run in [*(Run(f"{name} = {other}", "grader") for name, other in pairs), *in_files]:
+            tried = [run, *before] if run.definition else [*before, run]
+            steps = prune(self._homework, [*tried, check])
             found = self._runner.run(steps, "failed case").checks.get(len(steps) - 1, {})
             if len(found) == len(check.cases) and all(case.passed for case in found.values()):
                 return True
@@ -65,16 +71,45 @@ class Giveaways:
                 if not wanted.isdisjoint(offered):
                     yield name, other
 
+    def _forwardings(self, earlier: HandoutQuestion, question: HandoutQuestion) -> Iterator[Run]:
+        """Answers that only call a function of the earlier question's, in an answer file."""
+        # If the solution builds on one part, the answer may too.
+        for offered in (part for part in earlier.parts if question.name not in part.needed_by):
+            if (function := _function_of(offered)) is None:
+                continue
+            counts = _arities_of(function)
+            target = f"__import__('importlib').import_module({module_name(offered.file)!r})"
+            target = "self" if "." in offered.name else target
+            call = f"return {target}.{function.name}(*given, **named)"
+            for name in sorted(question.answer_names) if target != "self" else ():
+                if counts & self._arities(question, name):
+                    yield Run(f"def {name}(*given, **named): {call}", "grader")
+            for part in question.parts:
+                if (own := _function_of(part)) and counts & _arities_of(own):
+                    header = f"def {own.name}({'self, ' * ('.' in part.name)}*given, **named)"
+                    forwarding = Definition(part.file, part.name, f"{header}: {call}")
+                    yield Run("", "handout", definition=forwarding)
+
     def _arities(self, question: HandoutQuestion, name: str) -> set[int]:
         """How many arguments the solution's function takes. Anything else has the arity -1."""
         for slot in question.slots:
             for statement in self._homework.solved(slot):
                 match statement.node:
-                    case ast.FunctionDef(name=defined, args=given) if defined == name:
-                        most = len(given.posonlyargs + given.args + given.kwonlyargs)
-                        optional = len(given.defaults + given.kwonlyargs)
-                        return set(range(most - optional, most + 1))
+                    case ast.FunctionDef(name=defined) as function if defined == name:
+                        return _arities_of(function)
         return {-1}
+
+
+def _function_of(part: Part) -> ast.FunctionDef | None:
+    texts = (each.text for each in part.stand_in if each.name == part.name)
+    nodes = (statement.node for text in texts for statement in parse_cell(text).statements)
+    return next((node for node in nodes if isinstance(node, ast.FunctionDef)), None)
+
+
+def _arities_of(function: ast.FunctionDef) -> set[int]:
+    given = function.args
+    most = sum(each.arg != "self" for each in given.posonlyargs + given.args + given.kwonlyargs)
+    return set(range(most - len(given.defaults + given.kwonlyargs), most + 1))
 
 
 def _questions_feeding(steps: list[Step], names: Iterable[str]) -> set[str]:

@@ -73,7 +73,9 @@ class Restorer:
                 questions[cell].add(name)
         return questions
 
-    def steps(self, choices: Choices, checks: Mapping[str, Check], pin: bool = True) -> list[Step]:
+    def steps(
+        self, choices: Choices, checks: Mapping[str, Check], pin: bool = True, afresh: bool = False
+    ) -> list[Step]:
         """The replay up to the last of these checks."""
         homework, build, remaining = self.layout.homework, _Build(self, pin), dict(checks)
         for slot, cell in enumerate(homework.cells):
@@ -92,7 +94,8 @@ class Restorer:
                     )
             if question and slot == question.block[-1]:
                 build.finish(question, remaining.pop(question.name, None))
-        return build.steps
+        replaced = [name for name, reading in choices.items() if reading is None]
+        return [*self.layout.definitions(replaced, checks, afresh), *build.steps]
 
 
 class _Build:

@@ -13,10 +13,11 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
-from pengrade.grading.replay import Run
+from pengrade.grading.replay import Run, RunError
 from pengrade.grading.replays.slicing import feeding, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.modules import module_name
 from pengrade.notebooks.python import parse_cell
 from pengrade.points import question_score
 from pengrade.records import Cell, Hold, QuestionResult
@@ -24,6 +25,7 @@ from pengrade.sandbox.wire.messages import Obstacle
 
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
 _BY_HAND = "Read the answer, and award what it deserves."
+_EDITED = f"Grading takes the course's copy of that file. {_BY_HAND}"
 _NO_FILE = "Add it to the student's folder or zip and grade again, or mark the answer by eye."
 # The reason and the remedy for each kind of obstacle.
 _OBSTACLES = {
@@ -82,12 +84,16 @@ class Doubts:
     def observe(self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int) -> None:
         saw_solutions = plan.shows_solutions(position)
         self._observe_fit(question, plan, trial, position)
+        self._observe_edits(question, trial, position)
         met = [error.obstacle for error in trial.errors]
         met += [case.obstacle for case in trial.checks[position].values()]
         is_clear = all(each is None or each.kind == "library" for each in met)
         was_clear = self._clear_as_written.setdefault(question.name, is_clear)
         for obstacle, detail in self._obstacles(question, plan, trial, position):
             name = obstacle.name
+            if obstacle.kind in ("module", "file") and (lacking := self._missing(name)):
+                self._note_missing(question, lacking)
+                continue
             # A repair has left out the call that makes this file.
             if obstacle.kind == "file" and was_clear and self._writes(name):
                 continue
@@ -115,7 +121,11 @@ class Doubts:
         merged: dict[Hold, Hold] = {}
         for name, result in results.items():
             if result.score < result.possible:
-                self._observe_syntax(self._layout.homework.questions[name])
+                question = self._layout.homework.questions[name]
+                self._observe_syntax(question)
+                for part in question.parts:
+                    if self._layout.copies[part.file].is_missing:
+                        self._note_missing(question, part.file)
             for hold, (detail, worth) in self._found[name].items():
                 if result.score < min(worth, result.possible):
                     so_far = merged.get(hold, replace(hold, detail=detail))
@@ -129,10 +139,36 @@ class Doubts:
         if hold not in found or worth > found[hold][1]:
             found[hold] = detail[:300], worth
 
+    def _missing(self, name: str) -> str:
+        """The answer file that was not handed in, if this is its name or its module's."""
+        files = (file for file, copy in self._layout.copies.items() if copy.is_missing)
+        return next((f for f in files if name in (*f.split("/"), *module_name(f).split("."))), "")
+
+    def _note_missing(self, question: HandoutQuestion, file: str) -> None:
+        remedy = f"Ask for {file}, put it with the notebook, and grade again."
+        hold = Hold("environment", f"was handed in without {file}", remedy, ())
+        self._note(question, hold, f"Hand in {file} together with the notebook.")
+
     def _writes(self, file: str) -> bool:
         name = rf"""["']{re.escape(file)}["']"""
         writing = re.compile(rf"""open\({name},\s*(mode=)?["'][wax]|\.(to_|save)\w*\({name}""")
         return any(writing.search(cell.cell.source) for cell in self._layout.code)
+
+    def _observe_edits(self, question: HandoutQuestion, trial: Trial, position: int) -> None:
+        """The student's code behind this check uses what they changed in a supplied module."""
+        if not any(self._layout.lost_edits.values()):
+            return
+        used = slice_for(self._layout.homework, trial.steps, position)
+        own = [
+            r
+            for r in used
+            if r.author == "student" and r.question in ("", question.name, *question.hosts)
+        ]
+        words = set(re.findall(r"\w+", " ".join(run.text for run in own)))
+        for file, names in self._layout.lost_edits.items():
+            if changed := sorted(words.intersection(names)):
+                hold = Hold("environment", f"relies on changes to {file}", _EDITED, ())
+                self._note(question, hold, f"Its own copy differs in {', '.join(changed)}.")
 
     def _observe_fit(
         self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int
@@ -164,6 +200,13 @@ class Doubts:
         for error in errors:
             run, obstacle = trial.steps[error.step], error.obstacle
             assert isinstance(run, Run) and obstacle is not None
+            if error.file and run.cell is not None:
+                saved = self._layout.cells[run.cell].cell
+                if self._needs_line(error, trial, position) and _is_ours(
+                    obstacle, saved.ran, saved
+                ):
+                    yield obstacle, f"{error.file}, line {error.file_line} raises an error."
+                continue
             if run.cell is None or not (all_count or run.question in own):
                 continue
             saved = self._layout.cells[run.cell].cell
@@ -185,6 +228,17 @@ class Doubts:
                 if _is_ours(outcome.obstacle, worked, check):
                     yield outcome.obstacle, f"The answer raises an error on {case.name}."
 
+    def _needs_line(self, error: RunError, trial: Trial, position: int) -> bool:
+        """Whether the check builds on the statement of an answer file that raised this."""
+        used = slice_for(self._layout.homework, trial.steps, position)
+        return any(
+            each.file == error.file
+            and " " not in each.name
+            and 0 < each.line <= error.file_line <= each.line + each.text.count("\n")
+            for each in (run.definition for run in used)
+            if each
+        )
+
     def _observe_syntax(self, question: HandoutQuestion) -> None:
         """Follow the answer's names through the notebook's statements, readable or not."""
         layout, homework = self._layout, self._layout.homework
@@ -199,6 +253,7 @@ class Doubts:
             return
         readable = [s.names for code in sources.values() for s in code.readable_statements]
         wanted = set(question.tested if homework.is_stock else question.answer_names)
+        wanted |= {part.name.partition(".")[0] for part in question.parts}
         others = homework.asked_by.keys() - wanted
         while more := {
             name

@@ -33,7 +33,10 @@ def as_written(
                 )
         if name in checks:
             after[answer.checkpoint].append(checks[name])
-    steps = list(after[-1])
+    steps: list[Step] = [run for copy in layout.copies.values() for run in copy.as_written()]
+    if replaced:
+        steps = [*layout.definitions(replaced, [name for name in checks if name not in replaced])]
+    steps += after[-1]
     for cell in layout.cells:
         if cell.cell.kind == "code" and not layout.is_otters(cell):
             owner = layout.owners.get(cell.index, "")

@@ -2,18 +2,21 @@
 
 from collections.abc import Collection, Iterator
 
+from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.answers import Layout
-from pengrade.grading.replay import Run
-from pengrade.grading.replays.slicing import runs_in, slice_for
+from pengrade.grading.replay import Run, Step
+from pengrade.grading.replays.slicing import exchanged_in, runs_in, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
-from pengrade.notebooks.python import parse_cell
+from pengrade.notebooks.python import Code, parse_cell
 from pengrade.records import CellError
 
 _IN_ITS_PLACE = (
     "Your answer was run in its place in the handout, with the helpers that it needs and "
     "without other cells that had got in its way."
 )
+_TOO_NEW = "This needs a newer Python than the grader's."
+_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _MOST_LINES = 3
 _MAX_ERRORS = 20
 _MAX_LINE_CHARACTERS = 200
@@ -23,16 +26,38 @@ def cell_errors(layout: Layout, trial: Trial) -> tuple[CellError, ...]:
     """Each cell's first error, at the line that raised it."""
     firsts = {error.step: error for error in reversed([*trial.errors, *trial.cut])}
     errors: dict[CellError, None] = {}
+    for copy in layout.copies.values():
+        if bad := copy.code.error:
+            message = _TOO_NEW if _is_too_new(copy.code) else f"{type(bad).__name__}: {bad.msg}"
+            errors[_file_error(copy, bad.lineno or 0, message)] = None
+    is_unreadable = bool(errors)
     for _, error in sorted(firsts.items()):
         origin = trial.steps[error.origin]
-        if isinstance(origin, Run) and origin.cell is not None and len(errors) < _MAX_ERRORS:
+        if is_unreadable and error.message.startswith(_SYNTAX_ERRORS) and _is_readable(origin):
+            continue
+        if error.file and len(errors) < _MAX_ERRORS:
+            errors[_file_error(layout.copies[error.file], error.file_line, error.message)] = None
+        elif isinstance(origin, Run) and origin.cell is not None and len(errors) < _MAX_ERRORS:
             code, message = layout.cells[origin.cell].code, error.message
-            if code.error and min(code.unreadable, default=0) in code.too_new:
-                message = "This needs a newer Python than the grader's."
+            message = _TOO_NEW if _is_too_new(code) else message
             line = "".join(code.source.split("\n")[error.line - 1 : error.line]).strip()
             place = (origin.cell + 1, error.line, message, line[:_MAX_LINE_CHARACTERS])
             errors[CellError(*place, origin.question)] = None
     return tuple(errors)
+
+
+def _is_too_new(code: Code) -> bool:
+    return bool(code.error) and min(code.unreadable, default=0) in code.too_new
+
+
+def _is_readable(step: Step) -> bool:
+    """Its syntax error is then that of a file which it imports."""
+    return isinstance(step, Run) and not parse_cell(step.source).error
+
+
+def _file_error(copy: StudentsCopy, line: int, message: str) -> CellError:
+    code = "".join(copy.source.split("\n")[line - 1 : line]).strip()[:_MAX_LINE_CHARACTERS]
+    return CellError(0, line, message, code, copy.question_at(line), copy.name)
 
 
 def describe_repairs(
@@ -44,6 +69,7 @@ def describe_repairs(
         *filter(None, [plan.note]),
         *_stand_ins(used, failed),
         *(_restored(layout, used) if plan.in_handout_order else ()),
+        *_put_back(used),
         *[*_skipped_lines(layout, plan, trial, position, used)][:_MOST_LINES],
     ]
     if trial.mended_modules:
@@ -77,6 +103,17 @@ def _restored(layout: Layout, used: list[Run]) -> Iterator[str]:
             binds = parse_cell(run.source).names.binds
             if copies := [f"`{name}`" for name, like in run.pins if name == like and name in binds]:
                 yield f"Cell {run.cell + 1} sets {_listed(copies)} again, which was ignored."
+
+
+def _put_back(used: list[Run]) -> Iterator[str]:
+    for each in exchanged_in(run for run in used if run.author == "handout"):
+        if each.text:
+            yield (
+                f"Code in {each.file} that was missing, changed or unreadable was put back as the "
+                "handout has it."
+            )
+        else:
+            yield f"Statements in {each.file} that your answers do not need were left out."
 
 
 def _skipped_lines(

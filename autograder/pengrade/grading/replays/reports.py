@@ -95,7 +95,11 @@ def _graded_layout(layout: Layout) -> Layout:
     answers = (layout.answers[q.name] for q in homework.questions.values() if q.is_open)
     if not homework.blank_passes_something or any(answer.readings for answer in answers):
         return layout
-    return Layout(homework, Submission(tuple(cell.handout for cell in homework.cells)))
+    handed_in = (f for f in homework.release.answer_files if not layout.copies[f.name].is_missing)
+    blanks = {file.name: file.handout or b"" for file in handed_in}
+    return Layout(
+        homework, Submission(tuple(cell.handout for cell in homework.cells), files=blanks)
+    )
 
 
 class _Grading:
@@ -145,7 +149,7 @@ class _Grading:
         return replace(report, questions=tuple(results.values()))
 
     def _runner(self) -> TrialRunner:
-        files, slots = self._job.submission.files, {cell.slot for cell in self._layout.code}
+        files, slots = self._layout.files, {cell.slot for cell in self._layout.code}
         return TrialRunner(
             self._layout.homework,
             self._new_budget(),

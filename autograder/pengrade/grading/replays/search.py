@@ -215,7 +215,7 @@ class Search:
         steps: Iterable[Step] = plan.steps[:position]
         if sliced:
             steps = slice_for(self._homework, plan.steps, position)
-        runs = [(run.source.strip(), run) for run in runs_in(steps)]
+        runs = [(run.text, run) for run in runs_in(steps)]
         stumbling = self._notebook.stumbling
         return (
             sliced,

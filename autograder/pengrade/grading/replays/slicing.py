@@ -11,8 +11,11 @@ from typing import TypeVar
 from pengrade.grading.homework import Homework
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.unseen import unseen_in
+from pengrade.notebooks.cases import python_of
+from pengrade.notebooks.modules import words_used
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import parse_cell
+from pengrade.records import Definition
 
 T = TypeVar("T")
 
@@ -86,16 +89,20 @@ def runs_in(steps: Iterable[Step]) -> list[Run]:
     return [step for step in steps if isinstance(step, Run)]
 
 
+def exchanged_in(steps: Iterable[Step]) -> list[Definition]:
+    return [run.definition for run in runs_in(steps) if run.definition and run.is_exchanged]
+
+
 def slice_for(homework: Homework, steps: Sequence[Step], position: int) -> list[Run]:
     """The code that bears on one step. Where it is the same, so should the step's outcome be."""
     step, earlier = steps[position], runs_in(steps[:position])
     if isinstance(step, Check):
         return runs_in(prune(homework, [*earlier, step]))
-    return needed([*earlier, step], names_in_run, lambda r: r is step)
+    return needed([*earlier, step], names_in_run, lambda r: r is step or bool(r.definition))
 
 
 def sources_of(steps: Iterable[Step]) -> tuple[str, ...]:
-    return tuple(source for run in runs_in(steps) if (source := run.source.strip()))
+    return tuple(run.text for run in runs_in(steps) if run.text)
 
 
 def feeding(
@@ -136,13 +143,52 @@ def _keeping(
 
     def is_kept(position: int) -> bool:
         step = steps[position]
-        return isinstance(step, Check) or wanted(position, step)
+        return isinstance(step, Check) or (not step.definition and wanted(position, step))
 
     kept = needed(range(len(steps)), names_at, is_kept)
     # Nothing reads a cell that is only being timed.
     if timed := unseen_in(homework).being_timed(steps, kept).difference(kept):
-        return needed(range(len(steps)), names_at, lambda at: at in timed or is_kept(at))
-    return kept
+        kept = needed(range(len(steps)), names_at, lambda at: at in timed or is_kept(at))
+    return sorted({*kept, *definitions_for(homework, steps, kept)}) if homework.parts else kept
+
+
+def definitions_for(homework: Homework, steps: Sequence[Step], kept: Iterable[int]) -> set[int]:
+    """The positions of the answer files' definitions that may bear on the steps at these.
+
+    They are followed by their spelling, since nothing shows whose method `model.fit` is.
+    """
+    words: set[str] = set()
+    for step in (steps[position] for position in kept):
+        if isinstance(step, Check):
+            cases = homework.questions[step.question].cases
+            words.update(*(words_used(text) for case in cases for text in python_of(case)))
+            # A library may call what nothing names.
+            words.update(p.name for p in homework.parts if step.question in p.needed_by)
+        else:
+            words |= words_used(step.source)
+    waiting = {
+        position: step.definition
+        for position, step in enumerate(steps)
+        if isinstance(step, Run) and step.definition
+    }
+    # What was put back, and what runs as the file loads, may matter to anything.
+    found = {n for n, each in waiting.items() if " " in each.name or _is_put_back(steps[n])}
+    while reached := [n for n, each in waiting.items() if _is_named_in(words, each)]:
+        found.update(reached)
+        words.update(*(words_used(waiting.pop(position).text) for position in reached))
+    return found
+
+
+def _is_put_back(step: Step) -> bool:
+    return isinstance(step, Run) and step.author == "handout" and step.is_exchanged
+
+
+def _is_named_in(words: set[str], definition: Definition) -> bool:
+    owner, _, own = definition.name.rpartition(".")
+    if " " in own:
+        return not words.isdisjoint(parse_cell(definition.text).names.changes)
+    is_special = own.startswith("__") and owner in words
+    return is_special or not words.isdisjoint([definition.name, *own.split(",")])
 
 
 def _only_draws(homework: Homework, run: Run) -> bool:

@@ -88,11 +88,13 @@ class Notebook:
         for position, found in trial.checks.items():
             if any(outcome.raised for outcome in found.values()):
                 self.raising.add(trial.check_at(position).question)
+        self.module_failed |= any(copy.code.error for copy in self.layout.copies.values())
         for error in trial.errors:
             (run,) = runs_in([trial.steps[error.step]])
             for statement in parse_cell(run.source).statements[error.statement :][:1]:
                 imported = statement.modules
                 self.module_failed |= not self.layout.modules.keys().isdisjoint(imported)
+                self.module_failed |= bool(error.file and statement.is_import)
 
 
 class Situation:
@@ -119,14 +121,25 @@ class Situation:
         self.replaceable = [name for name in earlier if name not in {*self.own, *withheld}]
         # A replay that passes goes on to check the later questions that have lost points too.
         later = [n for n in later if all(self.choices[h] for h in self.homework.questions[n].hosts)]
+        # A part of a file that has its stand-in can earn nothing for any question that it answers.
+        sharing = (
+            p.questions for p in self.homework.parts if None in map(choices.get, p.questions)
+        )
+        later = sorted({*later}.difference(*sharing), key=later.index)
         self.checks = {name: notebook.checks[name] for name in [question.name, *later]}
 
     def restored(
-        self, title: str, changes: Choices, *, alone: bool = False, pin: bool = True
+        self,
+        title: str,
+        changes: Choices,
+        *,
+        alone: bool = False,
+        pin: bool = True,
+        afresh: bool = False,
     ) -> Plan:
         choices: Choices = {**self.choices, **changes}
         checks = {self.question.name: self.check} if alone else self.checks
-        steps = prune(self.homework, self.notebook.restorer.steps(choices, checks, pin))
+        steps = prune(self.homework, self.notebook.restorer.steps(choices, checks, pin, afresh))
         mends = self.notebook.module_failed
         choices = choices if pin else self.for_later(choices)
         return Plan(title, steps, choices, in_handout_order=True, mends_modules=mends)
@@ -183,6 +196,13 @@ def at_the_end(now: Situation) -> Iterator[Plan]:
 def in_handout_order(now: Situation) -> Iterator[Plan]:
     """Supplied cells are put back, scratch is left out, and failed answers have stand-ins."""
     yield now.likeliest
+
+
+def files_afresh(now: Situation) -> Iterator[Plan]:
+    """An answer file's supplied code may have been changed, or a trial run in it do harm."""
+    if now.homework.parts:
+        plan = now.restored("with the answer files' supplied code put back", {}, afresh=True)
+        yield replace(plan, trusts_slice=True)
 
 
 def other_readings(now: Situation) -> Iterator[Plan]:
@@ -243,7 +263,9 @@ def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
     for run in now.used_in(now.likeliest.steps):
         if run.author == "student" and run.question not in now.own:
             seen = True
-            suspect |= not now.homework.questions[run.question].cases
+            suspect |= bool(run.question) and not now.homework.questions[run.question].cases
+            # The methods of a class share its state, in a way that no test of one need show.
+            suspect |= bool(run.definition and run.question and "." in run.definition.name)
         elif seen:
             suspect |= run.author == "stand-in" or run.source.strip() in now.notebook.stumbling
     if suspect or (seen and now.question.name in now.notebook.raising):
@@ -324,6 +346,7 @@ Strategy = Callable[[Situation], Iterator[Plan]]
 STRATEGIES: tuple[Strategy, ...] = (
     at_the_end,
     in_handout_order,
+    files_afresh,
     other_readings,
     overwrites_skipped,
     copies_replaced,

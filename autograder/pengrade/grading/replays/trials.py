@@ -22,7 +22,8 @@ from pengrade.grading.replay import (
 )
 from pengrade.grading.replays.accidents import EXPLANATIONS, Accidents
 from pengrade.grading.replays.by_hand import breach
-from pengrade.grading.replays.slicing import runs_in
+from pengrade.grading.replays.slicing import exchanged_in, runs_in
+from pengrade.notebooks.modules import with_replaced
 from pengrade.notebooks.python import Statement, parse_cell
 
 # After this many workers lost to slow causes, other questions get their turn first.
@@ -93,8 +94,9 @@ class TrialRunner:
     ) -> Trial:
         """With `to_end`, the cells are run for their errors even when no case is left to check."""
         trial = Trial(list(steps))
-        files = with_every_statement_tried(self.files, self.own_modules if mend_modules else ())
-        trial.mended_modules = files != self.files
+        chosen = with_replaced(self.files, exchanged_in(steps))
+        files = with_every_statement_tried(chosen, self.own_modules if mend_modules else ())
+        trial.mended_modules = files != chosen
         timeouts = restarts = 0
         while True:
             ran = trial.steps

@@ -175,6 +175,7 @@ def _parts(file: str, source: str, blank: str | None, public: set[str]) -> Itera
             needed |= more
         gaps = [codes.get(name, "") for codes in gapped if codes.get(name) != solved[name]]
         yield Part(
+            file,
             name,
             stand_in=tuple(
                 _hidden(Definition(file, each, solved[each]), renamed)

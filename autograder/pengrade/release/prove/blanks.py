@@ -1,10 +1,18 @@
 """Find the cases that pass without an answer, and so prove nothing in a repaired replay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.master_notebooks import blank_submission, solved_submission, steps_of
-from pengrade.grading.replay import Check, Run, Step
+from pengrade.grading.master_notebooks import (
+    blank_parts,
+    blank_submission,
+    solved_files,
+    solved_submission,
+    steps_of,
+)
+from pengrade.grading.replay import CaseOutcome, Check, Run, Step
+from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.slicing import prune
 from pengrade.grading.replays.trials import TrialRunner
 from pengrade.records import MasterRelease
@@ -13,24 +21,35 @@ from pengrade.records import MasterRelease
 def cases_a_blank_passes(homework: Homework, runner: TrialRunner) -> set[str]:
     return {
         name
-        for steps in _unanswered_notebooks(homework)
-        for cases in runner.run(prune(homework, steps), patient=True).checks.values()
+        for steps, files in _unanswered_notebooks(homework)
+        for cases in _checks(homework, runner, steps, files)
         for name, outcome in cases.items()
         if outcome.passed
     }
 
 
-def _unanswered_notebooks(homework: Homework) -> Iterator[list[Step]]:
+def _checks(
+    homework: Homework, runner: TrialRunner, steps: list[Step], files: dict[str, bytes]
+) -> Iterable[dict[str, CaseOutcome]]:
+    # What hangs beside one blank file may not beside another.
+    accidents = Accidents(homework) if files else runner.accidents
+    runner = replace(runner, files=files, accidents=accidents)
+    return runner.run(prune(homework, steps), patient=True).checks.values()
+
+
+def _unanswered_notebooks(homework: Homework) -> Iterator[tuple[list[Step], dict[str, bytes]]]:
     release = homework.release
     assert isinstance(release, MasterRelease)
     solved = steps_of(release, solved_submission(release))
     blank = steps_of(release, blank_submission(release))
     checks = [step for step in blank if isinstance(step, Check)]
-    yield [*blank, *checks]
-    yield [*(step for step in blank if not _is_answer(step)), *checks]
+    files = blank_submission(release).files
+    yield [*blank, *checks], files
+    yield [*(step for step in blank if not _is_answer(step)), *checks], files
     for check in checks:
         question = homework.questions[check.question]
         position = solved.index(check)
+        files = solved_files(release, blank_parts(release, question.name, *question.hosts))
         pairs = [
             (
                 step,
@@ -40,9 +59,12 @@ def _unanswered_notebooks(homework: Homework) -> Iterator[list[Step]]:
             for step, in_handout in zip(solved[:position], blank, strict=False)
             if isinstance(step, Run)
         ]
-        yield [*(in_handout if is_own else step for step, in_handout, is_own in pairs), check]
+        yield (
+            [*(in_handout if is_own else step for step, in_handout, is_own in pairs), check],
+            files,
+        )
         if any(homework.questions[name].overwrites for name in (question.name, *question.hosts)):
-            yield [*(step for step, _, is_own in pairs if not is_own), check]
+            yield [*(step for step, _, is_own in pairs if not is_own), check], files
 
 
 def _is_answer(step: Step) -> bool:

@@ -15,7 +15,7 @@ from pengrade.release.master.problems import Problems
 from pengrade.release.master.settings import SETTINGS_FILE
 from pengrade.release.prove.limits import overrun
 from pengrade.release.prove.progress import Progress
-from pengrade.release.prove.prover import Finding, OverrunError, PlainRun, Prover
+from pengrade.release.prove.prover import Finding, OverrunError, PlainRun, Proof, Prover
 
 _IN_PROCESS = (
     f"Add `in_process: true` to this question, or `in_process = true` to {SETTINGS_FILE} for the "
@@ -58,7 +58,25 @@ def prove(
             f"`{case}` passes with the question left blank.",
             "Unless its points are a gift, make it check the answer.",
         )
+    _report_answer_files(proof, problems)
     return proof.release
+
+
+def _report_answer_files(proof: Proof, problems: Problems) -> None:
+    for name, line, error in proof.broken_blanks:
+        problems.error(
+            None,
+            f"{name}, line {line} of the handout's copy: students could not import it. {error}",
+            "Move the line into a function, or mark it as part of the answer.",
+        )
+    for file in proof.release.answer_files:
+        untested = [f"`{part.name}`" for part in file.parts if not (part.needed_by or part.gaps)]
+        if untested and file.handout is not None:
+            problems.warn(
+                None,
+                f"{file.name}: every test passes with {', '.join(untested)} left blank.",
+                "Add a test, unless a person marks it.",
+            )
 
 
 def _run_plainly(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 
 from pengrade.notebooks.cases import python_of
+from pengrade.notebooks.modules import source_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import MasterRelease
 from pengrade.release_files import module_sources
@@ -35,6 +36,7 @@ def modules_of(release: MasterRelease) -> list[str]:
         *(c.solved_source for c in release.cells if c.handout.kind == "code"),
         *(source for q in release.questions for case in q.cases for source in python_of(case)),
         *module_sources(release).values(),
+        *(source_of(file.solution) for file in release.answer_files if file.name.endswith(".py")),
     ]
     return [name for name in imported_modules(sources) if name.partition(".")[0] not in local]
 

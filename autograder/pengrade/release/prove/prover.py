@@ -28,6 +28,7 @@ from pengrade.grading.replay import (
 from pengrade.grading.replays.accidents import Accidents
 from pengrade.grading.replays.trials import TrialRunner
 from pengrade.records import DraftRelease, Job, Limits, ProvedRelease, Reach
+from pengrade.release.prove.answer_parts import unimportable_blanks, with_parts_placed
 from pengrade.release.prove.blanks import cases_a_blank_passes
 from pengrade.release.prove.limits import roomy, scaled
 from pengrade.release.prove.preload import imported_modules, modules_of
@@ -80,6 +81,8 @@ class Proof:
     release: ProvedRelease
     failures: list[Finding] = field(default_factory=list)
     passed_by_blank: list[str] = field(default_factory=list)
+    # The file, line and error of each blank answer file that cannot be imported.
+    broken_blanks: list[tuple[str, int, str]] = field(default_factory=list)
 
 
 class Prover:
@@ -131,6 +134,12 @@ class Prover:
         seen = _cases_of(self._survey(release, plain.files, progress))
         reaches = {name: case.reach for name, case in seen.items() if case.passed}
         release = _with_cases(release, lambda name: {"reach": reaches.get(name, Reach.OPERATORS)})
+        broken: list[tuple[str, int, str]] = []
+        if release.answer_files and all(case.passed for case in seen.values()):
+            progress.begin("trying each part of the answer files blank")
+            with self._performer(release) as perform:
+                release = with_parts_placed(release, perform)
+                broken += unimportable_blanks(release, perform)
         progress.begin("step 3 of 3, grading the solution and a blank notebook")
         with ThreadPoolExecutor(1) as beside:
             blanks = beside.submit(self._passed_by_blank, release)
@@ -148,6 +157,7 @@ class Prover:
         return Proof(
             _with_cases(release, lambda name: {"passes_blank": name in passed}),
             passed_by_blank=[name for name in tests if name in passed],
+            broken_blanks=broken,
         )
 
     def _passed_by_blank(self, release: ProvedRelease) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from pengrade.grading.homework import HandoutQuestion, Homework
+from pengrade.grading.locate.students_modules import students_modules, takes_from
 from pengrade.grading.replays.slicing import needed
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
@@ -14,11 +15,18 @@ def trusted_for(
     """The statements to run and the names to take from them, leaving out those in `unlike`."""
     statements: list[Statement] = []
     tainted, imported = set(unlike), set()
+    theirs = students_modules(homework.release)
+    # `%run` and `import *` bring these in without naming them.
+    tainted |= {
+        p.name.partition(".")[0] for file in homework.release.answer_files for p in file.parts
+    }
     for slot, cell in enumerate(homework.cells[: question.block[-1] + 1]):
         if cell.handout.kind != "code" or cell.role == "otter":
             continue
         for statement in parse_cell(cell.solved_source).statements:
-            if statement.is_import:
+            if statement.is_import and takes_from(statement, theirs):
+                tainted |= statement.names.binds
+            elif statement.is_import:
                 imported |= statement.names.binds
             elif cell.role == "answer" or not homework.is_supplied_code(slot):
                 tainted |= statement.names.binds | (statement.names.mutates - imported)

@@ -112,6 +112,8 @@ class Raised(Struct, array_like=True):
     file: str = ""
     line: int = 0
     obstacle: Obstacle | None = None
+    # The lines of the folder's files that it passed through after that one, innermost last.
+    within: list[tuple[str, int]] = []
 
 
 class CellFailure(Struct, array_like=True):

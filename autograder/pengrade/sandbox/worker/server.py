@@ -48,6 +48,7 @@ from pengrade.sandbox.worker.watch import Watch
 from pengrade.system.files import write_files
 
 _MAX_MESSAGE_CHARACTERS = 2000
+_MOST_FRAMES = 20
 _LONG_ENOUGH_TO_EXCEED = 0.003
 # The folder is measured again only once it could have been filled, at this speed.
 _MOST_BYTES_A_SECOND = 10 * 2**30
@@ -261,8 +262,12 @@ class Server:
         with suppress(Exception):
             raised.obstacle = obstacle_behind(error)
         for frame, line in traceback.walk_tb(error.__traceback__):
-            if frame.f_code.co_filename.startswith(CELL_FILE_PREFIX):
-                raised.file, raised.line = frame.f_code.co_filename, line or 0
+            file = frame.f_code.co_filename
+            if file.startswith(CELL_FILE_PREFIX):
+                raised.file, raised.line, raised.within = file, line or 0, []
+            elif file.startswith(f"{self._folder}/"):
+                place = os.path.relpath(file, self._folder), line or 0
+                raised.within = [*raised.within[-_MOST_FRAMES:], place]
         return raised
 
     def _callback(self, number: int, name: str) -> Callable[..., Any]:

@@ -6,10 +6,11 @@ A copy from an older handout differs too, so a difference alone is not worth a w
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
 
-from pengrade.classroom.intake.copies import LazyHomework
+from pengrade.grading.homework import Homework
+from pengrade.notebooks.modules import source_of
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Release, Submission, handout_cells
 from pengrade.release_files import content_of, size_of
@@ -18,25 +19,38 @@ _MOST_NAMES = 5
 _WORD = re.compile(r"\w+")
 
 
-def notes_on_supplied_files(submission: Submission, homework: LazyHomework) -> list[str]:
-    files, release = submission.files, homework.release
+def lost_edits(
+    submission: Submission, release: Release, indexed: Callable[[], Homework]
+) -> dict[str, list[str]]:
+    """The changed files that their code uses, and for a module, the changed names that it uses."""
+    files = submission.files
     supplied = (files.keys() & release.files.keys()) - set(release.student_files)
     differing = sorted(name for name in supplied if _differs(name, files[name], release))
     if not differing:
-        return []
+        return {}
     sources = [cell.source for cell in submission.cells if cell.kind == "code"]
     sources += [_text(files[n]) for n in files if n.endswith(".py") and n not in supplied]
     code = _statements(sources)
-    notes = []
+    found: dict[str, list[str]] = {}
     for name in differing:
-        unused = f"Changes to {name} were not used, since grading takes the course's copy."
         if not name.endswith(".py"):
             if any(PurePosixPath(name).name in each.text for each in code):
-                notes.append(
-                    f"{unused} The copy that was handed in differs. If that is on purpose, make "
-                    "the changes in the notebook's code, and hand in again."
-                )
-        elif names := _lost_names(name, files[name], code, homework):
+                found[name] = []
+        elif names := _lost_names(name, files[name], code, indexed()):
+            found[name] = names
+    return found
+
+
+def notes_on(edits: dict[str, list[str]]) -> list[str]:
+    notes = []
+    for name, names in edits.items():
+        unused = f"Changes to {name} were not used, since grading takes the course's copy."
+        if not names:
+            notes.append(
+                f"{unused} The copy that was handed in differs. If that is on purpose, make "
+                "the changes in the notebook's code, and hand in again."
+            )
+        else:
             notes.append(
                 f"{unused} The copy that was handed in differs in {', '.join(names[:_MOST_NAMES])}"
                 ", which the notebook uses. Move any code of your own into the notebook, or into "
@@ -56,9 +70,7 @@ def _differs(name: str, theirs: bytes, release: Release) -> bool:
     return first != second
 
 
-def _lost_names(
-    file: str, content: bytes, code: list[Statement], homework: LazyHomework
-) -> list[str]:
+def _lost_names(file: str, content: bytes, code: list[Statement], homework: Homework) -> list[str]:
     """What their own code takes from the module, and the release's copy lacks or has otherwise."""
     release = homework.release
     theirs, ours = _definitions(content), _definitions(content_of(release.files[file]))
@@ -85,9 +97,10 @@ def _lost_names(
     )
 
 
-def _feeding_answers(code: list[Statement], homework: LazyHomework) -> set[Statement]:
-    questions = homework.indexed.questions.values()
+def _feeding_answers(code: list[Statement], homework: Homework) -> set[Statement]:
+    questions = homework.questions.values()
     wanted = {name for each in questions for name in (*each.tested, *each.answer_names)}
+    wanted |= {part.name.partition(".")[0] for part in homework.parts}
     found: set[Statement] = set()
     while more := {each for each in code if each.names.changes & wanted} - found:
         found |= more
@@ -149,4 +162,4 @@ def _statements(sources: Iterable[str]) -> list[Statement]:
 
 
 def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace")
+    return source_of(content)

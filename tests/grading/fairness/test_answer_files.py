@@ -1,0 +1,272 @@
+"""Answers in a .py file are graded as fairly as answers in cells."""
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from pengrade.grading.master_notebooks import blank_submission, solved_submission
+from pengrade.notebooks.modules import with_definitions
+from pengrade.records import Cell
+from tests.helpers.knn_package import FILE, FILES, in_file, master
+from tests.helpers.masters import cell, config, write_master
+
+# In a student's own words, so that any of the solution's in a report is a leak.
+OWN = {
+    "vote": "def vote(labels):\n    return max(sorted(labels), key=labels.count)",
+    "KNN.distances": "def distances(self, X):\n"
+    "    return np.array([np.sqrt(((self.X - x) ** 2).sum(1)) for x in as_rows(X)])",
+    "KNN.fast_distances": "def fast_distances(self, X):\n"
+    "    return np.sqrt(np.square(as_rows(X)[:, None, :] - self.X).sum(-1))",
+    "KNN.predict": "def predict(self, X):\n"
+    "    return [vote(self.y[d.argsort()[: self.k]].tolist()) for d in self.distances(X)]",
+}
+WRONG = {"KNN.distances": "def distances(self, X):\n    return -self.fast_distances(X)"}
+
+
+@pytest.fixture(scope="module")
+def release(released, tmp_path_factory):
+    release = released(write_master(tmp_path_factory.mktemp("knn"), master(), "knn", FILES))
+    return replace(release, limits=replace(release.limits, step_seconds=0.4, slowdown=3))
+
+
+def written(release, changes=None):
+    """The handout's file, answered but for `changes`. None leaves a part blank."""
+    codes = {name: code for name, code in (OWN | (changes or {})).items() if code is not None}
+    return with_definitions(blank_submission(release).files[FILE].decode(), codes)
+
+
+def work(release, text):
+    return replace(solved_submission(release), files={} if text is None else {FILE: text.encode()})
+
+
+def lost(result):
+    assert result.status == "graded", result.cause
+    return [question.name for question in result.full.questions if question.score < 2]
+
+
+def of(result, name):
+    return next(question for question in result.full.questions if question.name == name)
+
+
+def test_each_part_answers_the_first_question_that_needs_it(release):
+    (file,) = release.answer_files
+    assert {part.name: part.needed_by for part in file.parts} == {
+        "vote": ("vote", "predict", "guess"),
+        "KNN.distances": ("distances", "predict", "guess"),
+        "KNN.fast_distances": ("fast_distances",),
+        "KNN.predict": ("predict", "guess"),
+    }
+    assert all(part.questions == part.needed_by[:1] for part in file.parts)
+
+
+def test_a_right_file_takes_one_replay(release, grade):
+    result = grade(release, work(release, written(release)), explain=True)
+    assert lost(result) == [] and len(result.explanation.replays) == 1
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("    ", "\t"),
+        lambda text: text.replace("    ", "  "),
+    ],
+    ids=["plain", "BOM and CRLF", "tabs", "two spaces"],
+)
+def test_a_wrong_method_costs_only_its_own_question(release, grade, saved):
+    result = grade(release, work(release, saved(written(release, WRONG))))
+    assert lost(result) == ["distances"] and not result.full.holds
+    assert of(result, "predict").repairs == (
+        "Your answer to distances did not pass, so this one was checked with a correct version "
+        "in place.",
+    )
+    (excerpt,) = of(result, "distances").answer
+    assert excerpt.file == FILE and excerpt.code.startswith("def distances(self, X):\n")
+
+
+def test_an_error_is_named_by_its_file_and_line(release, grade):
+    text = written(release, {"vote": "def vote(labels):\n    return labels[99]"})
+    result, line = (
+        grade(release, work(release, text)),
+        text.split("\n").index("    return labels[99]") + 1,
+    )
+    assert lost(result) == ["vote"]
+    assert f"({FILE}, line {line})" in of(result, "vote").cases[0].message
+    error = result.public.errors[0]
+    assert (error.file, error.line, error.question) == (FILE, line, "vote")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "costs"),
+    [
+        ("key=labels.count)", "key=labels.count", ["vote"]),
+        ("def distances(self, X):", "def distances(self, X)", ["distances"]),
+        ("for x in as_rows(X)])", "for x in as_rows(X)]", ["distances"]),
+        ("        return np.array([", "    return np.array([", ["distances"]),
+        ("        return np.array([", "       x = 1\n        return np.array([", ["distances"]),
+        ("\nclass Model", "\nprint(vote(undefined))\nclass Model", []),
+        ("\nclass Model", "\nvote = vote([1])\nclass Model", []),
+        ("\nclass Model", "\nwhile True: vote([1])\nclass Model", []),
+        ("\nclass Model", "\nimport not_installed_anywhere\nclass Model", []),
+        ("import numpy as np\n", "", []),
+        ("self.k = k", "self.k = k +", []),
+        ("np.asarray(y)", "None", []),
+    ],
+)
+def test_a_bad_line_costs_no_other_answer(release, grade, old, new, costs):
+    text = written(release)
+    assert old in text
+    result = grade(release, work(release, text.replace(old, new)))
+    assert lost(result) == costs and not result.full.holds
+    assert of(result, "predict").repairs
+
+
+def test_a_syntax_error_is_reported_once_where_it_is(release, grade):
+    text = written(release).replace("def distances(self, X):", "def distances(self, X)")
+    result = grade(release, work(release, text))
+    line = text.split("\n").index("    def distances(self, X)") + 1
+    error, *later = result.public.errors
+    assert (error.file, error.line, error.question) == (FILE, line, "distances")
+    assert "SyntaxError" in error.message and not any("Syntax" in e.message for e in later)
+
+
+def test_an_untouched_blank_is_an_honest_zero(release, grade):
+    result = grade(release, blank_submission(release))
+    assert not any(q.score or q.answered for q in result.full.questions) and not result.full.holds
+
+
+def test_a_missing_file_is_held(release, grade):
+    result = grade(release, work(release, None))
+    (hold,) = result.public.holds
+    assert hold.reason == f"was handed in without {FILE}"
+    assert (
+        list(hold.questions) == lost(result) == ["vote", "distances", "fast_distances", "predict"]
+    )
+
+
+def test_a_library_that_is_missing_here_holds_only_its_users(release, grade):
+    uses = {"vote": "def vote(labels):\n    return commonest(labels)"}
+    text = f"from not_installed_anywhere import commonest\n{written(release, uses)}"
+    result = grade(release, work(release, text))
+    assert lost(result) == ["vote"]
+    assert [(h.reason, h.questions) for h in result.full.holds] == [
+        ("needs not_installed_anywhere", ("vote",))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("blank", "forwarding"), [("distances", "fast_distances"), ("fast_distances", "distances")]
+)
+def test_a_stand_in_answers_no_question(release, grade, blank, forwarding):
+    code = f"def {forwarding}(self, X):\n    return self.{blank}(X)"
+    text = written(release, {f"KNN.{blank}": None, f"KNN.{forwarding}": code})
+    assert lost(grade(release, work(release, text))) == ["distances", "fast_distances"]
+
+
+def test_by_hand_holds_in_a_file(release, grade):
+    code = (
+        "def distances(self, X):\n    return np.linalg.norm(as_rows(X)[:, None] - self.X, axis=2)"
+    )
+    result = grade(release, work(release, written(release, {"KNN.distances": code})))
+    assert lost(result) == ["distances"] and "by hand" in of(result, "distances").cases[0].message
+
+
+def test_no_report_quotes_the_solution(release, grade):
+    telling = "def predict(self, X):\n    raise ValueError(open(__file__).read()[::1][-1900:])"
+    result = grade(release, work(release, written(release, WRONG | {"KNN.predict": telling})))
+    told = msgspec.json.encode(result).decode()
+    assert "ValueError" in told and "for b in self.X" not in told
+
+
+def test_a_worker_has_only_the_stand_ins_that_it_needs(release, grade):
+    """This `predict` is right unless it finds some other part of the solution."""
+    looking = OWN["KNN.predict"].replace(
+        "\n",
+        "\n    import pathlib\n    for path in pathlib.Path().rglob('*.*'):\n"
+        "        for word in (b'gaps', b'nearest', b'_tally'):\n"
+        "            assert word[::-1] not in path.read_bytes()[::-1].replace(word[::-1] + b\"'b\", b'')\n",
+        1,
+    )
+    result = grade(release, work(release, written(release, WRONG | {"KNN.predict": looking})))
+    assert lost(result) == ["distances"]
+
+
+def test_a_journal_does_not_outlast_a_change_to_the_file_alone(release, grade):
+    first = grade(release, work(release, written(release, WRONG)), journal=b"")
+    again = grade(release, work(release, written(release, WRONG)), journal=first.journal)
+    mended = grade(release, work(release, written(release)), journal=first.journal)
+    assert (again.full, lost(mended)) == (first.full, [])
+
+
+def test_a_solution_that_fails_here_is_a_fault(release, grade):
+    (file,) = release.answer_files
+    broken = replace(file, solution=file.solution.replace(b"return max(", b"return numpy_3_max("))
+    result = grade(replace(release, answer_files=(broken,)), work(release, written(release, WRONG)))
+    assert result.status == "fault" and "solution fails" in result.cause
+
+
+def test_an_edit_to_a_supplied_module_holds_what_it_may_bear_on(release, grade):
+    using = {"vote": "def vote(labels):\n    from lib.shapes import mode\n    return mode(labels)"}
+    shapes = (
+        f"{FILES['lib/shapes.py']}\ndef mode(labels):\n    return max(labels, key=labels.count)"
+    )
+    files = {FILE: written(release, WRONG | using).encode(), "lib/shapes.py": shapes.encode()}
+    result = grade(release, replace(solved_submission(release), files=files))
+    assert lost(result) == ["vote", "distances"]
+    assert [(hold.reason, hold.questions) for hold in result.full.holds] == [
+        ("relies on changes to lib/shapes.py", ("vote",))
+    ]
+
+
+LAYERS = """\
+import statistics
+
+def centre(values):
+    return sum(values) / len(values) # SOLUTION
+
+def loss(values):
+    middle = centre(values)
+    gaps = [value - middle for value in values] # SOLUTION
+
+    total = sum(gap**2 for gap in gaps) if gaps is not ... else 0 # SOLUTION
+    return gaps, total
+"""
+
+
+@pytest.mark.parametrize(
+    ("loading", "prefix"),
+    [
+        ("import importlib, layers\nimportlib.reload(layers)", "layers."),
+        ("from layers import *", ""),
+        ("%run layers.py", ""),
+        ("pass", "__import__('layers')."),
+    ],
+)
+def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefix):
+    """Two questions share `loss`, so neither may have its stand-in."""
+    imported = "import layers\n" if loading == "pass" else ""
+    prefix = "layers." if imported else prefix
+    text = (
+        config("student_files: [layers.py]")
+        + cell("code", loading)
+        + cell("code", "" if imported else f"found = {prefix}centre([1, 3])")
+        + in_file(
+            "centre",
+            f"{imported}{prefix}centre([1, 3]) == 2" if imported else "found == 2",
+            keys="by_hand: [statistics.mean]",
+        )
+        + in_file("gaps", f"{imported}{prefix}loss([1, 3])[0] == [-1, 1]")
+        + in_file("total", f"{imported}{prefix}loss([1, 3])[1] == 2")
+    )
+    release = released(write_master(tmp_path, text, files={"layers.py": LAYERS}))
+    cells = (*blank_submission(release).cells, Cell("code", ""))
+
+    def lost_with(old, new):
+        files = {"layers.py": LAYERS.replace(old, new).encode()}
+        return lost(grade(release, replace(solved_submission(release), cells=cells, files=files)))
+
+    assert lost_with("/ len(values)", "") == ["centre"]
+    assert lost_with("sum(values) / len(values)", "statistics.mean(values)") == ["centre"]
+    assert lost_with("value - middle", "value") == ["gaps", "total"]
+    assert lost_with("gap**2", "gap") == ["total"]
