@@ -93,5 +93,7 @@ def summary(destination: Destination, release: Release) -> str:
         points = sum(question.manual_points for question in release.written)
         lines.append(f"  Written questions: {len(release.written)}. Their points: {points:g}.")
     lines.append(f"  Hand out:  {destination.handout or destination.output / 'student'}")
+    if release.student_files:
+        lines.append(f"  Students hand in the notebook with {', '.join(release.student_files)}.")
     lines.append(f"  Grade with: pengrade grade {destination.output} SUBMISSIONS -o GRADES")
     return "\n".join(lines)

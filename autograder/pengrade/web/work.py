@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from pengrade.classroom.gradebook.book import Gradebook
 from pengrade.classroom.gradebook.entries import Entry
 from pengrade.grading.homework import Homework
+from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.cells import align
-from pengrade.records import Cell, Release, WrittenAnswer, handout_cells
+from pengrade.records import Cell, Release, Submission, WrittenAnswer, handout_cells
 from pengrade.web.markup import MAX_FORMATTED
 from pengrade.web.saved_notebook import SavedNotebook
 
@@ -66,9 +67,29 @@ def code_answers(notebook: SavedNotebook, release: Release) -> dict[str, list[in
     return found
 
 
+def file_answers(
+    submission: Submission | None, release: Release
+) -> dict[str, list[tuple[str, Cell | None]]]:
+    """By question, where its answer is in the answer files, and the code there if any."""
+    found: dict[str, list[tuple[str, Cell | None]]] = defaultdict(list)
+    if submission is None:
+        return found
+    for master in release.answer_files:
+        copy = StudentsCopy(master, submission)
+        for part in master.parts:
+            shown: tuple[str, Cell | None] = f"{copy.name} has no {part.name}.", None
+            if copy.is_missing:
+                shown = f"{copy.name} was not handed in.", None
+            elif lines := copy.lines_of(part.name):
+                shown = f"{copy.name}, from line {lines[0]}", Cell("code", copy.text_of(*lines))
+            for question in part.questions:
+                found[question] += [shown] if shown not in found[question] else []
+    return found
+
+
 def homework_of(release: Release) -> Homework:
     """Indexing a release takes longer than a page may, so the latest one is kept."""
-    key = hash((handout_cells(release), release.questions))
+    key = hash((handout_cells(release), release.questions, release.answer_files))
     if not (homework := _homeworks.get(key)):
         _homeworks.clear()
         homework = _homeworks[key] = Homework(release)

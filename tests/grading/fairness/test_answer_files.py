@@ -184,8 +184,8 @@ def test_a_worker_has_only_the_stand_ins_that_it_needs(release, grade):
     looking = OWN["KNN.predict"].replace(
         "\n",
         "\n    import pathlib\n    for path in pathlib.Path().rglob('*.*'):\n"
-        "        for word in (b'gaps', b'nearest', b'_tally'):\n"
-        "            assert word[::-1] not in path.read_bytes()[::-1].replace(word[::-1] + b\"'b\", b'')\n",
+        "        for word in (b'spag', b'tseraen', b'yllat_'):\n"
+        "            assert word[::-1] not in path.read_bytes()\n",
         1,
     )
     result = grade(release, work(release, written(release, WRONG | {"KNN.predict": looking})))

@@ -13,6 +13,7 @@ from pengrade.classroom.copies.phrases import bare
 from pengrade.classroom.gradebook.entries import Likeness
 from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import solved_submission
+from pengrade.notebooks.modules import source_of
 from pengrade.records import MasterRelease, Submission
 
 _MARKER = re.compile(
@@ -51,6 +52,9 @@ class Master:
         signs = []
         if marked := [number for number, source in own.items() if self._has_marker(source)]:
             signs.append(f"Cell {marked[0]} holds one of the master's markers.")
+        asked_for = (name for name in self._release.student_files if name in submission.files)
+        if files := [n for n in asked_for if self._has_marker(source_of(submission.files[n]))]:
+            signs.append(f"{files[0]} holds one of the master's markers.")
         if self._has_hidden_tests(own.values()):
             signs.append("It holds hidden tests.")
         follows = self._followed(submission) if self._answers else {}

@@ -7,11 +7,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from textwrap import dedent
 from typing import NamedTuple
 
 from pengrade.classroom.copies.phrases import Reading, bare, read_code, read_prose
 from pengrade.grading.homework import Homework
+from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.cells import LocatedCell, align
+from pengrade.notebooks.modules import source_of
 from pengrade.records import Cell, Record, Submission
 
 MAX_ANSWER_CHARACTERS = 100_000
@@ -39,6 +42,8 @@ class Answer(NamedTuple):
     reading: Reading
     # Without those that the handout has.
     phrases: set[int]
+    # Where its code lies in the answer files, as "knn.py, line 9".
+    places: tuple[str, ...] = ()
 
 
 class Inferred(Record, frozen=True):
@@ -76,6 +81,8 @@ class Reader:
         self.homework, self._inferred = homework, inferred or Inferred()
         self._handout = [cell.handout for cell in homework.cells]
         self._handout += [Cell("markdown", "\n".join([_PLACEHOLDER, *self._inferred.lines]))]
+        files = homework.release.answer_files
+        self._handout += [Cell("code", source_of(file.handout)) for file in files if file.handout]
         self.lines = {bare(line) for cell in self._handout for line in cell.source.split("\n")}
         self._aliases = _aliases(cell.source for cell in self._handout)
         questions = homework.questions.values()
@@ -101,6 +108,13 @@ class Reader:
 
     def answers(self, submission: Submission) -> dict[Part, Answer]:
         texts, elsewhere = self._sorted(submission)
+        places = defaultdict(list)
+        for question, place, text in self._in_answer_files(submission):
+            if question:
+                texts[Part(question, True)].append(text)
+                places[Part(question, True)].append(place)
+            else:
+                elsewhere.append((-1, text))
         helpers = defaultdict(list)
         for slot, statement in elsewhere:
             names = _names_set(statement)
@@ -125,7 +139,7 @@ class Reader:
             else:
                 reading = read_prose(text, self.lines)
             if phrases := reading.phrases() - self._phrases:
-                found[part] = Answer(reading, phrases)
+                found[part] = Answer(reading, phrases, tuple(places[part]))
         return found
 
     def _sorted(
@@ -148,11 +162,19 @@ class Reader:
             for number, cell in _between_otters_comments(submission):
                 if cell.id not in self._inferred.cells:
                     texts[Part(f"written answer {number}", False)].append(cell.source)
+        known = {*homework.release.files, *(part.file for part in homework.parts)}
         for name, content in submission.files.items():
-            if name.lower().endswith(".py") and name not in homework.release.files:
-                source = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-                elsewhere += [(-1, text) for text in _statements(source)]
+            if name.lower().endswith(".py") and name not in known:
+                elsewhere += [(-1, text) for text in _statements(source_of(content))]
         return texts, elsewhere
+
+    def _in_answer_files(self, submission: Submission) -> Iterator[tuple[str, str, str]]:
+        """Each definition that is not the handout's: its question if it has one, place and text."""
+        for file in (file for file in self.homework.release.answer_files if file.parts):
+            copy = StudentsCopy(file, submission)
+            for run in copy.as_written():
+                if run.author == "student" and (each := run.definition):
+                    yield run.question, f"{each.file}, line {each.line}", dedent(each.text)
 
     def _is_own_prose(self, each: LocatedCell) -> bool:
         """It was added near the prompt, or typed into it."""

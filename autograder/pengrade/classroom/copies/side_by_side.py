@@ -62,4 +62,5 @@ def _pieces(answer: Answer | None, shared: set[int]) -> Pieces:
         else:
             pieces += [(between, False), (text[start:end], True)]
         done = end
-    return [*pieces, (text[done:], False)]
+    heading = [(f"# {'; '.join(answer.places)}\n", False)] if answer.places else []
+    return [*heading, *pieces, (text[done:], False)]

@@ -29,9 +29,8 @@ def find_answer_files(
         found[master.name], text = ranked[0]
         others = [str(path) for (path, _), other in ranked if other not in (text, _blank(master))]
         if others:
-            notes.append(
-                f"Graded {found[master.name][0]} as {master.name}. Left out: {', '.join(others[:5])}."
-            )
+            graded, left_out = found[master.name][0], ", ".join(others[:5])
+            notes.append(f"Graded {graded} as {master.name}. Left out: {left_out}.")
     return found, notes
 
 

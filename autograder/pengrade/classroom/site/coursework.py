@@ -13,6 +13,7 @@ from pengrade.classroom.gradebook.decisions import ATTEMPT
 from pengrade.classroom.gradebook.entries import Entry, Summary
 from pengrade.classroom.lms.times import in_zone
 from pengrade.classroom.site import receipts
+from pengrade.classroom.site.handouts import files_to_hand_in
 from pengrade.classroom.site.receipts import Receipt
 from pengrade.classroom.site.window import Window
 from pengrade.classroom.standing.lateness import ON_TIME, Lateness
@@ -79,6 +80,10 @@ class Coursework(Window):
             others = [self._other(each) for each in more if each and _serial(each) not in serials]
             found = sorted(found + others, key=self._came) if others else found
         return [each._replace(number=number) for number, each in enumerate(found, start=1)]
+
+    @property
+    def files_to_hand_in(self) -> tuple[str, ...]:
+        return files_to_hand_in(self.homework)
 
     def attempt(self, key: str) -> Attempt | None:
         return next((each for each in self.attempts if each.key == key), None)

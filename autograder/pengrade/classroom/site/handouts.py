@@ -27,6 +27,18 @@ def helper_source(homework: Homework) -> str:
     return "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in paths)
 
 
+def files_to_hand_in(homework: Homework) -> tuple[str, ...]:
+    """Besides the notebook."""
+    return (
+        _student_files(homework.release, homework.release_stamp()) if has_handout(homework) else ()
+    )
+
+
+@lru_cache(maxsize=64)
+def _student_files(folder: Path, _stamp: object) -> tuple[str, ...]:
+    return load_release(folder).student_files
+
+
 def has_handout(homework: Homework) -> bool:
     """A release that the grader would refuse may be next week's, so nobody is given its handout."""
     try:

@@ -9,6 +9,7 @@ Each definition in one is a step of a replay, and the worker's copy is put toget
 import ast
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from textwrap import dedent
 from typing import Literal
 
 from pengrade.grading.homework import Homework
@@ -63,6 +64,9 @@ class StudentsCopy:
             if start in text:
                 return line, line + text.rstrip().count("\n")
         return None
+
+    def text_of(self, first_line: int, last_line: int) -> str:
+        return dedent("\n".join(self.source.split("\n")[first_line - 1 : last_line]))
 
     def question_at(self, line: int) -> str:
         for name, part in self.parts.items():

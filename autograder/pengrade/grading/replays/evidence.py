@@ -1,7 +1,6 @@
 """Give a failed question the student's own code, for their feedback to show."""
 
 from collections.abc import Sequence
-from textwrap import dedent
 
 from msgspec.structs import replace
 
@@ -102,8 +101,8 @@ def _excerpt(layout: Layout, cell: int, first: int, count: int) -> Excerpt:
 
 
 def _file_excerpt(layout: Layout, file: str, first: int, last: int) -> Excerpt:
-    text = "\n".join(layout.copies[file].source.split("\n")[first - 1 : last])
-    return Excerpt(0, first, _clipped(dedent(text).split("\n"), _MOST_LINES), file)
+    lines = layout.copies[file].text_of(first, last).split("\n")
+    return Excerpt(0, first, _clipped(lines, _MOST_LINES), file)
 
 
 def _clipped(lines: list[str], count: int) -> str:

@@ -224,6 +224,12 @@ def _assignment(master: Master) -> Any:
     assignment.update(master.settings.config)
     assignment.master, assignment.lang = master.path.with_name(master.notebook_name), "python"
     assignment.student_files = master.support.handed_in
+    edited = [f"`{file.name}`" for file in master.support.answers if file.handout is not None]
+    if edited and assignment.export_cell:
+        told = f"Save {', '.join(edited)} too, and hand in the zip, which holds all your work."
+        assignment.export_cell.instructions = (
+            f"{told} {assignment.export_cell.instructions}".strip()
+        )
     if assignment.tests.url_prefix:
         assignment.tests.files = True
     if assignment.seed and assignment.seed.variable and assignment.generate:

@@ -69,9 +69,15 @@ async def collect(server: ServerFiles, handout: Handout, path: str) -> Collected
         mentions.add("\n".join(cell.source for cell in cells if cell.kind == "code"))
     own: dict[str, bytes] = {}
     too_large, room = [], MAX_OWN_BYTES
+    for name in filter(is_plain, handout.asked_for):
+        if found := await server.read(str(place.parent / name), room):
+            own[name], room = found.content, room - len(found.content)
+            mentions.add(found.content.decode(errors="replace") if name.endswith(".py") else "")
     async for each in _candidates(server, place, mentions):
         name = str(each.place.relative_to(place.parent))
-        if not (each.place.stem in mentions.run if each.is_notebook else may_be_own(name)):
+        if name in own or not (
+            each.place.stem in mentions.run if each.is_notebook else may_be_own(name)
+        ):
             continue
         if len(own) == MAX_OWN_FILES or (each.size or 0) > room:
             if each.size != len(handout.files.get(name, b"")):

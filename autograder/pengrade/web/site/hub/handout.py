@@ -10,7 +10,7 @@ import msgspec
 from flask import abort
 
 from pengrade.classroom.gradebook.database import Database
-from pengrade.classroom.site.handouts import handout_files
+from pengrade.classroom.site.handouts import files_to_hand_in, handout_files
 from pengrade.classroom.standing.course_file import Homework
 from pengrade.errors import UngradableError
 from pengrade.notebooks.ipynb import JUPYTER_JSON, read_submission, read_whole
@@ -47,6 +47,8 @@ class Handout:
     versions: dict[str, list[str]]
     # The digest of each cell that any version of the notebook has had.
     cells: frozenset[str]
+    # The files that go in with the notebook, even untouched.
+    asked_for: tuple[str, ...] = ()
 
     def is_blank(self, content: bytes) -> bool:
         """Whether a notebook holds none of their work, however it was got, run or saved."""
@@ -79,7 +81,15 @@ def handout_of(store: Database, homework: Homework, service: str, page: str) -> 
     now = {name: {digest(content)} for name, content in files.items()}
     versions = _with_earlier(store, f"hub handout {homework.name}", now)
     cells = _with_earlier(store, f"hub cells {homework.name}", {"": _cell_digests(files[notebook])})
-    return Handout(homework.name, folder, notebook, files, versions, frozenset(cells[""]))
+    return Handout(
+        homework.name,
+        folder,
+        notebook,
+        files,
+        versions,
+        frozenset(cells[""]),
+        files_to_hand_in(homework),
+    )
 
 
 def digest(content: bytes) -> str:
