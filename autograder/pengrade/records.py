@@ -161,6 +161,8 @@ class AnswerFile(Record, frozen=True):
     # None if they write it from nothing.
     handout: bytes | None = None
     parts: tuple[Part, ...] = ()
+    # The questions whose tests fail if it is left as the handout has it.
+    needed_by: tuple[str, ...] = ()
 
 
 class FormerCell(Record, frozen=True):

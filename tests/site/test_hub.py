@@ -364,6 +364,11 @@ def test_their_own_files_go_with_the_notebook_and_no_other_copy_of_it(student):
     assert student.handed_in() == sorted([*own, "hw1.ipynb"])
 
 
+def test_a_file_that_the_homework_asks_for_goes_even_untouched(student, monkeypatch):
+    monkeypatch.setattr("pengrade.web.site.hub.handout.files_to_hand_in", lambda _: ("checks.py",))
+    assert student.handed_in() == ["checks.py", "hw1.ipynb"]
+
+
 def test_from_the_top_of_their_files_only_what_the_code_names_is_taken(student):
     student.answer("from first import x")
     (student.home / NOTEBOOK).rename(student.home / "hw1.ipynb")

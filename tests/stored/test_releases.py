@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from pengrade.errors import PengradeError
 from pengrade.grading.master_notebooks import solved_submission
@@ -12,6 +13,7 @@ from pengrade.points import autograded_total
 from pengrade.release_files import MANIFEST, load_release, manifest_bytes
 
 FORMAT_1 = Path(__file__).parent / "release-format-1"
+FORMAT_2 = Path(__file__).parent / "release-format-2"
 
 
 def test_format_1_opens_whole():
@@ -40,3 +42,13 @@ def test_a_release_that_cannot_be_opened_says_why(tmp_path, damage, cause):
     damage(folder)
     with pytest.raises(PengradeError, match=cause):
         load_release(folder)
+
+
+def test_format_2_opens_whole_and_grades_a_students_own_file(grade):
+    """It lists `student_files`, and has no solved copy of them."""
+    stored, release = json.loads((FORMAT_2 / MANIFEST).read_bytes()), load_release(FORMAT_2)
+    assert json.loads(manifest_bytes(release)) == stored | {"format": 3}
+    for factor, score in [(2, 1), (3, 0)]:
+        files = {"own.py": f"def double(x):\n    return {factor} * x".encode()}
+        result = grade(release, replace(solved_submission(release), files=files))
+        assert [question.score for question in result.full.questions] == [score]

@@ -21,6 +21,11 @@ from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Definition
 
 _WORD = re.compile(r"[^\W\d]\w*")
+# Comments, the names of a `from` import, and docstrings.
+_UNUSED = re.compile(
+    r"(?m)^[ \t]*(#.*|from [\w.]+ import (?P<import>\([^()]*\)|[^;\n]*))"
+    r'|:\n[ \t]+r?"""[^"]*"""'
+)
 _CODING = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
@@ -84,18 +89,19 @@ def placeholder(name: str) -> str:
 @lru_cache(2**12)
 def words_used(source: str) -> frozenset[str]:
     """Every word by which this code may call on a definition. To import a name is not to use it."""
-    lines = re.sub(
-        r"(?m)^\s*#.*|^\s*from [\w.]+ import (?!.*\bas\b)(\([^)]*\)|[^;\n]*)", "", source
-    )
-    return frozenset(_WORD.findall(re.sub(r'(?s):\s*\n\s*r?""".*?"""', ":", lines)))
+    used = _UNUSED.sub(lambda found: found[0] if " as " in (found["import"] or "") else " ", source)
+    return frozenset(_WORD.findall(used))
 
 
 def with_definitions(source: str, codes: Mapping[str, str]) -> str:
     """What can be read of the file, with these definitions put in. An empty one is taken out."""
     source = _readable(source)
+    lines = source.split("\n")
     # Taking out moves no line, so the statements that are named by their lines go first.
-    for name in (name for name, code in codes.items() if not code):
-        source = _with_one(source, name, "", ())
+    for member in members_of(source):
+        if codes.get(member.name) == "":
+            _exchange(lines, member, "")
+    source = "\n".join(lines)
     names = [name for name, code in codes.items() if code]
     for number, name in enumerate(names):
         source = _with_one(source, name, codes[name], names[number + 1 :])
@@ -171,16 +177,8 @@ def _with_one(source: str, name: str, code: str, later: Iterable[str]) -> str:
     owner, is_header = name.rpartition(".")[0], code.endswith(":")
     same = [member for member in members if member.name == name]
     for member in reversed(same):
-        new = code if member is same[-1] else ""
-        if member.is_header and not (new and is_header):
-            # A class stays, if only to hold its methods.
-            new = f"class {name}:"
-        elif not member.is_header and is_header:
-            new = new and f"{new} pass"
-        put = indent(new or "pass", _margin(member)).split("\n")
-        room = member.last_line - member.first_line + 1
-        lines[member.first_line - 1 : member.last_line] = put + [""] * (room - len(put))
-    if same or not code:
+        _exchange(lines, member, code if member is same[-1] else "")
+    if same:
         return "\n".join(lines)
     if siblings := [member for member in members if owner and member.name.startswith(f"{owner}.")]:
         lines.insert(siblings[-1].last_line, indent(code, _margin(siblings[-1])))
@@ -192,6 +190,17 @@ def _with_one(source: str, name: str, code: str, later: Iterable[str]) -> str:
     below = [member.first_line - 1 for member in members if member.name in wanted]
     lines.insert(min(below, default=len(lines)), f"{code}\n    pass" if is_header else code)
     return "\n".join(lines)
+
+
+def _exchange(lines: list[str], member: Member, code: str) -> None:
+    if member.is_header and not code.endswith(":"):
+        # A class stays, if only to hold its methods.
+        code = f"class {member.name}:"
+    elif code.endswith(":") and not member.is_header:
+        code += " pass"
+    put = indent(code or "pass", _margin(member)).split("\n")
+    room = member.last_line - member.first_line + 1
+    lines[member.first_line - 1 : member.last_line] = put + [""] * (room - len(put))
 
 
 def _margin(member: Member) -> str:

@@ -1,9 +1,13 @@
 """Answers in a .py file are graded as fairly as answers in cells."""
 
+import re
+
 import msgspec
 import pytest
 from msgspec.structs import replace
 
+from pengrade.classroom.copies.own_work import Part, Reader
+from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.notebooks.modules import with_definitions
 from pengrade.records import Cell
@@ -217,6 +221,13 @@ def test_an_edit_to_a_supplied_module_holds_what_it_may_bear_on(release, grade):
     assert [(hold.reason, hold.questions) for hold in result.full.holds] == [
         ("relies on changes to lib/shapes.py", ("vote",))
     ]
+
+
+def test_the_search_for_copies_reads_each_answer_from_its_file(release):
+    answers = Reader(Homework(release)).answers(work(release, written(release)))
+    predict = answers[Part("predict", True)]
+    assert "d.argsort()" in predict.reading.text and "np.square" not in predict.reading.text
+    assert re.fullmatch(rf"{FILE}, line \d+", *predict.places)
 
 
 LAYERS = """\

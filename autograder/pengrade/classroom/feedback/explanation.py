@@ -43,7 +43,7 @@ def _replay(number: int, replay: ToldReplay, only: str) -> Iterator[str]:
         for step in steps:
             yield from _check(step) if step.cases else _cell(step, in_full=bool(only))
         if others := [s.label for s in replay.steps if s.source and s not in steps]:
-            yield f"  Also run: {', '.join(others)}"
+            yield f"  Also run: {', '.join(dict.fromkeys(others))}"
         if replay.skipped:
             yield f"  Cells left out: {_numbers(replay.skipped)}"
         yield ""

@@ -38,8 +38,9 @@ class StudentsCopy:
         self.content = submission.files.get(master.name, master.handout)
         is_python = self.name.endswith(".py")
         self.source = source_of(self.content or b"") if is_python else ""
-        self._blank = source_of(master.handout or b"")
-        self._given, self._codes = codes_in(self._blank), codes_in(self.source)
+        blank = source_of(master.handout or b"")
+        self._given, self._codes = codes_in(blank), codes_in(self.source)
+        self._supplied = {member.code for member in members_of(blank)}
 
     @property
     def code(self) -> Code:
@@ -103,10 +104,9 @@ class StudentsCopy:
 
     def _trial_runs(self) -> Iterator[str]:
         """The student's own statements that no function of theirs can need."""
-        given = {member.code for member in members_of(self._blank)}
         used = set[str]().union(*(words_used(m.text) for m in self.members if _defines(m)))
         for member in self.members:
-            is_ours = member.code in given or member.name in {*self._given, *self.parts}
+            is_ours = member.code in self._supplied or member.name in {*self._given, *self.parts}
             is_prose = isinstance(getattr(member.statement.node, "value", None), ast.Constant)
             names = member.statement.names
             is_needed = (used - self._codes.keys() if not member.is_named else used) & names.changes
@@ -119,7 +119,7 @@ class StudentsCopy:
     def _run_of(self, member: Member) -> Run:
         part = self.parts.get(member.name)
         definition = Definition(self.name, member.name, member.text, member.first_line)
-        is_supplied = not part and self._given.get(member.name) == member.code
+        is_supplied = not part and member.code in self._supplied
         question = next(iter(part.questions), "") if part else ""
         author: Literal["handout", "student"] = "handout" if is_supplied else "student"
         return Run("", author, question=question, definition=definition)

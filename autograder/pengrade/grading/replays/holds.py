@@ -123,9 +123,9 @@ class Doubts:
             if result.score < result.possible:
                 question = self._layout.homework.questions[name]
                 self._observe_syntax(question)
-                for part in question.parts:
-                    if self._layout.copies[part.file].is_missing:
-                        self._note_missing(question, part.file)
+                for file in self._layout.homework.release.answer_files:
+                    if name in file.needed_by and self._layout.copies[file.name].is_missing:
+                        self._note_missing(question, file.name)
             for hold, (detail, worth) in self._found[name].items():
                 if result.score < min(worth, result.possible):
                     so_far = merged.get(hold, replace(hold, detail=detail))

@@ -67,7 +67,7 @@ def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> R
     layout = Layout(homework, submission)
     if cause := why_ungradable(layout, submission):
         return Result("ungradable", cause)
-    graded = _graded_layout(layout)
+    graded = _graded_layout(layout, submission)
     grading = _Grading(graded, job, new_budget)
     if job.only:
         return Result("graded", full=_report(graded, grading.full_search(job.only)))
@@ -89,17 +89,13 @@ def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> R
     )
 
 
-def _graded_layout(layout: Layout) -> Layout:
+def _graded_layout(layout: Layout, submission: Submission) -> Layout:
     """With no answer in it, a notebook earns just what the handout does, however it was edited."""
     homework = layout.homework
     answers = (layout.answers[q.name] for q in homework.questions.values() if q.is_open)
     if not homework.blank_passes_something or any(answer.readings for answer in answers):
         return layout
-    handed_in = (f for f in homework.release.answer_files if not layout.copies[f.name].is_missing)
-    blanks = {file.name: file.handout or b"" for file in handed_in}
-    return Layout(
-        homework, Submission(tuple(cell.handout for cell in homework.cells), files=blanks)
-    )
+    return Layout(homework, replace(submission, cells=tuple(c.handout for c in homework.cells)))
 
 
 class _Grading:

@@ -149,7 +149,9 @@ def _keeping(
     # Nothing reads a cell that is only being timed.
     if timed := unseen_in(homework).being_timed(steps, kept).difference(kept):
         kept = needed(range(len(steps)), names_at, lambda at: at in timed or is_kept(at))
-    return sorted({*kept, *definitions_for(homework, steps, kept)}) if homework.parts else kept
+    if not homework.release.answer_files:
+        return kept
+    return sorted({*kept, *definitions_for(homework, steps, kept)})
 
 
 def definitions_for(homework: Homework, steps: Sequence[Step], kept: Iterable[int]) -> set[int]:

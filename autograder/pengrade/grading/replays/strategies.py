@@ -200,7 +200,7 @@ def in_handout_order(now: Situation) -> Iterator[Plan]:
 
 def files_afresh(now: Situation) -> Iterator[Plan]:
     """An answer file's supplied code may have been changed, or a trial run in it do harm."""
-    if now.homework.parts:
+    if now.layout.copies:
         plan = now.restored("with the answer files' supplied code put back", {}, afresh=True)
         yield replace(plan, trusts_slice=True)
 

@@ -28,10 +28,8 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
     steps = prune(homework, steps_of(release, solved_submission(release)))
     order = [question.name for question in release.autograded]
 
-    def lost_with(instead: Definition) -> list[str]:
-        runner = TrialRunner(
-            homework, perform, solved_files(release, [instead]), Accidents(homework)
-        )
+    def lost_with(files: dict[str, bytes]) -> list[str]:
+        runner = TrialRunner(homework, perform, files, Accidents(homework))
         trial = runner.run(steps, patient=True)
         passed = {
             trial.check_at(position).question
@@ -41,7 +39,8 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
         return [name for name in order if name not in passed]
 
     def placed(part: Part) -> Part:
-        losses = [lost_with(Definition(part.file, part.name, gap)) for gap in part.gaps]
+        gaps = (Definition(part.file, part.name, gap) for gap in part.gaps)
+        losses = [lost_with(solved_files(release, [each])) for each in gaps]
         firsts = {lost[0] for lost in losses if lost}
         return replace(
             part,
@@ -53,10 +52,12 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
     parts = [placed(part) for file in release.answer_files for part in file.parts]
     for name in order:
         parts = _shared_with(homework, name, parts, order)
-    files = (
-        replace(file, parts=tuple(part for part in parts if part.file == file.name))
-        for file in release.answer_files
-    )
+    files = []
+    for file in release.answer_files:
+        others = {name: data for name, data in solved_files(release).items() if name != file.name}
+        lost = lost_with(others if file.handout is None else others | {file.name: file.handout})
+        own = (part for part in parts if part.file == file.name)
+        files.append(replace(file, parts=tuple(own), needed_by=tuple(lost)))
     return replace(release, answer_files=tuple(files))
 
 
