@@ -24,12 +24,13 @@ class Finding(NamedTuple):
     error: str = ""
     cell: int = 0
     line: int = 0
-    file: str = ""
     code: str = ""
     # Text that keeps its layout, such as two values.
     detail: str = ""
     # The case's `failure_message`, which is the same whatever went wrong.
     advice: str = ""
+    # The answer file that has the line, if no cell does.
+    file: str = ""
 
 
 def findings(
@@ -70,7 +71,7 @@ def _finding(result: CaseResult, case: Case, disclosure: Disclosure) -> Finding:
             error, hint = "", hint or failures.RAISED
     elif not hint:
         detail = _without_source(rest, raised=bool(error))
-    return Finding(hint, error, cell, line, file, detail=detail, advice=advice)
+    return Finding(hint, error, cell, line, detail=detail, advice=advice, file=file)
 
 
 def _hint_in(text: str, case: Case) -> str:
