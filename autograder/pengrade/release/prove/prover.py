@@ -137,7 +137,7 @@ class Prover:
         broken: list[tuple[str, int, str]] = []
         if release.answer_files and all(case.passed for case in seen.values()):
             progress.begin("trying each part of the answer files blank")
-            with self._performer(release) as perform:
+            with self.performer(release) as perform:
                 release = with_parts_placed(release, perform)
                 broken += unimportable_blanks(release, perform)
         progress.begin("step 3 of 3, grading the solution and a blank notebook")
