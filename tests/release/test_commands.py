@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from pengrade.cli import app
 from pengrade.errors import PengradeError
-from pengrade.release.commands import Destination, release_to
+from pengrade.release.commands import Destination, release_all, release_to
 from pengrade.release_files import load_release
 from pengrade.system.files import write_files
 from tests.helpers.masters import config, contents, question, write_master
@@ -83,3 +83,12 @@ def test_a_course_releases_each_homework_that_it_can(tmp_path, monkeypatch):
     assert "Warning: good.ipynb: cell 1 (q1): Neither Otter nor pengrade reads" in done.stderr
     assert list(contents(tmp_path / "assignments")) == ["good/good.ipynb"]
     assert contents(tmp_path / "assignments/good") == contents(tmp_path / "dist/good/student")
+
+
+def test_an_interrupted_release_does_not_wait_for_a_slow_cell(tmp_path):
+    slow = question(solution="total = __import__('time').sleep(40) or 42 # SOLUTION")
+    masters = [write_master(tmp_path, question(), "quick"), write_master(tmp_path, slow, "slow")]
+    outcomes = release_all([Destination(master, tmp_path / master.stem) for master in masters])
+    assert next(outcomes).release.name == "quick"
+    outcomes.close()
+    assert not (tmp_path / "slow").exists()

@@ -56,7 +56,8 @@ def release_all(destinations: Sequence[Destination]) -> Iterator["BuiltRelease |
             return error
 
     code = code_of(*(destination.master for destination in destinations))
-    with Prover(preload_from=code) as prover, ThreadPoolExecutor(max_workers=4) as pool:
+    # The prover is closed first, so that Ctrl-C ends a slow cell and does not wait for it.
+    with ThreadPoolExecutor(max_workers=4) as pool, Prover(preload_from=code) as prover:
         yield from pool.map(attempt, destinations)
 
 

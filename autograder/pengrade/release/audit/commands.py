@@ -25,7 +25,7 @@ def audit_masters(
     """Each master's audit or error, in order. With `questions`, only masters that have one."""
     known: dict[str, None] = {}
     lanes, workers = Containers() if container else None, jobs or usable_cores()
-    with Prover(code_of(*masters), lanes) as prover, ThreadPoolExecutor(1) as builder:
+    with ThreadPoolExecutor(1) as builder, Prover(code_of(*masters), lanes) as prover:
         builds = [builder.submit(build_master, master, prover) for master in masters]
         try:
             for master, build in zip(masters, builds, strict=True):
