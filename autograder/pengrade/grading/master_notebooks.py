@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from pengrade.grading.replay import Check, Run, Step
-from pengrade.notebooks.modules import codes_in, placeholder, source_of, with_replaced
+from pengrade.notebooks.modules import codes_in, members_of, placeholder, source_of, with_replaced
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import Cell, Definition, MasterRelease, Release, Submission
+from pengrade.records import Cell, Definition, MasterRelease, Part, Release, Submission
 
 
 def blank_submission(release: MasterRelease) -> Submission:
@@ -16,8 +16,15 @@ def blank_submission(release: MasterRelease) -> Submission:
 def solved_submission(
     release: MasterRelease, answers: Mapping[str, str] | None = None
 ) -> Submission:
-    """The solution, but for `answers`: code that takes the place of a question's answer cells."""
-    answers, placed = answers or {}, set()
+    """The solution, but for `answers`: code that takes the place of a question's answer."""
+    placed, instead, answers = set(), list[Definition](), dict(answers or {})
+    for question, code in [*answers.items()]:
+        if parts := [p for f in release.answer_files for p in f.parts if question in p.questions]:
+            has_cell = any(c.question == question and c.role == "answer" for c in release.cells)
+            answers[question], definitions = _divided(code, parts, has_cell)
+            instead += definitions
+            if not answers[question].strip():
+                del answers[question]
     cells = []
     for cell in release.cells:
         source = cell.solved_source if cell.role == "answer" else cell.handout.source
@@ -25,7 +32,31 @@ def solved_submission(
             source = "" if cell.question in placed else answers[cell.question]
             placed.add(cell.question)
         cells.append(Cell(cell.handout.kind, source, cell.handout.id))
-    return Submission(tuple(cells), release.assignment_name, solved_files(release))
+    return Submission(tuple(cells), release.assignment_name, solved_files(release, instead))
+
+
+def _divided(code: str, parts: list[Part], has_cell: bool) -> tuple[str, list[Definition]]:
+    """An answer, as what goes in its cell and what goes in its files.
+
+    A method may be given without its class. Its helpers go with it unless there is a cell for them.
+    """
+    by_name = {p.name.rpartition(".")[2]: p for p in parts} | {p.name: p for p in parts}
+    classes = {p.name.partition(".")[0]: p.file for p in parts if "." in p.name}
+    rest, helpers, answers = [], [], []
+    for member in members_of(code):
+        owner = member.name.partition(".")[0]
+        if member.name in classes:
+            continue
+        if part := by_name.get(member.name):
+            answers.append(Definition(part.file, part.name, member.code))
+        elif has_cell and owner not in classes:
+            rest.append(member.text)
+        else:
+            name = member.name.replace("line ", "added ")
+            helpers.append(Definition(classes.get(owner, parts[0].file), name, member.code))
+    if has_cell and not (answers or helpers):
+        return code, []
+    return "\n".join(rest), helpers + answers
 
 
 def solved_files(release: Release, instead: Iterable[Definition] = ()) -> dict[str, bytes]:

@@ -20,6 +20,8 @@ from typing import NamedTuple
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Definition
 
+# Before the name of a helper that only the solution has.
+HIDING_PREFIX = "_solution_"
 _WORD = re.compile(r"[^\W\d]\w*")
 # Comments, the names of a `from` import, and docstrings.
 _UNUSED = re.compile(
@@ -83,7 +85,7 @@ def codes_in(source: str) -> dict[str, str]:
 
 def placeholder(name: str) -> str:
     """A definition that answers nothing, but lets the name be imported."""
-    return f"{name.rpartition('.')[2].replace(',', ' = ')} = ..."
+    return f"{name.rpartition('.')[2].replace(',', ' = ')} = None"
 
 
 @lru_cache(2**12)

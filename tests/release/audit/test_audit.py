@@ -8,8 +8,10 @@ from pengrade.grading.processes.client import WarmProcess
 from pengrade.records import Result
 from pengrade.release.audit.audit import audit_release
 from pengrade.release.audit.catalogue import Catalogue, Equivalent, Right, Wrong
+from pengrade.release.audit.commands import audit_masters
 from pengrade.release.audit.report import report_text
-from tests.helpers.masters import case, config, question, write_master
+from tests.helpers.knn_package import in_file
+from tests.helpers.masters import case, cell, config, question, write_master
 
 
 def check(name, parameter, condition, points=1):
@@ -72,7 +74,7 @@ def audit(master, released):
 
         def run(only, grader=real, **entries):
             catalogue = Catalogue(**entries)
-            return audit_release(release, catalogue, grader, lanes=warm, files={}, only=[only])
+            return audit_release(release, catalogue, grader, lanes=warm, only=[only])
 
         run.grader = real
         yield run
@@ -243,3 +245,51 @@ def test_the_command_fails_on_a_weak_test_and_writes_nothing(master):
     assert "- * to /: x * y" in run.stdout and "unweighted" not in run.stdout
     assert "Did you mean strong?" in run.stderr
     assert list(master.parent.iterdir()) == [master]
+
+
+CATALOGUE = """
+[[wrong]]
+question = "size"
+name = "keeps the sign"
+code = "def size(self): return self.x"
+
+[[right]]
+question = "size"
+name = "with a helper"
+code = '''
+import math
+class Point:
+    def size(self):
+        return math.fabs(self.x)
+'''
+"""
+POINT = """\
+class Point(object):
+    def __init__(self, x):
+        self.x = x
+
+    def size(self):
+        return abs(self.x) # SOLUTION
+
+def twice(point):
+    return 2 * point.size() # SOLUTION
+"""
+
+
+def test_answers_in_a_file_are_audited_like_any_other(tmp_path):
+    text = (
+        config("files: [lib]")
+        + cell("code", "from lib import Point\nimport lib.point")
+        + in_file("size", "Point(3).size() == 3")
+        + in_file("twice", "lib.point.twice(Point(3)) == 6")
+    )
+    files = {"lib/point.py": POINT, "lib/__init__.py": "from .point import *"}
+    master = write_master(tmp_path, text, files=files | {"answers.toml": CATALOGUE})
+    (audit,) = audit_masters([master], jobs=1)
+    told = {(v.probe.question, v.probe.kind, v.probe.name): v for v in audit.verdicts}
+    assert {("size", "blank", "left blank"), ("twice", "blank", "left blank")} < told.keys()
+    assert any(key[:2] == ("twice", "mutant") for key in told)
+    wrong, mutant = (verdict for verdict in told.values() if verdict.complaint)
+    assert wrong.probe.name == "keeps the sign"
+    assert mutant.probe.mutant.file == "lib/point.py" and "abs" in mutant.probe.name
+    assert "Point(-3)" in " ".join(each.code for each in mutant.survivor.differences)

@@ -1,6 +1,6 @@
 """Audit one release: grade every probe, and keep what each one shows."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -60,12 +60,11 @@ def audit_release(
     grader: Grader,
     *,
     lanes: LaneSource,
-    files: Mapping[str, bytes],
     only: Collection[str] = (),
     solution_checks_only: bool = False,
 ) -> Audit:
     questions = [q for q in release.autograded if not only or q.name in only]
-    audit, probes = Audit(release, questions), Probes(release, files)
+    audit, probes = Audit(release, questions), Probes(release)
     audit.remarks += [
         (question.name, f"{case.name} passes with the question unanswered.")
         for question in questions
@@ -102,7 +101,7 @@ def audit_release(
     for question in (q for q in questions if q.name in survivors):
         # In the order of the code, whichever was graded first.
         own = sorted(survivors[question.name], key=mutants.index)
-        examined = examine(release, question, [p.mutant for p in own if p.mutant], files, lanes)
+        examined = examine(release, question, [p.mutant for p in own if p.mutant], lanes)
         audit.verdicts += [
             Verdict(probe, "" if survivor.harmless else SURVIVED, survivor=survivor)
             for probe, survivor in zip(own, examined, strict=True)
@@ -143,6 +142,8 @@ def _mutant_verdicts(
 
 def _is_conclusive(question: Question, report: Report) -> bool:
     """Not if it stopped at a case that is worth nothing: the rest might all have passed."""
+    if len(report.questions) > 1:
+        return False
     outcomes = zip(question.cases, report.questions[0].cases, strict=True)
     failed = next((case for case, outcome in outcomes if not outcome.passed), None)
     return failed is None or failed.points > 0 or question.all_or_nothing

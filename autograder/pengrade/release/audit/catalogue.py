@@ -19,7 +19,7 @@ MAX_BYTES = 5 * 2**20
 class Right(Record, frozen=True, forbid_unknown_fields=True):
     question: str
     name: str
-    # The whole answer cell.
+    # The whole answer cell, or the definitions that it replaces in an answer file.
     code: str
 
 

@@ -42,7 +42,6 @@ def audit_masters(
                             catalogue,
                             grader,
                             lanes=prover.warm,
-                            files={n: built.autograder[n] for n in built.release.student_files},
                             only=questions,
                             solution_checks_only=container,
                         )

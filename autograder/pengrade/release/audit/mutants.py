@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from pengrade.notebooks.modules import HIDING_PREFIX, members_of, source_of
 from pengrade.notebooks.python import parse_cell
-from pengrade.records import ProvedRelease
+from pengrade.records import AnswerFile, Part, ProvedRelease
 from pengrade.release.audit.slips import slips_of
 
 _LONGEST_QUOTE = 60
@@ -37,10 +38,13 @@ class Mutant:
     name: str
     # Numbered among its repeats in the same statement alone, so that it outlasts edits elsewhere.
     name_in_line: str
-    # Which of the release's cells is changed, and its text before and after.
+    # Which of the release's cells is changed, and its text before and after. A file counts from -1.
     cell: int
     original: str
     change: Change
+    # For a change to an answer file: that file, and all the questions that its part answers.
+    file: str = ""
+    questions: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:
@@ -64,15 +68,34 @@ def mutants_of(release: ProvedRelease, question: str) -> list[Mutant]:
             for change in mutate(original, parse_cell(cell.handout.source).source):
                 name, in_line = (numbered(change.name, line) for line in ("", change.line))
                 mutants.append(Mutant(name, in_line, index, original, change))
+    for number, file in enumerate(release.answer_files, start=1):
+        original, blank = source_of(file.solution), source_of(file.handout or b"")
+        for part, lines in _lines_by_part(file):
+            for change in mutate(original, blank, lines) if part.questions[0] == question else ():
+                name, in_line = (numbered(change.name, line) for line in ("", change.line))
+                mutants.append(
+                    Mutant(name, in_line, -number, original, change, file.name, part.questions)
+                )
     return mutants
 
 
-def mutate(solution: str, handout: str) -> Iterator[Change]:
+def _lines_by_part(file: AnswerFile) -> Iterator[tuple[Part, set[int]]]:
+    """A helper of the solution's goes with the first tested part that uses it."""
+    members = [*members_of(source_of(file.solution))] if file.parts else []
+    for part in (part for part in file.parts if part.questions):
+        names = {each.name.replace(HIDING_PREFIX, "", 1) for each in part.stand_in}
+        own = [member for member in members if member.name in names]
+        members = [member for member in members if member.name not in names]
+        yield part, {n for each in own for n in range(each.first_line, each.last_line + 1)}
+
+
+def mutate(solution: str, handout: str, within: set[int] | None = None) -> Iterator[Change]:
     """Each distinct change. Lines that the handout supplies are left alone."""
     tree = _parsed(solution)
     if tree is None:
         return
     written = _lines_written(solution, handout)
+    written &= written if within is None else within
     seen = {ast.dump(tree)}
     # Inner statements come later, and so win.
     statements = {n: s for s in ast.walk(tree) if isinstance(s, ast.stmt) for n in ast.walk(s)}

@@ -1,6 +1,6 @@
 """The notebooks that an audit hands in, each with what the grader must make of it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 from functools import partial
@@ -9,8 +9,13 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.master_notebooks import blank_submission, solved_submission
-from pengrade.records import Job, ProvedRelease, Question, QuestionResult, Report, Submission
+from pengrade.grading.master_notebooks import (
+    blank_parts,
+    blank_submission,
+    solved_files,
+    solved_submission,
+)
+from pengrade.records import Job, ProvedRelease, Question, QuestionResult, Report
 from pengrade.release.audit.catalogue import Right, Wrong
 from pengrade.release.audit.hints import misplaced_hints, missing_hints
 from pengrade.release.audit.mutants import Mutant
@@ -35,15 +40,13 @@ class Probe:
 
 
 class Probes:
-    """`files` are the instructor's copies of the files that students hand in with the notebook."""
-
-    def __init__(self, release: ProvedRelease, files: Mapping[str, bytes]) -> None:
-        self._release, self._files = release, dict(files)
+    def __init__(self, release: ProvedRelease) -> None:
+        self._release = release
         self._questions = Homework(release).questions
         self._everything = tuple(question.name for question in release.autograded)
 
     def solution(self) -> Probe:
-        job = self._job(solved_submission(self._release), ())
+        job = Job("", solved_submission(self._release), ())
         return Probe("solution", "", "the solution", job, _losses)
 
     def blank_handout(self) -> Probe:
@@ -51,29 +54,33 @@ class Probes:
         return Probe("blank", "", "the blank handout", job, _gains)
 
     def blank_alone(self, question: Question) -> Iterator[Probe]:
-        """Nothing for a question that is answered outside the notebook, or needs no answer."""
+        """Nothing for a question that needs no answer."""
         solved, name = solved_submission(self._release), question.name
         cells = tuple(
             cell.handout if cell.question == name else answered
             for cell, answered in zip(self._release.cells, solved.cells, strict=True)
         )
-        if cells != solved.cells:
-            job = self._job(replace(solved, cells=cells), self._everything)
-            # The files may hold part of this answer. The blank handout goes in without them.
-            complaint = partial(_unfair_blank, question, may_earn=bool(self._files))
+        files = solved_files(self._release, blank_parts(self._release, name))
+        if (blank := replace(solved, cells=cells, files=files)) != solved:
+            sharing = {other for part in self._questions[name].parts for other in part.questions}
+            job = Job("", blank, tuple(n for n in self._everything if n not in sharing - {name}))
+            # A file that has no parts to leave blank may hold this answer.
+            may_earn = any(name in f.needed_by and not f.parts for f in self._release.answer_files)
+            complaint = partial(_unfair_blank, question, may_earn=may_earn)
             yield Probe("blank", name, "left blank", job, complaint)
 
     def catalogued(self, entry: Right, mistakes: Sequence[Wrong]) -> Probe:
         name = entry.question
         # An answer that passes is never replaced, so its users have to cope with it as it is.
         only = (name,) if isinstance(entry, Wrong) else self._with_users(name)
-        job = self._job(solved_submission(self._release, {name: entry.code}), only)
+        job = Job("", solved_submission(self._release, {name: entry.code}), only)
         solution = "\n".join(
             cell.solution
             for cell in self._release.cells
             if (cell.role, cell.handout.kind, cell.question) == ("answer", "code", name)
         )
-        diff = _diff(solution, entry.code)
+        parts = (each.text for part in self._questions[name].parts for each in part.stand_in)
+        diff = _diff("\n".join([*parts, solution]), entry.code)
         if isinstance(entry, Wrong):
             (question,) = (q for q in self._release.questions if q.name == name)
             others = [other for other in mistakes if other.question == name]
@@ -83,9 +90,13 @@ class Probes:
 
     def mutant(self, question: str, mutant: Mutant) -> Probe:
         solved = solved_submission(self._release)
-        cells = list(solved.cells)
-        cells[mutant.cell] = replace(cells[mutant.cell], source=mutant.source)
-        job = self._job(replace(solved, cells=tuple(cells)), (question,))
+        cells, files = list(solved.cells), dict(solved.files)
+        if mutant.file:
+            files[mutant.file] = mutant.source.encode()
+        else:
+            cells[mutant.cell] = replace(cells[mutant.cell], source=mutant.source)
+        changed = replace(solved, cells=tuple(cells), files=files)
+        job = Job("", changed, mutant.questions or (question,))
         diff = _diff(mutant.original, mutant.source, context=0)
         return Probe("mutant", question, mutant.name, job, _survival, diff, mutant=mutant)
 
@@ -93,14 +104,12 @@ class Probes:
         """The question, and those whose answers use its answer, directly or through each other."""
         found: list[str] = []
         defined: set[str] = set()
+        users = {name for part in self._questions[question].parts for name in part.needed_by}
         for name, other in self._questions.items():
-            if name == question or defined & other.solution.uses:
+            if name == question or name in users or defined & other.solution.uses:
                 found.append(name)
                 defined |= other.solution.binds
         return tuple(name for name in found if name in self._everything)
-
-    def _job(self, submission: Submission, only: tuple[str, ...]) -> Job:
-        return Job("", replace(submission, files=self._files), only)
 
 
 def _losses(report: Report) -> str:
@@ -128,8 +137,7 @@ def _unfair_blank(question: Question, report: Report, *, may_earn: bool) -> str:
 
 
 def _survival(report: Report) -> str:
-    (result,) = report.questions
-    return SURVIVED if result.score >= result.possible else ""
+    return SURVIVED if all(each.score >= each.possible for each in report.questions) else ""
 
 
 def _misjudged_answer(

@@ -116,6 +116,8 @@ def _described(survivor: Survivor, group: Group) -> str:
     name = f"- {mutant.name_in_line}"
     if mutant.name != mutant.name_in_line:
         name += f", in `{mutant.change.line}`"
+    if mutant.file:
+        name += f" ({mutant.file}, line {getattr(mutant.change.node, 'lineno', 1)})"
     difference = _difference(survivor, group.code)
     return f"{name}\n    {difference.mutant}" if difference else name
 

@@ -1,7 +1,7 @@
 """Sort the mutants that kept full marks: harmless, shown to be wrong, never run, or unknown."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -33,10 +33,9 @@ def examine(
     release: ProvedRelease,
     question: Question,
     mutants: Sequence[Mutant],
-    files: Mapping[str, bytes],
     lanes: LaneSource,
 ) -> list[Survivor]:
-    findings = study(release, question, mutants, files, lanes)
+    findings = study(release, question, mutants, lanes)
     survivors = []
     for mutant, differences in zip_longest(mutants, findings.differences):
         wording = Wording.of(release, question.name, mutant.cell)

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from pengrade.grading.master_notebooks import blank_parts
+from pengrade.notebooks.modules import source_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import ProvedRelease
 
@@ -25,6 +27,8 @@ class Wording:
             if c.role != "otter"
             and (c.question == question or (not c.question and c.handout.kind == "markdown"))
         )
+        # A function's docstring in an answer file says what is wanted of it.
+        prompt += "".join(f"\n{each.text}" for each in blank_parts(release, question))
         code = {
             at: c.solved_source
             for at, c in enumerate(release.cells)
@@ -33,7 +37,8 @@ class Wording:
         own = [at for at in code if release.cells[at].question == question]
         others = [code[at] for at in code if at not in (own if cell is None else [cell])]
         tests = [case.source for q in release.questions for case in q.cases]
-        words = re.findall(r"\w+", "\n".join([prompt, *others, *tests]))
+        files = [source_of(file.handout or b"") for file in release.answer_files]
+        words = re.findall(r"\w+", "\n".join([prompt, *others, *tests, *files]))
         return cls(prompt, frozenset(words), tuple(parse_cell(c).source for c in code.values()))
 
     def asks_for(self, pattern: str) -> bool:

@@ -10,7 +10,14 @@ from collections.abc import Iterator
 
 import nbformat
 
-from pengrade.notebooks.modules import codes_in, members_of, placeholder, source_of, words_used
+from pengrade.notebooks.modules import (
+    HIDING_PREFIX,
+    codes_in,
+    members_of,
+    placeholder,
+    source_of,
+    words_used,
+)
 from pengrade.records import AnswerFile, Definition, Part
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.markers import SOLUTION_MARKER, check_answer, looks_marked
@@ -202,7 +209,7 @@ def _hidden(definition: Definition, renamed: set[str]) -> Definition:
     kept = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
 
     def new(name: str) -> str:
-        return f"_solution_{name}" if name in renamed else name
+        return HIDING_PREFIX + name if name in renamed else name
 
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id not in kept:

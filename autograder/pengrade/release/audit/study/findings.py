@@ -16,6 +16,8 @@ class Task(Record, frozen=True):
     # The globals that count as results.
     visible: frozenset[str]
     printing_counts: bool
+    # The module and the path of each of the `cells` that is really an answer file.
+    files: dict[int, tuple[str, str]] = {}
 
 
 class Callee(Record, frozen=True):

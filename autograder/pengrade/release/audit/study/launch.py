@@ -1,17 +1,20 @@
 """Have a confined worker study one question's survivors."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from pengrade.errors import PengradeError
-from pengrade.grading.master_notebooks import solved_submission, steps_of
+from pengrade.grading.homework import Homework
+from pengrade.grading.master_notebooks import solved_files, solved_submission, steps_of
 from pengrade.grading.processes.client import LaneSource
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.accidents import EXPLANATIONS
 from pengrade.notebooks.cases import python_of
+from pengrade.notebooks.modules import module_name
 from pengrade.records import Case, ProvedRelease, Question
 from pengrade.release.audit.mutants import Mutant
 from pengrade.release.audit.study.findings import Findings, Task
@@ -28,20 +31,29 @@ def study(
     release: ProvedRelease,
     question: Question,
     mutants: Sequence[Mutant],
-    files: Mapping[str, bytes],
     lanes: LaneSource,
 ) -> Findings:
     runs = [step for step in steps_of(release, solved_submission(release)) if isinstance(step, Run)]
     slots = [at for at, cell in enumerate(release.cells) if cell.question == question.name]
-    first = min(at for at in slots if release.cells[at].role == "answer")
+    first = min((at for at in slots if release.cells[at].role == "answer"), default=slots[0])
+    files = {m.cell: m.file for m in mutants if m.file}
+    if files:
+        # The notebook has to import each mutant afresh, and only the set-up is sure not to.
+        first = min(
+            slots[0], max((run.slot or 0 for run in Homework(release).setup), default=-1) + 1
+        )
+    cells = {m.cell: m.original for m in mutants if m.file}
+    for run in (run for run in runs if first <= (run.cell or 0) <= slots[-1]):
+        cells[run.cell or 0] = _without_runs_of(files.values(), run.source)
     wording = Wording.of(release, question.name)
     task = Task(
-        {run.cell or 0: run.source for run in runs if first <= (run.cell or 0) <= slots[-1]},
+        cells,
         [(mutant.cell, mutant.source) for mutant in mutants],
         [python_of(case) for case in question.cases if case.kind == "doctest"],
         [case.source for case in question.cases if case.kind == "function"],
         wording.visible,
         wording.asks_for_printing,
+        {cell: (module_name(file), file) for cell, file in files.items()},
     )
     start = (
         f"from {_PACKAGE}.trials import study as audit_study\n"
@@ -67,7 +79,9 @@ def study(
     )
     try:
         with Prover(lanes=lanes).performer(patient) as perform:
-            outcome = perform(Replay(steps, {**files, **package}, survey=True, plain=True))
+            outcome = perform(
+                Replay(steps, solved_files(release) | package, survey=True, plain=True)
+            )
     except PengradeError:
         return Findings(failure="its process died")
     if outcome.fatal:
@@ -76,3 +90,10 @@ def study(
         return msgspec.json.decode(outcome.cases[len(steps) - 1][_PRINT.name].output, type=Findings)
     except msgspec.DecodeError:
         return Findings(failure=outcome.errors[0].message if outcome.errors else "it was too long")
+
+
+def _without_runs_of(files: Iterable[str], source: str) -> str:
+    """`%run` would load the solution from disk, over the mutant."""
+    for file in map(re.escape, files):
+        source = re.sub(rf"get_ipython\(\)\.run_line_magic\('run', '[^']*{file}'\)", "pass", source)
+    return source

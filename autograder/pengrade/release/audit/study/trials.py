@@ -24,6 +24,7 @@ from pengrade.system.forks import ForkDiedError, computed_in_fork
 from .findings import Callee, Difference, Findings, Task
 from .inputs import trials_from
 from .literals import UnwritableError, literal
+from .loading import namespace_for
 from .outcomes import Parts, figure_parts, first_difference, parts_of
 from .watch import Watch
 
@@ -123,11 +124,11 @@ def _outcomes(
     names: dict[str, Any], task: Task, cells: dict[int, str], trials: Sequence[str], slowdown: int
 ) -> dict[str, _Outcome]:
     """The variables that the cells set, and then each trial, for as long as time allows."""
-    trees = [ast.parse(source) for source in cells.values()]
     _seed()
     with redirect_stdout(io.StringIO()):
-        for tree in trees:
-            exec(compile(tree, _FILE, "exec"), names)
+        for cell, source in cells.items():
+            with namespace_for(cell, task, names) as own:
+                exec(compile(source, _FILE, "exec"), own)
     nodes = (n for tree in map(ast.parse, task.cells.values()) for n in _outside_functions(tree))
     results = dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and n.id in task.visible)
     outcomes = {"the figure": _Outcome(figure_parts())}

@@ -1,6 +1,7 @@
 """Run the solution and its tests once: which code runs, what it calls, and with which inputs."""
 
 import ast
+import builtins
 import functools
 import inspect
 import io
@@ -12,6 +13,7 @@ from typing import Any
 
 from .findings import Callee, Task, place_of
 from .inputs import Call, Input
+from .loading import namespace_for
 
 _SPY = "audit_spy"
 _MOST_CALLS = 12
@@ -34,15 +36,16 @@ class Watch:
         self._histories: dict[int, tuple[object, tuple[Call, ...]]] = {}
 
     def run(self, task: Task) -> None:
-        self._names[_SPY] = self
+        vars(builtins)[_SPY] = self
         with redirect_stdout(io.StringIO()):
             for cell, source in task.cells.items():
                 tree = ast.parse(source)
                 defined = [getattr(statement, "name", "") for statement in tree.body]
                 spied = ast.fix_missing_locations(_Spies(cell, self.unreached).visit(tree))
-                exec(compile(spied, "<answer>", "exec"), self._names)
-                for name in filter(None, defined):
-                    self._record_calls_of(name)
+                with namespace_for(cell, task, self._names) as names:
+                    exec(compile(spied, "<answer>", "exec"), names)
+                    for name in filter(None, defined):
+                        self._record_calls_of(name, names)
             for examples in task.doctests:
                 scope = dict(self._names)
                 for example in examples:
@@ -69,15 +72,15 @@ class Watch:
         given = self._names | {"env": self._names}
         test(**{name: given.get(name) for name in inspect.signature(test).parameters})
 
-    def _record_calls_of(self, name: str) -> None:
-        defined = self._names.get(name)
+    def _record_calls_of(self, name: str, names: dict[str, Any]) -> None:
+        defined = names.get(name)
         if inspect.isclass(defined):
             for method, function in list(vars(defined).items()):
                 if inspect.isfunction(function):
                     label = name if method == "__init__" else method
                     setattr(defined, method, self._recording(label, function, is_method=True))
         elif inspect.isfunction(defined):
-            self._names[name] = self._recording(name, defined, is_method=False)
+            names[name] = self._recording(name, defined, is_method=False)
 
     def _recording(self, name: str, function: Callable[..., Any], *, is_method: bool) -> Any:
         @functools.wraps(function)
