@@ -14,7 +14,7 @@ import pkgutil
 import numpy as np, pandas as pd, plotly.express as px
 from sklearn.metrics import accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
-from pengrade.sandbox.worker.remembered import QUESTIONS, remember_answers
+from pengrade.sandbox.worker.remembered import FOREGONE, QUESTIONS, remember_answers
 
 table = pd.DataFrame({"x": [1.0, 2, 8, 9], "kind": list("aabb")})
 
@@ -28,6 +28,10 @@ def failure(attempt):
 def results():
     figure = px.histogram(table, x="x", facet_row="kind").update_layout(xaxis_title_text="mm")
     yield figure.to_json(), failure(lambda: figure.update_layout(xaxis_titel="mm"))
+    for owner in figure.layout, figure.layout.xaxis2, figure.data[0]:
+        yield [name in owner for name in (*sorted(owner._valid_props), "xaxis1", "xaxis9", "nil")]
+    yield [failure(lambda: figure.update_traces(each)) for each in ({"opacity": 7}, {"nil": 1})]
+    yield figure.add_hline(1).update_annotations(font_size=9).to_json()
     for rows in table[["x"]], table[["x"]].to_numpy(), [[1], [2], [8], [9]]:
         model = KNeighborsClassifier(1).fit(rows, table["kind"])
         yield repr(model), hasattr(model, "feature_names_in_"), model.score(rows, table["kind"])
@@ -36,6 +40,7 @@ def results():
 before = list(results())
 remember_answers()
 assert list(results()) == list(results()) == before
+assert all(pkgutil.resolve_name(":".join(entry)).__wrapped__ for entry in FOREGONE)
 print([entry for entry in QUESTIONS if not pkgutil.resolve_name(":".join(entry)).answers])
 """
 

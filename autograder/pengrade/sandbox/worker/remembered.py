@@ -6,6 +6,7 @@ gives an answer that depends on its key alone. One that a library's version lack
 
 import sys
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import update_wrapper
 from operator import attrgetter
 from types import FunctionType
@@ -49,18 +50,42 @@ QUESTIONS: dict[tuple[str, str], Callable[..., Hashable]] = {
     ("sklearn.utils._param_validation", "signature"): _sklearn_function,
     ("inspect", "signature"): _sklearn_function,
 }
+# plotly checks that a property exists by fetching it. By function, what it says of one that does.
+FOREGONE = {
+    ("plotly.basedatatypes", "BasePlotlyType.__contains__"): True,
+    ("plotly.basedatatypes", "BaseLayoutType.__contains__"): True,
+    ("plotly.basedatatypes", "_check_path_in_prop_tree"): None,
+}
 
 
 def remember_answers() -> None:
     for (module, path), key_of in QUESTIONS.items():
-        cls, _, name = path.rpartition(".")
-        try:
-            owner = attrgetter(cls)(sys.modules[module]) if cls else sys.modules[module]
-            function = vars(owner)[name]
-        except (KeyError, AttributeError):
-            continue
-        if type(function) is FunctionType and not hasattr(function, "answers"):
-            setattr(owner, name, _remembering(function, key_of))
+        _wrap(module, path, _remembering, key_of)
+    for (module, path), answer in FOREGONE.items():
+        _wrap(module, path, _not_fetching, answer)
+
+
+def _wrap(module: str, path: str, wrapper: Callable[[Any, Any], Any], argument: object) -> None:
+    cls, _, name = path.rpartition(".")
+    with suppress(KeyError, AttributeError):
+        owner = attrgetter(cls)(sys.modules[module]) if cls else sys.modules[module]
+        function = vars(owner)[name]
+        if type(function) is FunctionType and function.__code__.co_filename != __file__:
+            setattr(owner, name, update_wrapper(wrapper(function, argument), function))
+
+
+def _not_fetching(function: Callable[..., Any], answer: object) -> Any:
+    # Fetching a list such as "annotations" builds its items, so that is still done.
+    validators = sys.modules["_plotly_utils.basevalidators"]
+    lists = validators.CompoundArrayValidator, validators.BaseDataValidator
+
+    def not_fetching(owner: Any, name: object, *arguments: Any, **keywords: Any) -> Any:
+        exists = type(name) is str and name in getattr(owner, "_valid_props", ())
+        if exists and not isinstance(owner._get_validator(name), lists):
+            return answer
+        return function(owner, name, *arguments, **keywords)
+
+    return not_fetching
 
 
 def _remembering(function: Callable[..., Any], key_of: Callable[..., Hashable]) -> Any:
@@ -79,4 +104,4 @@ def _remembering(function: Callable[..., Any], key_of: Callable[..., Hashable]) 
         return answer
 
     vars(remembering)["answers"] = answers
-    return update_wrapper(remembering, function)
+    return remembering
