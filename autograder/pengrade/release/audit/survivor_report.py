@@ -80,7 +80,7 @@ def survivor_sections(audit: Audit) -> Iterator[str]:
         yield f"For {rest.total()} more, run again with --question: {counts}."
     if groups:
         last = groups[-1]
-        stanzas = [_stanza(last.question, s) for s in last.survivors[:_MOST_STANZAS]]
+        stanzas = [stanza(last.question, s) for s in last.survivors[:_MOST_STANZAS]]
         yield (
             "Add tests that catch them. If a mutant is a right answer too, set it aside in the "
             "answers.toml\nbeside the master, like this. --stanzas prints one for every survivor."
@@ -125,10 +125,10 @@ def _described(survivor: Survivor, group: Group) -> str:
 def all_stanzas(audit: Audit) -> str:
     """It starts with a new line, so it can be appended to a file that does not end in one."""
     groups = groups_of(audit)
-    return "".join(f"\n\n{_stanza(g.question, s)}" for g in groups for s in g.survivors)
+    return "".join(f"\n\n{stanza(g.question, s)}" for g in groups for s in g.survivors)
 
 
-def _stanza(question: Question, survivor: Survivor) -> str:
+def stanza(question: Question, survivor: Survivor) -> str:
     if survivor.differences:
         reason = f"Accepted, although it differs on {survivor.differences[0].code}."
     elif survivor.unreached:

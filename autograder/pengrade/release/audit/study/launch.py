@@ -21,7 +21,6 @@ from pengrade.release.audit.study.findings import Findings, Task
 from pengrade.release.audit.wording import Wording
 from pengrade.release.prove.prover import Prover
 
-_SECONDS = 300
 _PACKAGE = "pengrade_study"
 # The findings leave the worker as the output of this case.
 _PRINT = Case("findings", "doctest", ">>> print(audit_findings)\n", 0, hidden=True)
@@ -66,19 +65,14 @@ def study(
     )
     package = {f"{_PACKAGE}/{p.name}": p.read_bytes() for p in Path(__file__).parent.glob("*.py")}
     printer = replace(question, cases=(_PRINT,), by_hand=())
-    patient = replace(
+    studied = replace(
         release,
         questions=tuple(printer if q is question else q for q in release.questions),
-        limits=replace(
-            release.limits,
-            step_seconds=max(_SECONDS, release.limits.step_seconds),
-            submission_seconds=_SECONDS + release.limits.submission_seconds,
-        ),
         files=release.support_files,
         secret_files={},
     )
     try:
-        with Prover(lanes=lanes).performer(patient) as perform:
+        with Prover(lanes=lanes).performer(studied) as perform:
             outcome = perform(
                 Replay(steps, solved_files(release) | package, survey=True, plain=True)
             )
