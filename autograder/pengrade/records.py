@@ -171,7 +171,7 @@ class FormerCell(Record, frozen=True):
     grade_id: str = ""
     # Empty for a supplied cell that reads the same in both handouts.
     source: str = ""
-    is_test: bool = False
+    role: Literal["", "test", "task", "read-only"] = ""
 
 
 class FormerHandout(Record, frozen=True):

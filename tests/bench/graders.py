@@ -16,6 +16,7 @@ import psutil
 
 from pengrade.notebooks.cases import parameters_of
 from pengrade.notebooks.python import parse_cell
+from pengrade.points import autograded_possible
 from pengrade.release_files import content_of, with_files_as
 from pengrade.sandbox.confinement.process import adopt_orphans
 from tests.helpers.commands import BIN, JOBS, grade_command, graded_rows, run
@@ -91,20 +92,24 @@ def time_nbgrader(release, notebooks, scratch):
     solution = [cell.solution or cell.handout.source for cell in release.cells]
     for half, course in enumerate(courses):
         _write_for_nbgrader(course / "source" / "hw", release, solution)
-        run(BIN / "nbgrader", "generate_assignment", "hw", cwd=course)
         for notebook in notebooks[half::JOBS]:
             sources = ["".join(c["source"]) for c in json.loads(notebook.read_text())["cells"]]
             _write_for_nbgrader(course / "submitted" / notebook.stem / "hw", release, sources)
-    _, *times = timed(lambda c: run(BIN / "nbgrader", "autograde", "hw", cwd=c), courses)
-    return Timing(*times, len(notebooks), sum(map(_perfect_in_nbgrader, courses)))
+    return time_autograde(courses, "hw", len(notebooks), autograded_possible(release))
 
 
-def _perfect_in_nbgrader(course):
-    possible = "SELECT sum(max_score) FROM grade_cells"
+def time_autograde(courses, assignment, students, full_marks):
+    for course in courses:
+        run(BIN / "nbgrader", "generate_assignment", assignment, cwd=course)
+    _, *times = timed(lambda c: run(BIN / "nbgrader", "autograde", assignment, cwd=c), courses)
+    return Timing(*times, students, sum(_perfect_in_nbgrader(c, full_marks) for c in courses))
+
+
+def _perfect_in_nbgrader(course, full_marks):
     totals = "SELECT sum(auto_score) AS total FROM grade GROUP BY notebook_id"
     with closing(sqlite3.connect(course / "gradebook.db")) as book:
-        query = f"SELECT count(*) FROM ({totals}) WHERE abs(total - ({possible})) < 1e-6"
-        return book.execute(query).fetchone()[0]
+        query = f"SELECT count(*) FROM ({totals}) WHERE abs(total - ?) < 1e-4"
+        return book.execute(query, [full_marks]).fetchone()[0]
 
 
 def _write_for_nbgrader(folder, release, sources):

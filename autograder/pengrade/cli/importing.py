@@ -32,5 +32,5 @@ def import_(
             failed = True
             typer.echo(f"Error: {outcome}\n", err=True)
         else:
-            typer.echo(summary(outcome))
+            typer.echo(summary(outcome, output))
     raise typer.Exit(int(failed))

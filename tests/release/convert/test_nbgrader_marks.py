@@ -95,7 +95,7 @@ def test_stock_otter_assigns_an_imported_master(name, tmp_path, warm_prover):
 @pytest.mark.slow
 def test_nbgraders_example_course_gets_its_marks_but_for_errors_carried_forward(tmp_path):
     course, masters = copy_example_course(tmp_path / "course"), tmp_path / "masters"
-    assert "stops" not in run(*PENGRADE, "import", course, "-o", masters)
+    assert "will stop" not in run(*PENGRADE, "import", course, "-o", masters)
     theirs = marks_in_nbgrader(course, "ps1")
 
     def ours(assignment, notebook):

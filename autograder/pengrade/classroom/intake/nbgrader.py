@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pengrade.classroom.intake.parcels import Parcel
+from pengrade.classroom.intake.parcels import WORK_SUFFIXES, Parcel
 from pengrade.classroom.intake.tree import File, Folder, Node
 from pengrade.classroom.intake.zips import read
 from pengrade.errors import UngradableError
@@ -21,16 +21,25 @@ def collected(level: list[Node], handout: FormerHandout) -> list[Parcel]:
         level = submitted.children()
     students = {student.name: _folders(student.children()) for student in _folders(level)}
     every = [folder for folders in students.values() for folder in folders]
+    # Elsewhere, a folder with the assignment's name is only how one student packed their work.
+    is_stamped = any(_file(folder, _TIMESTAMP) for folder in every)
+    has_loose_work = any(
+        node.name.lower().endswith(WORK_SUFFIXES)
+        for node in (*level, *(node for student in _folders(level) for node in student.children()))
+    )
+    all_have_it = all(handout.assignment in (f.name for f in own) for own in students.values())
+    if has_loose_work or not (is_stamped or all_have_it):
+        return []
     names = {folder.name for folder in every if _file(folder, handout.notebook)}
     if any(folder.name == handout.assignment for folder in every):
         assignment = handout.assignment
-    elif len(names) == 1 and any(_file(folder, _TIMESTAMP) for folder in every):
+    elif len(names) == 1:
         # The source was imported from a folder of another name.
         (assignment,) = names
     else:
         return []
     others = (_TIMESTAMP, *handout.siblings)
-    parcels = [
+    return [
         Parcel(
             Handin(name, students=(Student(name),), submitted_at=_time(folder)),
             tuple(node for node in folder.children() if node.name not in others),
@@ -39,14 +48,6 @@ def collected(level: list[Node], handout: FormerHandout) -> list[Parcel]:
         for folder in folders
         if folder.name == assignment
     ]
-    # Among loose notebooks, such a folder is only how one student packed their work.
-    is_mixed = any(node.name.lower().endswith((".ipynb", ".zip")) for node in level) or any(
-        node.name.lower().endswith((".ipynb", ".zip"))
-        for student in _folders(level)
-        if assignment not in (folder.name for folder in students[student.name])
-        for node in student.children()
-    )
-    return parcels if submitted or not is_mixed else []
 
 
 def _folders(level: list[Node]) -> list[Folder]:

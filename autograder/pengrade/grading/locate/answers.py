@@ -20,7 +20,6 @@ from msgspec.structs import replace
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.answer_files import students_copies
 from pengrade.grading.locate.cells import LocatedCell, align
-from pengrade.grading.locate.former_handout import as_if_from_the_master
 from pengrade.grading.locate.guesses import Guess, rival_guesses
 from pengrade.grading.locate.own_modules import own_modules, spelled_out
 from pengrade.grading.locate.readings import (
@@ -56,8 +55,9 @@ class Layout:
         # What a worker is given.
         self.files = blanks | submission.files
         self.modules = own_modules(homework, replace(submission, files=self.files))
-        cells = as_if_from_the_master(homework, submission.cells)
-        self.cells = align(homework, [spelled_out(homework, c, self.modules) for c in cells])
+        self.cells = align(
+            homework, [spelled_out(homework, c, self.modules) for c in submission.cells]
+        )
         self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
         self.owners: dict[int, str] = {}
         self._ends = {cell.previous: cell.index for cell in self.cells}

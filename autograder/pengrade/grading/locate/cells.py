@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pengrade.grading.homework import Homework, normalised
+from pengrade.grading.locate.former_handout import as_if_from_the_master
 from pengrade.notebooks.python import Code, parse_cell
 from pengrade.records import Cell
 
@@ -38,6 +39,7 @@ class LocatedCell:
 
 
 def align(homework: Homework, cells: Sequence[Cell]) -> list[LocatedCell]:
+    cells = as_if_from_the_master(homework, cells)
     placed = [LocatedCell(index, cell) for index, cell in enumerate(cells)]
     texts = [normalised(cell.source) for cell in cells]
     taken: set[int] = set()

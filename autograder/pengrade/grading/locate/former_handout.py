@@ -1,7 +1,7 @@
 """Read a notebook that was begun from nbgrader's handout as if it came from the master's.
 
-Its cells get the master's ids and text. Its test cells do not run, since nbgrader put those back
-too, but for the set-up in them that the student's later code uses.
+Its cells get the master's ids and text, and read-only cells are put back. Its test cells do not
+run, since nbgrader put those back too, but for any set-up that the student's later code uses.
 """
 
 from collections import Counter
@@ -16,66 +16,118 @@ from pengrade.records import Cell, FormerCell
 
 # How much of an edited test cell must be as it was, if nothing else shows that it is one.
 _LIKENESS = 0.6
-_COMPARED_CHARACTERS = 3000
+_COMPARED_WORDS = 500
 
 
 def as_if_from_the_master(homework: Homework, cells: Sequence[Cell]) -> Sequence[Cell]:
-    if (handout := homework.release.former_handout) is None:
+    if homework.release.former_handout is None:
         return cells
-    by_grade_id = {each.grade_id: each for each in handout.cells if each.grade_id}
-    by_id = {each.id: each for each in handout.cells}
-    by_text = {normalised(each.source): each for each in handout.cells if each.source.strip()}
-    texts = Counter(normalised(each.source) for each in handout.cells)
-    tests = [normalised(each.source) for each in handout.cells if each.is_test]
+    origins = _origins(homework, homework.release.former_handout.cells, cells)
+    read: list[Cell] = []
+    wanted: set[str] = set()
+    for cell, former in zip(reversed(cells), reversed(origins), strict=True):
+        if former and former.role == "test":
+            cell = _only_setup(homework, cell, wanted)
+        elif former and former.id in homework.slot_by_id:
+            cell = _renewed(homework, cell, former)
+        if cell.kind == "code":
+            names = parse_cell(cell.source).names
+            wanted = (wanted - names.replaces) | names.reads | (names.reads_later - names.binds)
+        read.append(cell)
+    return read[::-1]
+
+
+def tasks_in(homework: Homework) -> set[str]:
+    """The questions that were tasks, whose work may lie anywhere in a notebook."""
+    handout, slots = homework.release.former_handout, homework.slot_by_id
+    tasks = (each.id for each in (handout.cells if handout else ()) if each.role == "task")
+    return {homework.cells[slots[task]].question for task in tasks if task in slots}
+
+
+def _origins(
+    homework: Homework, handout: Sequence[FormerCell], cells: Sequence[Cell]
+) -> list[FormerCell | None]:
+    by_grade_id = {each.grade_id: each for each in handout if each.grade_id}
+    by_id = {each.id: each for each in handout}
+    by_text: dict[str, list[FormerCell]] = {}
+    for each in handout:
+        by_text.setdefault(normalised(each.source), []).append(each)
     # A copied cell has its original's metadata, and may hold anything.
     copies = Counter(cell.grade_id for cell in cells)
-    read, are_tests = [], set()
-    for index, cell in enumerate(cells):
+
+    def origin(cell: Cell) -> FormerCell | None:
+        if copies[cell.grade_id] == 1 and cell.grade_id in by_grade_id:
+            return by_grade_id[cell.grade_id]
         text = normalised(cell.source)
-        former = by_grade_id.get(cell.grade_id) if copies[cell.grade_id] == 1 else None
-        former = former or by_id.get(cell.id)
-        if former is None and texts[text] == 1:
-            former = by_text.get(text)
-        if former.is_test if former else _is_a_test(homework, cell, text, tests):
-            are_tests.add(index)
-        read.append(cell if former is None or former.is_test else _renewed(homework, cell, former))
-    wanted: set[str] = set()
-    for index in reversed(range(len(read))):
-        if index in are_tests:
-            read[index] = _only_setup(homework, read[index], wanted)
-        if read[index].kind == "code":
-            names = parse_cell(read[index].source).names
-            wanted = (wanted - names.replaces) | names.reads | (names.reads_later - names.binds)
-    return read
+        alike = by_text.get(text, []) if text else []
+        # Some editors number cells anew, so an id alone must not cost a student any code.
+        if (found := by_id.get(cell.id)) and (not found.role or found in alike):
+            return found
+        if text in homework.slots_by_text:
+            return None
+        if len(alike) == 1 or (alike and alike[0].role == "test"):
+            return alike[0]
+        return found if found and not _holds_an_answer(homework, cell) else None
+
+    origins = [origin(cell) for cell in cells]
+    otters = {
+        c.handout.source for c in homework.cells if c.role == "otter" and c.handout.kind == "code"
+    }
+    if not any(cell.source in otters for cell in cells):
+        for test in (each for each in handout if each.role == "test" and each not in origins):
+            free = [
+                n
+                for n, found in enumerate(origins)
+                if not found and _is_like(homework, cells[n], test)
+            ]
+            for index in free[:1]:
+                origins[index] = test
+    return origins
+
+
+def _holds_an_answer(homework: Homework, cell: Cell) -> bool:
+    return not parse_cell(cell.source).names.binds.isdisjoint(homework.asked_by)
+
+
+def _is_like(homework: Homework, cell: Cell, test: FormerCell) -> bool:
+    if cell.kind != "code" or normalised(cell.source) in homework.slots_by_text:
+        return False
+    words = (each.source.split()[:_COMPARED_WORDS] for each in (cell, test))
+    likeness = SequenceMatcher(None, next(words), next(words))
+    is_like = likeness.quick_ratio() >= _LIKENESS and likeness.ratio() >= _LIKENESS
+    return is_like and bool(test.source.strip()) and not _holds_an_answer(homework, cell)
 
 
 def _renewed(homework: Homework, cell: Cell, former: FormerCell) -> Cell:
-    if (slot := homework.slot_by_id.get(former.id)) is None:
-        return cell
-    is_untouched = former.source and normalised(cell.source) == normalised(former.source)
-    source = homework.cells[slot].handout.source if is_untouched else cell.source
-    return replace(cell, id=former.id, source=source)
-
-
-def _is_a_test(homework: Homework, cell: Cell, text: str, tests: list[str]) -> bool:
-    if cell.kind != "code" or cell.id in homework.slot_by_id or text in homework.slots_by_text:
-        return False
-    if text in tests:
-        return True
-    # Work on an answer may begin with a copy of its test.
-    if not parse_cell(cell.source).names.binds.isdisjoint(homework.asked_by):
-        return False
-    mine = text[:_COMPARED_CHARACTERS].split()
-    likeness = (SequenceMatcher(None, mine, t[:_COMPARED_CHARACTERS].split()) for t in tests)
-    return any(each.quick_ratio() >= _LIKENESS <= each.ratio() for each in likeness)
+    given = homework.cells[homework.slot_by_id[former.id]].handout.source
+    if former.source and normalised(cell.source) == normalised(former.source):
+        return replace(cell, id=former.id, source=given)
+    if former.role != "read-only" or cell.kind != "code" or cell.source == given:
+        return replace(cell, id=former.id)
+    # What the student added beside the supplied code, such as an import, is still theirs.
+    supplied = parse_cell(given).names.changes
+    added = [
+        statement.text
+        for statement in parse_cell(cell.source).readable_statements
+        if statement.names.binds and statement.names.changes.isdisjoint(supplied)
+        if not _imports_nose(statement)
+    ]
+    return replace(cell, id=former.id, source="\n".join([given, *added]))
 
 
 def _only_setup(homework: Homework, cell: Cell, wanted: set[str]) -> Cell:
     code, live, kept = parse_cell(cell.source), set(wanted), list[Statement]()
     for statement in reversed(code.readable_statements):
-        names = statement.names
-        is_nose = any(module.partition(".")[0] == "nose" for module in statement.modules)
-        if names.changes & live and not is_nose and names.changes.isdisjoint(homework.asked_by):
+        changes = statement.names.changes
+        if (
+            changes & live
+            and changes.isdisjoint(homework.asked_by)
+            and not _imports_nose(statement)
+        ):
             kept.insert(0, statement)
-            live |= names.uses
+            live |= statement.names.uses
     return Cell("code", code.only(kept))
+
+
+def _imports_nose(statement: Statement) -> bool:
+    return any(module.partition(".")[0] == "nose" for module in statement.modules)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pengrade.grading.homework import HandoutQuestion, Homework, normalised
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.cells import LocatedCell
+from pengrade.grading.locate.former_handout import tasks_in
 from pengrade.records import Hold, WrittenAnswer
 
 # How far above a prompt to look for the figure or table that it asks about.
@@ -100,6 +101,8 @@ def _find(layout: Layout, question: HandoutQuestion) -> WrittenAnswer:
             question.name, "answered", "\n\n".join(parts.values()), (*parts,), context
         )
     prompted = any(cell.slot is not None and cell.slot < first_answer for cell in anchors)
+    if question.name in tasks_in(homework):
+        prompted &= all(cell.unchanged or not cell.cell.source.strip() for cell in layout.cells)
     return WrittenAnswer(question.name, "untouched" if prompted else "unlocated", context=context)
 
 

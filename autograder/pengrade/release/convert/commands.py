@@ -60,15 +60,15 @@ def import_all(
     return outcomes
 
 
-def summary(imported: Imported) -> str:
+def summary(imported: Imported, output: Path) -> str:
     lines = [f"Imported {imported.source} as {imported.master}."]
     for note in imported.converted.notes:
         wrapped = [part for line in note.split("\n") for part in textwrap.wrap(line, 92)]
         lines.append("  Note: " + "\n        ".join(wrapped))
     master = imported.master
     # nbgrader's assignments often have notebooks of the same name.
-    names = dict.fromkeys([master.resolve().parent.name, master.stem])
-    command = ["pengrade", "release", str(master), "-o", f"dist/{'-'.join(names)}"]
+    name = "-".join(master.relative_to(output).with_suffix("").parts)
+    command = ["pengrade", "release", str(master)] + ["-o", f"dist/{name}"] * (name != master.stem)
     lines.append(f"  Next: {shlex.join(command)}")
     return "\n".join(lines)
 

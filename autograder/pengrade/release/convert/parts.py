@@ -12,6 +12,8 @@ from pengrade.release.master.formats import Format, format_of
 
 # A cell as it is in a notebook's JSON, with its source as one string.
 Node = dict[str, Any]
+# A key that marks a test with no points, which repeats part of another and can be done without.
+REPEAT = "is_repeat"
 
 
 @dataclass(frozen=True)

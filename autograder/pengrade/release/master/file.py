@@ -78,6 +78,7 @@ def _squeezed(file: MasterFile) -> str:
 
 def without_markers(solution: str) -> str:
     """A solution's code as a student would have typed it."""
+    solution = re.sub(r"(?ms)^[^\n]*# BEGIN PROMPT *$.*?# END PROMPT *$\n?", "", solution)
     return re.sub(r"(?m)^ *# (BEGIN|END) SOLUTION.*\n?| *# ?SOLUTION.*", "", solution)
 
 

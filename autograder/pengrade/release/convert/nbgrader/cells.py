@@ -37,6 +37,10 @@ class SourceCell:
         return self.is_code and self.role in ("answer", "manual")
 
     @property
+    def is_locked(self) -> bool:
+        return self.role in ("supplied", "task") and bool(nbgrader_fields(self.node).get("locked"))
+
+    @property
     def shown(self) -> str:
         return text_of(self.regions, "shown")
 

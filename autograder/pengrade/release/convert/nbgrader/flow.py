@@ -96,11 +96,11 @@ class Flow:
     def _supply_star_imports(self) -> None:
         """A function cannot hold one."""
         for cell, versions in self._tests.items():
-            stars = [step for step in versions[True] if "*" in step.names.binds]
+            stars = list(filter(_is_star_import, versions[True]))
             if stars:
                 self.cells.insert(self.cells.index(cell), _supplied(cell, stars, "imports"))
             for steps in versions.values():
-                steps[:] = [step for step in steps if "*" not in step.names.binds]
+                steps[:] = [step for step in steps if not _is_star_import(step)]
 
     def _put_tests_below_their_answers(self) -> None:
         for test, versions in self._tests.items():
@@ -188,6 +188,10 @@ def _steps_if_any(source: str) -> list[Step]:
 
 def _is_import(step: Step) -> bool:
     return isinstance(step.node, ast.Import | ast.ImportFrom)
+
+
+def _is_star_import(step: Step) -> bool:
+    return _is_import(step) and "*" in step.names.binds
 
 
 def _only_defines(steps: list[Step]) -> bool:

@@ -32,10 +32,6 @@ class Group:
     # Each with the names that it must take so that the grader knows whose answers it judges.
     tests: list[tuple[Test, set[str]]] = field(default_factory=list)
 
-    @property
-    def points(self) -> float:
-        return sum(test.cell.points for test, _ in self.tests)
-
 
 class Grouping:
     def __init__(self, flow: Flow, tests: dict[SourceCell, Test]) -> None:

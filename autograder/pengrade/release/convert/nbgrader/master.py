@@ -19,7 +19,7 @@ from pengrade.release.convert.nbgrader.regions import handed_out
 from pengrade.release.convert.nbgrader.tests import TestWriter
 from pengrade.release.convert.parts import Converted, Node, Source, marker
 from pengrade.release.master.cell_ids import CellIds
-from pengrade.release.master.formats import FORMER_HANDOUT
+from pengrade.release.master.formats import FORMER_HANDOUT, nbgrader_fields
 from pengrade.release.master.settings import SETTINGS_FILE
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -92,7 +92,7 @@ def _refuse_a_handout(cells: list[SourceCell], course: Course) -> None:
     stubs = (course.code_stub.strip().partition("\n")[0], course["text_stub"])
     # nbgrader adds the checksum as it takes the solution out.
     if answers and all(
-        "checksum" in node["metadata"].get("nbgrader", {})
+        "checksum" in nbgrader_fields(node)
         and course["begin_solution_delimeter"] not in node["source"]
         and any(stub in node["source"] for stub in stubs)
         for node in answers
@@ -107,8 +107,7 @@ def _with_ids(nodes: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
     ids = CellIds()
     named = []
     for place, node in nodes:
-        fields = node["metadata"].get("nbgrader")
-        grade_id = str(fields.get("grade_id") or "") if isinstance(fields, dict) else ""
+        grade_id = str(nbgrader_fields(node).get("grade_id") or "")
         words = "-".join(re.findall(r"[A-Za-z0-9]+", node["source"][:200])[:4]).lower()
         named.append((place, node | {"id": ids.new(node["id"] or grade_id or words or "empty")}))
     return named
@@ -158,12 +157,12 @@ def _former_handout(
     former = []
     for before, after in zip(typed, cells, strict=True):
         stub = course.code_stub if before.is_code else course["text_stub"]
-        is_test, text = (
-            before.role == "test",
-            handed_out(before.regions, "" if before.role == "test" else stub),
+        text = handed_out(before.regions, stub)
+        differs = before.role != "supplied" or text != after.shown
+        role: Any = (
+            before.role if before.role in ("test", "task") else "read-only" * before.is_locked
         )
-        differs = is_test or before.role != "supplied" or text != after.shown
-        if before.grade_id or differs:
-            former.append(FormerCell(before.node["id"], before.grade_id, text * differs, is_test))
+        if before.grade_id or differs or role:
+            former.append(FormerCell(before.node["id"], before.grade_id, text * differs, role))
     assignment = source.path.resolve().parent.name
     return FormerHandout(assignment, source.path.name, tuple(files.siblings), tuple(former))

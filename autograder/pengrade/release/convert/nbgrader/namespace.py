@@ -5,6 +5,7 @@ del squares        becomes        del env["squares"]
 
 import ast
 import copy
+from typing import Any
 
 from pengrade.grading.homework import BUILTINS
 from pengrade.notebooks.names import Names, names_in
@@ -15,12 +16,9 @@ def through_namespace(steps: list[Step], shared: set[str], namespace: str) -> li
     """`shared` are the names to keep in the notebook's globals, which `namespace` names."""
     rewritten = []
     for step in steps:
-        node = _Rewriter(shared, namespace).visit(copy.deepcopy(step.node))
-        rewritten.append(step.rewritten(node))
-        if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
-            for name in sorted(step.names.binds & shared):
-                text = f"{namespace}[{name!r}] = {name}"
-                rewritten.append(Step(ast.parse(text).body[0], text))
+        module = _Rewriter(shared, namespace).visit(ast.Module([copy.deepcopy(step.node)], []))
+        first, *added = module.body
+        rewritten += [step.rewritten(first), *(Step(node, ast.unparse(node)) for node in added)]
     return rewritten
 
 
@@ -32,6 +30,14 @@ def declared_global(steps: list[Step]) -> set[str]:
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, shared: set[str], namespace: str, is_top: bool = True) -> None:
         self._shared, self._namespace, self._is_top = shared, namespace, is_top
+
+    def visit(self, node: ast.AST) -> Any:
+        """A definition or an import can only bind a plain name, which is then passed on."""
+        visited = super().visit(node)
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+            return visited
+        names = sorted(names_in(node).binds & self._shared)
+        return [visited, *(ast.parse(f"{self._namespace}[{n!r}] = {n}").body[0] for n in names)]
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id not in self._shared:

@@ -17,20 +17,25 @@ _MOST_NAME_CHARACTERS = 40
 
 
 def master_cells(cells: list[SourceCell], groups: list[Group], course: Course) -> list[Node]:
-    written, done = [], 0
+    written, done, names = [], 0, set[str]()
     for number, group in enumerate(groups, start=1):
         written += [node for cell in cells[done : group.start] for node in _supplied(cell)]
-        written += _question(number, group, cells[group.start : group.end + 1], course)
+        own = cells[group.start : group.end + 1]
+        name = _slug(_title(group, own))
+        if not re.match(r"q\d", name) or name in names:
+            name = f"q{number}_{name}".rstrip("_")
+        while name in names:
+            name += "_again"
+        names.add(name)
+        written += _question(name, group, own, course)
         done = group.end + 1
     return written + [node for cell in cells[done:] for node in _supplied(cell)]
 
 
-def _question(number: int, group: Group, cells: list[SourceCell], course: Course) -> list[Node]:
-    name = f"q{number}_{_slug(_title(group, cells))}".rstrip("_")
+def _question(name: str, group: Group, cells: list[SourceCell], course: Course) -> list[Node]:
     config: dict[str, Any] = {"name": name}
-    if not group.tests:
-        # An answer that nothing tests earned nothing in nbgrader either.
-        config |= {"manual": True, "points": group.marked.points} if group.marked else {}
+    if group.marked:
+        config |= {"manual": True, "points": group.marked.points}
     if group.marked and (rubric := _rubric(group.marked)):
         config["rubric"] = rubric
     if any(test.whole.in_process for test, _ in group.tests):
@@ -42,9 +47,11 @@ def _question(number: int, group: Group, cells: list[SourceCell], course: Course
     tests, taken = [], set[str]()
     for count, (test, also_read) in enumerate(group.tests, start=1):
         stem = _slug(test.cell.own_name).removeprefix("test_") or name
-        stem += f"_{count}" * (stem in taken or (stem == name and len(group.tests) > 1))
+        # Otter's test files have a `test_case` of their own.
+        is_taken = stem in taken or stem == "case" or f"test_{stem}" in test.whole.parameters
+        stem += f"_{count}" * (is_taken or (stem == name and len(group.tests) > 1))
         taken.add(stem)
-        tests += test.cells("test_case_1" if stem == "case" else f"test_{stem}", also_read)
+        tests += test.cells(f"test_{stem}", also_read)
     return block("QUESTION", inside + (block("TESTS", tests) if tests else []), config)
 
 
@@ -153,6 +160,8 @@ def _node(cell: SourceCell, source: str, kind: str = "", for_staff: bool = False
     node["metadata"] = {
         k: v for k, v in cell.node["metadata"].items() if k in ("tags", "slideshow")
     }
+    if cell.is_locked and not for_staff:
+        node["metadata"] |= {"deletable": False, "editable": False}
     attached = cell.node.get("attachments")
     node["attachments"] = {
         name: content

@@ -1,5 +1,6 @@
 """The regions of a cell that nbgrader withholds: solutions, hidden tests and mark schemes."""
 
+import ast
 import re
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +9,7 @@ from pengrade.notebooks.python import parse_cell
 from pengrade.release.convert.nbgrader.course import Course
 
 Kind = Literal["shown", "solution", "test", "mark_scheme"]
+_PROMPT = " # BEGIN PROMPT"
 _WITHHELD: tuple[Kind, ...] = ("solution", "test", "mark_scheme")
 
 
@@ -71,14 +73,21 @@ def handed_out(regions: list[Region], stub: str) -> str:
 
 def with_otters_markers(regions: list[Region], stub: str) -> str:
     """An answer's code. Its blanks keep nbgrader's stub, which fails tests that `...` passes."""
-    solved = parse_cell(text_of(regions, "shown", "solution", "test"))
-    is_python = not any("run_cell_magic" in statement.text for statement in solved.statements)
-    for as_typed in (True, False) if is_python or "writefile" in solved.source else ():
+    for as_typed in (True, False):
         source = _marked(regions, stub, as_typed)
-        if not parse_cell(source).error:
+        if _prompts_stand_alone(source):
             return source
     # The stub is quoted in a master, and a string cannot stand in the middle of an expression.
     return _marked(regions, "...", as_typed=False)
+
+
+def _prompts_stand_alone(source: str) -> bool:
+    if source.startswith("%%writefile") and source.partition("\n")[0].rstrip().endswith(".py"):
+        source = source.partition("\n")[2]
+    code = parse_cell(source)
+    values = (n.value for s in code.statements for n in s.nodes if isinstance(n, ast.Expr))
+    prompts = sum(str(getattr(value, "value", "")).startswith(_PROMPT) for value in values)
+    return not code.error and prompts == source.count(_PROMPT)
 
 
 def _marked(regions: list[Region], stub: str, as_typed: bool) -> str:
@@ -96,7 +105,7 @@ def _marked(regions: list[Region], stub: str, as_typed: bool) -> str:
                 quotes = "'''" if '"""' in prompt else '"""'
                 # The semicolon keeps Jupyter from showing the string as the cell's result.
                 closing = f"{quotes}{'' if indent else ';'} # END PROMPT"
-                quoted = [f"{quotes} # BEGIN PROMPT", *prompt.split("\n"), closing]
+                quoted = [quotes + _PROMPT, *prompt.split("\n"), closing]
                 lines += [indent + line for line in quoted]
     return "\n".join(lines)
 

@@ -31,7 +31,7 @@ from pengrade.release.convert.nbgrader.verdicts import (
     with_partial_credit,
     without_idle_checks,
 )
-from pengrade.release.convert.parts import Node, new_cell
+from pengrade.release.convert.parts import REPEAT, Node, new_cell
 
 # Across the boundary a patch has no effect, and a test that something is not called would pass.
 _PATCHES = re.compile(r"\b(patch|mock|Mock|MagicMock|setattr|get_ipython|__builtins__|settrace)\b")
@@ -70,7 +70,11 @@ class Test:
 
     def cells(self, name: str, also_read: set[str]) -> list[Node]:
         config = f"points: {self.cell.points}" + "\nhidden: true" * self.is_hidden
-        cells = [_cell(f"{name}_visible", self.public, "points: 0", set())] if self.public else []
+        cells = (
+            [_cell(f"{name}_visible", self.public, "points: 0", set()) | {REPEAT: True}]
+            if self.public
+            else []
+        )
         return [*cells, _cell(name, self.whole, config, also_read)]
 
 
@@ -135,7 +139,7 @@ class TestWriter:
         return True
 
     def _function(self, steps: list[Step], partial: ast.expr | None) -> Function:
-        steps = failing_on_stderr(_without_unused_definitions(steps))
+        steps = failing_on_stderr(_without_unused_definitions(steps, self._notebook.reads_later))
         used = names_of(steps)
         # A test function's `env` is the globals, so a variable of that name has to come from them.
         namespace = "notebook" if ALL_GLOBALS in used.uses | used.binds else ALL_GLOBALS
@@ -244,7 +248,7 @@ def _cell(name: str, function: Function, config: str, also_read: set[str]) -> No
     return new_cell("code", source, name.replace("_", "-")[:64])
 
 
-def _without_unused_definitions(steps: list[Step]) -> list[Step]:
+def _without_unused_definitions(steps: list[Step], called_above: set[str]) -> list[Step]:
     """A helper for later tests is repeated in those. `from __future__` cannot be in a function."""
     used = names_of(steps)
     kept = [
@@ -253,12 +257,12 @@ def _without_unused_definitions(steps: list[Step]) -> list[Step]:
         if getattr(step.node, "module", "") != "__future__"
         and not (
             isinstance(step.node, ast.FunctionDef)
-            and not (step.node.decorator_list or step.node.name in BUILTINS or used.opaque)
+            and not (step.node.decorator_list or step.node.name in called_above or used.opaque)
             and not any(step.node.name in other.names.uses for other in steps if other is not step)
             and (step.node.name.startswith("test") or "assert" in step.text)
         )
     ]
-    return kept if len(kept) == len(steps) else _without_unused_definitions(kept)
+    return kept if len(kept) == len(steps) else _without_unused_definitions(kept, called_above)
 
 
 def _given_names(cell: SourceCell) -> set[str]:

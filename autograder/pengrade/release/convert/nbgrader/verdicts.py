@@ -64,7 +64,7 @@ def with_partial_credit(steps: list[Step], value: ast.expr, points: float) -> li
         "from numbers import Real\n"
         f"earned = {ast.unparse(value)}\n"
         f"if isinstance(earned, Real) and not isinstance(earned, bool):\n"
-        f'    assert not 0 <= earned < {points}, f"{PARTIAL_CREDIT}{{earned}} of {points}"'
+        f'    assert not 0 <= earned < {points}, f"{PARTIAL_CREDIT}{{float(earned)}} of {points}"'
     )
     return [*steps[:-1], *steps_of(ending)]
 

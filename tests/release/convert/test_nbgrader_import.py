@@ -1,0 +1,277 @@
+"""What `pengrade import` makes of a course on disk. Nothing is run but the autotests."""
+
+import json
+
+import nbformat
+import pytest
+from typer.testing import CliRunner
+
+from pengrade.cli import app
+from pengrade.errors import PengradeError
+from pengrade.grading.homework import Homework
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.written_answers import written_answers
+from pengrade.notebooks.ipynb import read_submission
+from pengrade.release.convert.commands import import_all
+from pengrade.release.pack import build_release
+from pengrade.system.files import write_files
+from tests.helpers.masters import contents
+from tests.helpers.nbgrader_courses import handed_in, save, source_notebook
+
+SUM = """\
+--- markdown
+## Add them up
+--- code answer=total
+def total(values):
+    ### BEGIN SOLUTION
+    return sum(value for value in values)
+    ### END SOLUTION
+--- code test=adds points=2
+assert total([1, 2]) == 3
+### BEGIN HIDDEN TESTS
+assert total([40, 2]) == 42
+### END HIDDEN TESTS
+"""
+WRITTEN = """\
+--- markdown
+## Why does the order of the values not matter?
+--- markdown manual=why points=3
+Addition is commutative and associative.
+--- markdown
+## Use it
+--- code manual=use points=1
+print(total(range(101)))
+--- code test=runs points=1
+assert total([]) == 0
+--- markdown task=style points=2
+## Style
+Your code is easy to read.
+=== BEGIN MARK SCHEME ===
+Take a point off for names of one letter.
+=== END MARK SCHEME ===
+"""
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def convert(text, files=None, name="source/ps/hw.ipynb"):
+        write_files(tmp_path, {path: data.encode() for path, data in (files or {}).items()})
+        source = save(tmp_path / name, source_notebook(text) if isinstance(text, str) else text)
+        [outcome] = import_all(source, tmp_path / "out")
+        return outcome
+
+    return convert
+
+
+def master_text(outcome):
+    return "\n".join(cell["source"] for cell in outcome.converted.cells)
+
+
+def test_a_hidden_region_makes_one_mark_and_a_public_check(imported, prover):
+    built = build_release(imported(SUM).master, prover)
+    [question] = built.release.questions
+    assert (question.name, question.prompt) == ("q1_total", "## Add them up")
+    assert [(case.points, case.hidden) for case in question.cases] == [(0, False), (2, True)]
+    assert "== 3" in question.cases[1].source
+    handout = built.student["hw.ipynb"].decode()
+    assert "raise NotImplementedError()" in handout
+    assert "[40, 2]" not in handout
+    assert "for value in" not in handout
+
+
+def test_the_master_is_a_valid_notebook_and_the_same_each_time(imported):
+    first = imported(SUM + WRITTEN).master.read_bytes()
+    nbformat.validate(json.loads(first))
+    assert imported(SUM + WRITTEN).master.read_bytes() == first
+
+
+def test_a_masters_edits_are_never_replaced(imported):
+    master = imported(SUM).master
+    master.write_text("edited")
+    with pytest.raises(PengradeError, match=r"(?s)Nothing was written.*hw\.ipynb"):
+        imported(SUM, {"source/ps/new.csv": "1"})
+    assert master.read_text() == "edited"
+    assert not master.with_name("new.csv").exists()
+
+
+def test_model_answers_and_mark_schemes_reach_only_the_marker(imported, prover):
+    built = build_release(imported(SUM + WRITTEN).master, prover)
+    assert [(q.name, q.manual_points, q.model_answer) for q in built.release.written] == [
+        ("q2_why", 3, "Addition is commutative and associative."),
+        ("q3_use", 1, "```python\nprint(total(range(101)))\n```"),
+        ("q4_style", 2, "Take a point off for names of one letter."),
+    ]
+    for secret in (b"commutative", b"101", b"one letter"):
+        assert secret not in built.student["hw.ipynb"]
+
+
+def test_a_mark_scheme_that_adds_up_is_a_rubric(imported, prover):
+    scheme = "- Good names (1.5 points)\n- 0.5 pt for comments"
+    text = SUM + WRITTEN.replace("Take a point off for names of one letter.", scheme)
+    rubric = build_release(imported(text).master, prover).release.written[-1].rubric
+    assert [(item.points, item.text) for item in rubric] == [(1.5, "Good names"), (0.5, "comments")]
+
+
+def test_a_notebook_of_written_questions_alone_is_released(imported, prover):
+    text = "--- markdown\nWhy?\n--- markdown manual=why points=3\nBecause it is so."
+    assert build_release(imported(text).master, prover).release.written[0].manual_points == 3
+
+
+@pytest.mark.parametrize("keeps_metadata", [True, False])
+def test_written_answers_are_found_in_nbgraders_handout(imported, prover, keeps_metadata):
+    homework = Homework(build_release(imported(SUM + WRITTEN).master, prover).release)
+
+    def found(answers, *added):
+        notebook = handed_in(source_notebook(SUM + WRITTEN), answers, blank=True)
+        notebook["cells"] += [{"cell_type": "markdown", "source": text} for text in added]
+        for cell in () if keeps_metadata else notebook["cells"]:
+            cell["metadata"] = {}
+        layout = Layout(homework, read_submission(json.dumps(notebook).encode()))
+        answers, holds = written_answers(layout)
+        assert not holds
+        return [answer.text or answer.state for answer in answers]
+
+    assert found({}) == ["untouched"] * 3
+    assert found({"runs": "assert total([]) == 1"})[:2] == ["untouched"] * 2
+    # A task may be about work that lies anywhere, so a person has to look.
+    assert found({"why": "It commutes."}) == ["It commutes.", "untouched", "unlocated"]
+    assert found({"use": "total([7])"}, "See above.") == ["untouched", "total([7])", "See above."]
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_the_oldest_metadata_and_notebook_formats_are_read(imported, prover, version):
+    notebook = source_notebook(SUM + "--- code test=free points=0\nassert total([1])")
+    fields = [
+        {},
+        {"solution": True},
+        {"grade": True, "points": "1.5"},
+        {"grade": True, "points": ""},
+    ]
+    for cell, own in zip(notebook["cells"], fields, strict=True):
+        cell["metadata"] = {"nbgrader": own}
+    notebook = nbformat.convert(nbformat.from_dict(notebook), version)
+    [question] = build_release(imported(notebook).master, prover).release.questions
+    assert [case.points for case in question.cases] == [0, 1.5, 0]
+
+
+def test_a_course_is_imported_by_its_config_which_is_not_run(tmp_path, prover):
+    config = f"""
+import os
+c = get_config()
+open({str(tmp_path / "ran")!r}, "w")
+mark = "#@"
+c.ClearSolutions.begin_solution_delimeter = mark + " answer"
+c.ClearSolutions.end_solution_delimeter = mark + " done"
+c.ClearSolutions.code_stub = dict(python="pass  # TODO")
+c.IncludeHeaderFooter.header = os.path.join("/srv/course", "work", "top.ipynb")
+c.CourseDirectory.source_directory = "work"
+c.CourseDirectory.ignore.append("*.key")
+c.Execute.timeout = 90
+"""
+    course = tmp_path / "course"
+    text = SUM.replace("### BEGIN SOLUTION", "#@ answer").replace("### END SOLUTION", "#@ done")
+    for name in ("work/ps1/a", "work/ps1/b", "work/ps2/a", "submitted/s1/ps1/a"):
+        save(course / f"{name}.ipynb", source_notebook(text))
+    save(course / "work/top.ipynb", source_notebook("--- markdown\nWork alone."))
+    files = {"data/rows.csv": b"1", "answers.key": b"42", "solved.py": b"#@ answer\nx = 1"}
+    write_files(course / "work/ps1", files)
+    write_files(course, {"nbgrader_config.py": config.encode()})
+
+    outcomes = import_all(course, tmp_path / "out")
+    masters = [each.master.relative_to(tmp_path / "out").as_posix() for each in outcomes]
+    assert masters == ["ps1/a.ipynb", "ps1/b.ipynb", "ps2/a.ipynb"]
+    assert not (tmp_path / "ran").exists()
+    assert "answers.key" not in str(contents(tmp_path / "out").keys())
+    built = build_release(outcomes[0].master, prover)
+    assert built.student.keys() == {"a.ipynb", "data/rows.csv"}
+    shown = [cell.handout.source for cell in built.release.cells if cell.role != "otter"]
+    assert (shown[0], shown[-1]) == ("Work alone.", "def total(values):\n    pass  # TODO")
+    assert built.release.limits.step_seconds == 90
+
+
+def test_a_lone_notebook_takes_only_the_files_that_it_names(imported):
+    files = {"tools.py": "open('rows.csv')", "rows.csv": "1", "exam.pdf": "secret"}
+    outcome = imported(f"--- code\nimport tools\n{SUM}", files, name="hw.ipynb")
+    assert outcome.converted.files.keys() == {"tools.py", "rows.csv", "pengrade.toml"}
+
+
+def test_a_solution_inside_an_expression_is_blanked(imported, prover):
+    answer = "sizes = [\n    ### BEGIN SOLUTION\n    31, 41,\n    ### END SOLUTION\n]"
+    text = f"--- code answer=sizes\n{answer}\n--- code test=two points=1\nassert len(sizes) == 2"
+    cells = build_release(imported(text).master, prover).release.cells
+    assert [c.handout.source for c in cells if c.role == "answer"] == ["sizes = [\n    ...\n]"]
+
+
+def test_a_test_above_its_answer_moves_below_it(imported, prover):
+    outcome = imported(f"--- code test=early points=1\nassert total([5]) == 5\n{SUM}")
+    assert "stood above its answer" in outcome.converted.notes[0]
+    assert [q.points for q in build_release(outcome.master, prover).release.questions] == [3]
+
+
+def test_a_check_that_cannot_fail_is_named_and_stays_harmless(imported, prover):
+    outcome = imported(SUM.replace("assert total([1, 2]) == 3", "assert (total([1]) == 3, 'No')"))
+    assert "cannot fail" in outcome.converted.notes[0]
+    assert build_release(outcome.master, prover).release.questions[0].points == 2
+
+
+def test_autotests_become_assertions_with_the_solutions_values(imported):
+    templates = """
+python3:
+    setup: from hashlib import sha1
+    hash: sha1({{snippet}}.encode() + b"{{salt}}").hexdigest()
+    dispatch: type({{snippet}})
+    normalize: str({{snippet}})
+    check: assert {{snippet}} == "{{value}}", "{{message}}"
+    templates:
+        default: [{test: "{{snippet}}", fail: wrong}]
+        float: [{test: "round({{snippet}}, 2)", fail: not close}]
+"""
+    autotests = "### AUTOTEST total([1, 2]); total([1 / 3])\n### HASHED AUTOTEST total([70, 7])"
+    text = SUM.replace("assert total([1, 2]) == 3", autotests)
+    master = master_text(imported(text, {"autotests.yml": templates}))
+    assert 'assert str(total([1, 2])) == "3", "wrong"' in master
+    assert 'assert str(round(total([1 / 3]), 2)) == "0.33", "not close"' in master
+    assert "assert sha1(str(total([70, 7]))" in master
+    assert '"77"' not in master
+
+
+@pytest.mark.parametrize(
+    ("text", "files", "cause"),
+    [
+        (SUM.replace("    ### END SOLUTION\n", ""), {}, "In cell 2, `BEGIN SOLUTION` is never"),
+        (
+            SUM.replace("assert total([1, 2])", "print total([])"),
+            {},
+            "cell 3 is not valid Python 3",
+        ),
+        (SUM + "### AUTOTEST total([])", {}, "put the course's autotests.yml beside it"),
+        (SUM, {"nbgrader_config.py": "c.ClearHiddenTests.begin_test_delimeter = f()"}, "Line 1"),
+        (SUM, {"nbgrader_config.py": "c = ("}, "is not valid Python"),
+        ("--- code\nx = 1", {}, "has no cell that nbgrader grades"),
+    ],
+)
+def test_what_cannot_be_converted_is_refused_with_its_cause(imported, tmp_path, text, files, cause):
+    with pytest.raises(PengradeError, match=cause):
+        imported(text, files)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_students_version_and_other_languages_are_refused(imported):
+    handout = handed_in(source_notebook(SUM), {}, blank=True)
+    handout["cells"][1]["metadata"]["nbgrader"]["checksum"] = "0"
+    with pytest.raises(PengradeError, match="students' version"):
+        imported(handout)
+    with pytest.raises(PengradeError, match="language is R"):
+        imported(source_notebook(SUM) | {"metadata": {"kernelspec": {"language": "R"}}})
+
+
+@pytest.mark.parametrize("command", ["release", "audit"])
+def test_an_nbgrader_source_is_named_with_the_command_that_converts_it(
+    tmp_path, monkeypatch, command
+):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "my hw.ipynb", source_notebook(SUM))
+    result = CliRunner().invoke(app, [command, "my hw.ipynb"])
+    assert result.exit_code == 1
+    assert "is an nbgrader source" in result.output
+    assert "pengrade import 'my hw.ipynb' -o 'solutions/my hw'" in result.output
