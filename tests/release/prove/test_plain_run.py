@@ -125,3 +125,10 @@ def test_a_test_sees_what_the_one_before_did_to_a_supplied_list(build):
     master = cell("code", "sizes = [1]") + question("q1", "total = sum # SOLUTION", tests)
     (released,) = build(config() + master).release.questions
     assert [case.source[-1] for case in released.cases] == ["5", "5"]
+
+
+@pytest.mark.slow
+def test_a_value_too_large_to_cross_is_named(problems):
+    master = question("q1", "data = bytes(130 * 2**20) # SOLUTION", ["len(data)"])
+    (text,) = problems(config() + master).values()
+    assert "too large to be sent" in text

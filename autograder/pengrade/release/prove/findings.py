@@ -138,11 +138,13 @@ def _cause_and_fix(
             "Make the test set up what it needs, without help from an earlier test.",
         )
     reason = (
-        f"The likely cause is {finding.imitated}."
-        if finding.imitated
-        else "It depends on something that the two do not share, such as a file, a setting, "
+        "It depends on something that the two do not share, such as a file, a setting, "
         "or the state of a module."
     )
+    if "the value is over the limit" in message:
+        reason = "It reads a value that is too large to be sent from one to the other."
+    elif finding.imitated:
+        reason = f"The likely cause is {finding.imitated}."
     return (
         f"`{case}` passes in plain Python, but not where pengrade runs tests, in a process apart "
         f"from the notebook's. {reason} There it gave:\n{message}",
