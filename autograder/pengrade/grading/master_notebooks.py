@@ -73,6 +73,16 @@ def blank_parts(release: Release, *questions: str) -> Iterator[Definition]:
                 yield Definition(file.name, part.name, given.get(part.name, placeholder(part.name)))
 
 
+def files_unanswered(release: Release, *questions: str) -> dict[str, bytes]:
+    """The solved files, but for these questions' answers. A file with no parts is one answer."""
+    files = solved_files(release, blank_parts(release, *questions))
+    for file in release.answer_files:
+        if not file.parts and any(name in questions for name in file.needed_by[:1]):
+            del files[file.name]
+            files |= {} if file.handout is None else {file.name: file.handout}
+    return files
+
+
 def steps_of(release: MasterRelease, submission: Submission) -> list[Step]:
     """Every cell of a notebook laid out like the handout, and each check where Otter puts it."""
     checks = {

@@ -281,3 +281,27 @@ def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefi
     assert lost_with("sum(values) / len(values)", "statistics.mean(values)") == ["centre"]
     assert lost_with("value - middle", "value") == ["gaps", "total"]
     assert lost_with("gap**2", "gap") == ["total"]
+
+
+def test_a_package_of_files_that_import_each_other(released, grade, tmp_path):
+    files = {
+        "net/__init__.py": "",
+        "net/layers.py": "def relu(x):\n    return max(x, 0) # SOLUTION\n",
+        "net/model.py": "from .layers import relu\ndef step(x):\n    return relu(x) + 1 # SOLUTION",
+        "net/solver.py": "from . import model\ndef solve(x):\n    return model.step(x)\n",
+        "best.txt": "42",
+    }
+    text = (
+        config("files: [net]\nstudent_files: [best.txt]")
+        + cell("code", "from net.solver import solve\ndef score():\n    return solve(-3)")
+        + in_file("relu", "from net import layers\nlayers.relu(-2) == 0")
+        + in_file("step", "score() == 1")
+        + in_file("best", "open('best.txt').read() == '42'")
+    )
+    release = released(write_master(tmp_path, text, files=files))
+    assert not any(case.passes_blank for q in release.questions for case in q.cases)
+    solved = solved_submission(release)
+    theirs = {"net/layers.py": b"relu = abs", "net/model.py": solved.files["net/model.py"]}
+    result = grade(release, replace(solved, files=theirs))
+    assert lost(result) == ["relu", "best"]
+    assert [hold.reason for hold in result.full.holds] == ["was handed in without best.txt"]

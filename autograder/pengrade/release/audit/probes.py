@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import (
-    blank_parts,
     blank_submission,
-    solved_files,
+    files_unanswered,
     solved_submission,
 )
 from pengrade.records import Job, ProvedRelease, Question, QuestionResult, Report
@@ -60,13 +59,13 @@ class Probes:
             cell.handout if cell.question == name else answered
             for cell, answered in zip(self._release.cells, solved.cells, strict=True)
         )
-        files = solved_files(self._release, blank_parts(self._release, name))
+        files = files_unanswered(self._release, name)
         if (blank := replace(solved, cells=cells, files=files)) != solved:
             sharing = {other for part in self._questions[name].parts for other in part.questions}
+            whole = (f for f in self._release.answer_files if f.name not in files)
+            sharing |= {other for file in whole for other in file.needed_by}
             job = Job("", blank, tuple(n for n in self._everything if n not in sharing - {name}))
-            # A file that has no parts to leave blank may hold this answer.
-            may_earn = any(name in f.needed_by and not f.parts for f in self._release.answer_files)
-            complaint = partial(_unfair_blank, question, may_earn=may_earn)
+            complaint = partial(_unfair_blank, question)
             yield Probe("blank", name, "left blank", job, complaint)
 
     def catalogued(self, entry: Right, mistakes: Sequence[Wrong]) -> Probe:
@@ -128,12 +127,10 @@ def _gains(report: Report) -> str:
     )
 
 
-def _unfair_blank(question: Question, report: Report, *, may_earn: bool) -> str:
+def _unfair_blank(question: Question, report: Report) -> str:
     own = tuple(result for result in report.questions if result.name == question.name)
     others = tuple(result for result in report.questions if result.name != question.name)
-    return "\n".join(
-        filter(None, ["" if may_earn else _gains(Report(own)), _losses(Report(others))])
-    )
+    return "\n".join(filter(None, [_gains(Report(own)), _losses(Report(others))]))
 
 
 def _survival(report: Report) -> str:

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.master_notebooks import (
-    blank_parts,
     blank_submission,
-    solved_files,
+    files_unanswered,
     solved_submission,
     steps_of,
 )
@@ -49,7 +48,7 @@ def _unanswered_notebooks(homework: Homework) -> Iterator[tuple[list[Step], dict
     for check in checks:
         question = homework.questions[check.question]
         position = solved.index(check)
-        files = solved_files(release, blank_parts(release, question.name, *question.hosts))
+        files = files_unanswered(release, question.name, *question.hosts)
         pairs = [
             (
                 step,
