@@ -13,6 +13,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pengrade.grading.master_notebooks import solved_submission
+from pengrade.system.files import write_files
+from tests.helpers.commands import run
 from tests.helpers.drafts import lost, named
 from tests.helpers.masters import cell, config, question, release_master, write_master
 
@@ -119,3 +121,15 @@ def test_the_naive_check_misgrades_as_the_page_says(name, naive, grade):
     accepts = not all(failures(grade, naive, name, "Wrong"))
     assert rejects or accepts
     assert (rejects, accepts) == ("rejects" in claim, "accepts" in claim)
+
+
+def test_a_student_with_stock_otter_gets_the_hint_that_the_page_quotes(built, tmp_path):
+    write_files(tmp_path, built.student)
+    ((code, remark),) = page.examples["checks_py"]["Wrong"]
+    start = "import numpy as np, otter; grader = otter.Notebook()"
+    (tmp_path / "cells.py").write_text(f"{start}\n{code}\nprint(repr(grader.check('checks_py')))")
+    said = run(sys.executable, "-m", "IPython", "--no-term-title", "cells.py", cwd=tmp_path)
+    hint = remark.split('"')[1]
+    # Otter also quotes the test's code, which has the hint in it.
+    assert re.search(rf'(?<!"){re.escape(hint)}', said) and "[16.]" in said, said
+    assert not {"holdout.csv", "scoring.py"} & built.student.keys()
