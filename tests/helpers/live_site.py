@@ -36,8 +36,8 @@ def make_course(folder, release_folder, name, students=3, settings=""):
 
 
 class Server:
-    def __init__(self, folder, *options):
-        self._command, self._folder = [*PENGRADE, "serve", *options], folder
+    def __init__(self, folder, *options, program=PENGRADE):
+        self._command, self._folder = [*program, "serve", *options], folder
         self.port = 0
         self.start()
 
@@ -77,8 +77,8 @@ class Server:
 
 
 @contextmanager
-def serving(folder, *options):
-    server = Server(folder, *options)
+def serving(folder, *options, program=PENGRADE):
+    server = Server(folder, *options, program=program)
     try:
         yield server
     finally:
