@@ -103,6 +103,8 @@ class Question(Record, frozen=True):
     changed_attributes: tuple[str, ...] = ()
     # Each case runs beside the notebook's variables, in a worker of its own.
     in_process: bool = False
+    # Earlier questions whose answers its tests judge too, so that no stand-in may replace them.
+    also_tests: tuple[str, ...] = ()
 
 
 class Limits(Record, frozen=True, forbid_unknown_fields=True):

@@ -47,7 +47,7 @@ class HandoutQuestion(Question, frozen=True, eq=False, kw_only=True):
     # The handout leaves code to write, in its cells and anywhere.
     has_open_cell: bool
     is_open: bool
-    # With no code of its own to write: the earlier questions whose cells hold what it tests.
+    # `also_tests`, and with no code of its own to write, the questions that set what it tests.
     hosts: tuple[str, ...]
     # Its blank overwrites an earlier value, which the tests would find if the blank were deleted.
     overwrites: bool
@@ -148,6 +148,7 @@ class Homework:
         binds, touches = solution.binds - self.imported, solution.touches - self.imported
         shown_names = (binds & {*question.defines}) | (solution.mutates - binds - self.imported)
         answer_names = (binds & tested) or (touches & tested) or shown_names
+        hosts = () if has_open_cell or is_first else self._hosts(tested - binds)
         return HandoutQuestion(
             **asdict(question),
             block=(*block,),
@@ -160,7 +161,7 @@ class Homework:
             parts=parts,
             has_open_cell=has_open_cell,
             is_open=is_open,
-            hosts=() if has_open_cell or is_first else self._hosts(tested - binds),
+            hosts=(*dict.fromkeys([*hosts, *question.also_tests]),),
             overwrites=blank.opaque
             or any(self._first_set.get(name, slots[0]) < slots[0] for name in blank.changes),
             not_answers=self._supplied - {statement.text for statement in solved},

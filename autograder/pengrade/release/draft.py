@@ -128,6 +128,7 @@ def _question(block: QuestionBlock, test_files: dict[str, bytes], in_process: bo
     in_process = bool(question.cases) and (
         in_process if block.in_process is None else block.in_process
     )
+    question = replace(question, also_tests=block.also_tests)
     question = replace(question, by_hand=block.by_hand, in_process=in_process, prompt=prompt)
     if not block.manual:
         return question

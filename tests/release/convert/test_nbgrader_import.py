@@ -275,3 +275,13 @@ def test_an_nbgrader_source_is_named_with_the_command_that_converts_it(
     assert result.exit_code == 1
     assert "is an nbgrader source" in result.output
     assert "pengrade import 'my hw.ipynb' -o 'solutions/my hw'" in result.output
+
+
+def test_a_test_of_an_earlier_answer_names_its_question(imported, prover):
+    twice = "--- code answer=twice\ntwice = 2 * total([2])\n--- code test=both points=1\n"
+    master = imported(f"{SUM}{twice}assert twice == 4\nassert total([]) == 0").master
+    questions = build_release(master, prover).release.questions
+    assert [question.also_tests for question in questions] == [(), ("q1_total",)]
+    master.write_text(master.read_text().replace("- q1_total", "- q1_sum"))
+    with pytest.raises(PengradeError, match="`also_tests` names q1_sum, which is no question"):
+        build_release(master, prover)

@@ -42,6 +42,10 @@ class Scope(MutableMapping[str, Any]):
                 return self._own.setdefault(name, value)
         return self._link.ask("get_name", name)
 
+    def __contains__(self, name: object) -> bool:
+        """The judge has all of the master's imports, whether or not the notebook made them."""
+        return name in list(self) if name in self._trusted.imports else super().__contains__(name)
+
     def __setitem__(self, name: str, value: Any) -> None:
         self._own.pop(name, None)
         self._link.ask("set_name", name, value)

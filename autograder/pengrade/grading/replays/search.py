@@ -83,7 +83,8 @@ class Search:
             if self._is_lost(name):
                 slow += [] if self._repair(question, without, patient=False) else [question]
                 if self._is_lost(name):
-                    self._choices |= dict.fromkeys(question.hosts or [name])
+                    hosts = () if question.has_open_cell else question.hosts
+                    self._choices |= dict.fromkeys(hosts or [name])
             elif name in failing and not self._cases.get(name, question.cases):
                 # With no test to go by, an error is the sign of a failed answer.
                 self._choices[name] = None

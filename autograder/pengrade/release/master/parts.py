@@ -81,6 +81,7 @@ class QuestionBlock:
     by_hand: tuple[str, ...] = ()
     # None leaves it to pengrade.toml.
     in_process: bool | None = None
+    also_tests: tuple[str, ...] = ()
     rubric: tuple[RubricItem, ...] = ()
     cases: list[CaseCell] = field(default_factory=list)
 

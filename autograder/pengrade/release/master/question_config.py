@@ -15,7 +15,7 @@ from pengrade.release.master.yaml_config import DECISIVE, as_meant, fits, read_c
 
 Points = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
-_KEYS = (*otter_adapter.QUESTION_KEYS, "by_hand", "in_process", "rubric")
+_KEYS = (*otter_adapter.QUESTION_KEYS, "also_tests", "by_hand", "in_process", "rubric")
 
 
 class _RubricItem(msgspec.Struct, forbid_unknown_fields=True):
@@ -34,9 +34,11 @@ def read_question_configs(questions: list[QuestionBlock], problems: Problems) ->
         question.by_hand = _by_hand(question, config.get("by_hand"), problems)
         question.in_process = _in_process(question, config.get("in_process"), problems)
         question.rubric = _rubric(question, config.get("rubric"), problems)
+        earlier = [each.name for each in questions[: questions.index(question)]]
+        question.also_tests = _also_tests(question, config.get("also_tests"), earlier, problems)
 
 
-def check_points(question: QuestionBlock, problems: Problems) -> None:
+def check_points(question: QuestionBlock, is_tested_later: bool, problems: Problems) -> None:
     opening, stated = question.opening, question.otter_config.get("points")
     worth = 0.0
     if question.cases:
@@ -53,7 +55,7 @@ def check_points(question: QuestionBlock, problems: Problems) -> None:
             return
     if question.manual:
         _check_written_points(question, worth, problems)
-    elif not question.inside("tests", "code"):
+    elif not (question.inside("tests", "code") or is_tested_later):
         problems.warn(
             opening,
             "This question has no tests and is not `manual`, so nobody marks it.",
@@ -176,6 +178,20 @@ def _by_hand(question: QuestionBlock, value: Any, problems: Problems) -> tuple[s
         )
         return ()
     return tuple(dict.fromkeys(names))
+
+
+def _also_tests(
+    question: QuestionBlock, value: Any, earlier: list[str], problems: Problems
+) -> tuple[str, ...]:
+    names = [str(name) for name in (value if isinstance(value, list) else [value]) if name]
+    for name in names:
+        if name not in earlier:
+            problems.error(
+                question.opening,
+                f"`also_tests` names {name}, which is no question above this one.",
+                "List earlier questions by name: `also_tests: [q1, q2]`.",
+            )
+    return tuple(name for name in names if name in earlier)
 
 
 def _in_process(question: QuestionBlock, value: Any, problems: Problems) -> bool | None:

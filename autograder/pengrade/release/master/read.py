@@ -48,7 +48,7 @@ def read_master(path: Path, problems: Problems) -> Master:
     read_question_configs(questions, problems)
     for question in questions:
         read_cases(question, settings.doctests, problems)
-        check_points(question, problems)
+        check_points(question, any(question.name in q.also_tests for q in questions), problems)
         check_order(question, problems)
         ensure_a_cell(question, pieces)
     check_markers(pieces, questions, settings, problems)

@@ -1,7 +1,7 @@
 """Group a source's cells into questions, which nbgrader does not have.
 
 The solution may stand in for any earlier question's answer. So each test goes in the question of
-the answers that it judges, or else in one with no answer of its own, which shields them all.
+the answers that it judges, or else in one whose `also_tests` shields them.
 """
 
 import ast
@@ -24,13 +24,12 @@ class Group:
 
     start: int
     end: int
-    # The answer cells that its tests may judge. They lie above it if it has none of its own.
+    # Its own autograded answers, or else its manual answer or task.
     answers: set[SourceCell] = field(default_factory=set)
-    # The manual answer or the task.
     marked: SourceCell | None = None
-    has_answer: bool = True
-    # Each with the names that it must take so that the grader knows whose answers it judges.
-    tests: list[tuple[Test, set[str]]] = field(default_factory=list)
+    # The earlier answers that its tests judge too.
+    also_tests: set[SourceCell] = field(default_factory=set)
+    tests: list[Test] = field(default_factory=list)
 
 
 class Grouping:
@@ -49,7 +48,7 @@ class Grouping:
             elif self._follows_a_task(at) and cell.is_code and not cell.code.readable_statements:
                 self.groups[-1].end = at
 
-    def _judged_by(self, test: Test) -> dict[SourceCell, set[str]]:
+    def _judged_by(self, test: Test) -> set[SourceCell]:
         """Of each assertion, the last answer that it looks at, and any that nothing else tests."""
         flow, cell = self._flow, test.cell
         answers = [
@@ -60,16 +59,11 @@ class Grouping:
         if test.gives_partial_credit:
             direct = flow.feeding(_read_by(test.steps), cell, past_answers=False)
             lines += filter(_is_answers, direct)
-        judged: dict[SourceCell, set[str]] = {}
-        for line in lines:
-            judged.setdefault(line.cell, set()).update(line.step.names.changes)
-        if not judged:
-            # Its answer prints, writes a file or imports, which no name shows.
-            above = reversed(self._cells[: self._cells.index(cell)])
-            if answer := next((each for each in above if each.is_answer_code), None):
-                judged[answer] = answer.code.names.changes - flow.effects.imported
+        # An answer that prints, writes a file or imports shows in no name.
+        above = [each for each in self._cells[: self._cells.index(cell)] if each.is_answer_code]
+        judged = {line.cell for line in lines} or set(above[-1:])
         if cell.points:
-            self._charged |= judged.keys()
+            self._charged |= judged
         return judged
 
     def _last_answer(self, steps: list[Step], cell: SourceCell) -> list[Line]:
@@ -94,7 +88,7 @@ class Grouping:
         """Whether it has no tests so far, and its first ones judge this answer too."""
         if group.marked or group.tests:
             return False
-        first = next((each for each in self._judged.values() if each.keys() & group.answers), {})
+        first = next((each for each in self._judged.values() if each & group.answers), set())
         return any(self._cells.index(each) >= self._cells.index(cell) for each in first)
 
     def _follows_a_task(self, at: int) -> bool:
@@ -106,25 +100,22 @@ class Grouping:
     def _add_test(self, at: int, test: Test) -> None:
         judged = self._judged[test]
         for group in reversed(self.groups):
-            if group.marked or not judged.keys() <= group.answers:
+            is_last = group is self.groups[-1]
+            # A question's other tests would lose the benefit of stand-ins for those answers.
+            fits = judged <= group.answers | group.also_tests or (is_last and not group.tests)
+            if group.marked or not fits or (group.answers and not judged & group.answers):
                 continue
             between = self._cells[group.end + 1 : at]
-            disturbs = any(self._bears_on(between, each) for each, _ in group.tests)
-            if group is self.groups[-1] and not disturbs and not any(map(_has_heading, between)):
+            can_grow = is_last and not any(self._bears_on(between, each) for each in group.tests)
+            must_grow = self._bears_on(between, test)
+            if must_grow and not can_grow:
+                break
+            if must_grow or (can_grow and not any(map(_has_heading, between))):
                 group.end = at
-            elif self._bears_on(between, test):
-                if group is not self.groups[-1] or disturbs:
-                    break
-                group.end = at
-            group.tests.append((test, self._names_to_take(group, test)))
+            group.tests.append(test)
+            group.also_tests |= judged - group.answers
             return
-        group = Group(self._prompt_start(at), at, set(judged), has_answer=False)
-        group.tests.append((test, self._names_to_take(group, test)))
-        self.groups.append(group)
-
-    def _names_to_take(self, group: Group, test: Test) -> set[str]:
-        judged = () if group.has_answer else self._judged[test].values()
-        return {min(names) for names in judged if names and not names & test.whole.parameters}
+        self.groups.append(Group(self._prompt_start(at), at, also_tests=set(judged), tests=[test]))
 
     def _bears_on(self, cells: list[SourceCell], test: Test) -> bool:
         """Whether the test could give another result on the other side of these cells."""

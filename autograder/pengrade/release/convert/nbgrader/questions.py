@@ -17,7 +17,7 @@ _MOST_NAME_CHARACTERS = 40
 
 
 def master_cells(cells: list[SourceCell], groups: list[Group], course: Course) -> list[Node]:
-    written, done, names = [], 0, set[str]()
+    written, done, names = [], 0, dict[str, list[SourceCell]]()
     for number, group in enumerate(groups, start=1):
         written += [node for cell in cells[done : group.start] for node in _supplied(cell)]
         own = cells[group.start : group.end + 1]
@@ -26,41 +26,46 @@ def master_cells(cells: list[SourceCell], groups: list[Group], course: Course) -
             name = f"q{number}_{name}".rstrip("_")
         while name in names:
             name += "_again"
-        names.add(name)
-        written += _question(name, group, own, course)
+        also_tests = [other for other, held in names.items() if group.also_tests & {*held}]
+        names[name] = own
+        written += _question(name, group, own, also_tests, course)
         done = group.end + 1
     return written + [node for cell in cells[done:] for node in _supplied(cell)]
 
 
-def _question(name: str, group: Group, cells: list[SourceCell], course: Course) -> list[Node]:
+def _question(
+    name: str, group: Group, cells: list[SourceCell], also_tests: list[str], course: Course
+) -> list[Node]:
     config: dict[str, Any] = {"name": name}
     if group.marked:
         config |= {"manual": True, "points": group.marked.points}
     if group.marked and (rubric := _rubric(group.marked)):
         config["rubric"] = rubric
-    if any(test.whole.in_process for test, _ in group.tests):
+    if also_tests:
+        config["also_tests"] = also_tests
+    if any(test.whole.in_process for test in group.tests):
         config["in_process"] = True
     if group.marked and group.marked.role == "task":
         inside = _task(group.marked, cells[1:], name, course)
     else:
         inside = _answers(cells, course)
     tests, taken = [], set[str]()
-    for count, (test, also_read) in enumerate(group.tests, start=1):
+    for count, test in enumerate(group.tests, start=1):
         stem = _slug(test.cell.own_name).removeprefix("test_") or name
         # Otter's test files have a `test_case` of their own.
         is_taken = stem in taken or stem == "case" or f"test_{stem}" in test.whole.parameters
         stem += f"_{count}" * (is_taken or (stem == name and len(group.tests) > 1))
         taken.add(stem)
-        tests += test.cells(f"test_{stem}", also_read)
+        tests += test.cells(f"test_{stem}")
     return block("QUESTION", inside + (block("TESTS", tests) if tests else []), config)
 
 
 def _title(group: Group, cells: list[SourceCell]) -> str:
     """The author's id for the answer, or else what it defines, or else its heading."""
     answers = [cell for cell in cells if cell.role not in ("supplied", "test")]
-    tests = [test.cell for test, _ in group.tests]
-    tested = {name for test, _ in group.tests for name in test.whole.parameters}
-    sources = answers if group.has_answer else sorted(group.answers, key=lambda cell: cell.place)
+    tests = [test.cell for test in group.tests]
+    tested = {name for test in group.tests for name in test.whole.parameters}
+    sources = answers or sorted(group.also_tests, key=lambda cell: cell.place)
     defined = sorted(
         (s for cell in sources for s in cell.code.statements if not s.is_import),
         key=lambda statement: not statement.is_definition,

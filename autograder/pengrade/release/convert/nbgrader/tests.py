@@ -68,14 +68,14 @@ class Test:
     public: Function | None = None
     gives_partial_credit: bool = False
 
-    def cells(self, name: str, also_read: set[str]) -> list[Node]:
+    def cells(self, name: str) -> list[Node]:
         config = f"points: {self.cell.points}" + "\nhidden: true" * self.is_hidden
         cells = (
-            [_cell(f"{name}_visible", self.public, "points: 0", set()) | {REPEAT: True}]
+            [_cell(f"{name}_visible", self.public, "points: 0") | {REPEAT: True}]
             if self.public
             else []
         )
-        return [*cells, _cell(name, self.whole, config, also_read)]
+        return [*cells, _cell(name, self.whole, config)]
 
 
 class TestWriter:
@@ -209,7 +209,11 @@ class TestWriter:
         demanded = {
             each.id for node in nodes for each in _needs_a_value(node) if isinstance(each, ast.Name)
         }
-        return (parameters & self._answered) - given - demanded
+        # The grader has the master's imports, even where to import is the whole task.
+        answers = {line.cell for line in self._lines if line.cell.is_answer_code}
+        imports = [c.code for c in answers if all(s.is_import for s in c.code.statements)]
+        asked_for = set[str]().union(*(code.names.binds for code in imports))
+        return ((parameters & self._answered) - given - demanded) | (parameters & asked_for)
 
     def _needs_the_notebooks_process(self, steps: list[Step], shared: set[str]) -> bool:
         """Such a test has a worker of its own, so nothing that it changes reaches the next."""
@@ -234,8 +238,8 @@ class TestWriter:
         )
 
 
-def _cell(name: str, function: Function, config: str, also_read: set[str]) -> Node:
-    names = sorted((function.parameters | also_read) - {ALL_GLOBALS})
+def _cell(name: str, function: Function, config: str) -> Node:
+    names = sorted(function.parameters)
     body, namespace = function.body, function.namespace
     if namespace not in ("", ALL_GLOBALS):
         body = f"{namespace} = {ALL_GLOBALS}\n{body}"
