@@ -248,16 +248,17 @@ def loss(values):
 @pytest.mark.parametrize(
     ("loading", "prefix"),
     [
-        ("import importlib, layers\nimportlib.reload(layers)", "layers."),
-        ("from layers import *", ""),
+        pytest.param(
+            "import importlib, layers\nimportlib.reload(layers)", "layers.", marks=pytest.mark.slow
+        ),
+        pytest.param("from layers import *", "", marks=pytest.mark.slow),
         ("%run layers.py", ""),
-        ("pass", "__import__('layers')."),
+        pytest.param("pass", "layers.", marks=pytest.mark.slow),
     ],
 )
 def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefix):
     """Two questions share `loss`, so neither may have its stand-in."""
     imported = "import layers\n" if loading == "pass" else ""
-    prefix = "layers." if imported else prefix
     text = (
         config("student_files: [layers.py]")
         + cell("code", loading)

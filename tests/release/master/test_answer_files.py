@@ -141,3 +141,8 @@ def test_the_leak_check_looks_both_ways(problems):
     answer = "total = sum(range(10)) - 3"
     text = config("files: [own.py]") + question(solution=f"{answer} # SOLUTION")
     assert "this solution in own.py" in problems(text, {"own.py": f"{SOLVED}{answer}\n"})[5]
+
+
+def test_a_blank_that_cannot_be_imported_stops_the_release(problems, warm_prover):
+    found = problems(master(), {"own.py": f"{SOLVED}TWICE = 2 * LIMIT\n"})
+    assert "own.py, line 5 of the handout's copy: students could not import it" in found[0]

@@ -185,16 +185,19 @@ class _Search:
         asked_for, choices = find_answer_files(
             self.homework.release, candidates, chosen.path.parent
         )
+        files, notes = own_files(candidates, [copy.path.parent for copy in same])
+        answers = {name: zips.read(file) for name, (_, file) in asked_for.items()}
         # One that the notebook imports under its new name has to keep that name too.
-        words = set(re.findall(r"\w+", " ".join(source for _, source in chosen.text)))
-        moved = {
-            path
-            for name, (path, _) in asked_for.items()
-            if path.stem not in words or path.name == PurePosixPath(name).name
+        words = {word for _, source in chosen.text for word in re.findall(r"\w+", source)}
+        words -= {PurePosixPath(name).stem for name in answers}
+        files = answers | {
+            name: content
+            for name, content in files.items()
+            if name not in answers
+            and (
+                not content or content not in answers.values() or PurePosixPath(name).stem in words
+            )
         }
-        rest = [(path, file) for path, file in candidates if path not in moved]
-        files, notes = own_files(rest, [copy.path.parent for copy in same])
-        files |= {name: zips.read(file) for name, (_, file) in asked_for.items()}
         return files, notes + choices
 
     def _count_bytes(self, size: int) -> None:
