@@ -2,6 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from pengrade.classroom.intake.contents import read_one
+from pengrade.classroom.intake.copies import LazyHomework
+from pengrade.classroom.intake.downloads import open_submissions
 from pengrade.errors import UngradableError
 from pengrade.records import AnswerFile, Part
 from tests.helpers.downloads import notebook, written, zipped
@@ -69,3 +71,30 @@ def test_the_file_alone_is_enough_only_if_the_notebook_asks_for_nothing(tmp_path
         read_one(folder, ASKING)
     cells = tuple(cell for cell in ASKING.cells if cell.role != "answer")
     assert read_one(folder, replace(ASKING, cells=cells)).submission.files == {NAME: WORKED}
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["hw.ipynb", "knn.py"], {"hw.ipynb": True}),
+        (["hw.ipynb", NAME], {"hw.ipynb": True}),
+        (["s1.ipynb", "s1_knn.py", "s11.ipynb"], {"s1.ipynb": True, "s11.ipynb": False}),
+        (["s1.ipynb", "s2_knn.py"], {"s1.ipynb": False, "s2_knn.py": None}),
+        (
+            ["s1.ipynb", "s2.ipynb", "knn.py"],
+            {"s1.ipynb": False, "s2.ipynb": False, "knn.py": None},
+        ),
+    ],
+)
+def test_in_a_plain_folder_it_joins_only_the_notebook_that_is_plainly_its_own(
+    tmp_path, names, expected
+):
+    files = {name: WORKED if name.endswith(".py") else notebook(f"a = {name!r}") for name in names}
+    homework = LazyHomework(ASKING)
+    with open_submissions(written(tmp_path, files), homework) as parcels:
+        assert expected == {
+            each.handin.file: None
+            if each.handin.file.endswith(".py")
+            else NAME in each.read(homework).submission.files
+            for each in parcels
+        }

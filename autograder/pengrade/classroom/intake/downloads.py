@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from pengrade.classroom.intake.answer_files import is_named_like
 from pengrade.classroom.intake.contents import worked_copies
 from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank
 from pengrade.classroom.intake.nbgrader import collected
@@ -21,7 +22,7 @@ from pengrade.classroom.intake.zips import is_zip, read, unzip, unzip_in_memory
 from pengrade.classroom.lms.registry import PLAIN_FOLDER, read_names, sources_for
 from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Named, Reading
 from pengrade.errors import PengradeError, UngradableError
-from pengrade.records import Handin
+from pengrade.records import Handin, Release
 from pengrade.system.advice import Advice
 
 __all__ = ["Parcel", "open_submissions"]
@@ -117,7 +118,7 @@ class _Sorter:
         # Gradescope may list a submission that has no folder.
         present = {node.name for node in level}
         parcels += [Parcel(each.handin, ()) for name, each in named.items() if name not in present]
-        return joined(parcels) + downloads
+        return _with_answer_files(joined(parcels), self.homework.release) + downloads
 
     def _collected(self, level: list[Node]) -> list[Parcel]:
         handout = self.homework.release.former_handout
@@ -188,6 +189,43 @@ class _Sorter:
             return unzip(self.open_zips.enter_context(node.open()), node)
         except UngradableError:
             return []
+
+
+def _with_answer_files(parcels: list[Parcel], release: Release) -> list[Parcel]:
+    """`ana_knn.py` goes with `ana.ipynb`, and a bare `knn.py` or `lib/` with the only notebook."""
+    if not release.student_files:
+        return parcels
+    tops = {name.partition("/")[0] for name in release.student_files}
+    common = {letters(PurePosixPath(name).stem) for name in release.student_files}
+    common = {*common, *map(letters, tops), letters(release.name)}
+
+    def whose(parcel: Parcel) -> str:
+        owner = _owner(PurePosixPath(parcel.handin.file))
+        for word in sorted(common, key=lambda word: (-len(word), word)):
+            owner = owner.removesuffix(word).removeprefix(word)
+        return owner
+
+    unnamed = [parcel for parcel in parcels if not parcel.handin.students]
+    works = [parcel for parcel in unnamed if holding(parcel.nodes, WORK_SUFFIXES)]
+    merged = {id(parcel): parcel for parcel in parcels}
+    for parcel in unnamed:
+        path = PurePosixPath(parcel.handin.file)
+        is_asked_for = path.name in tops or any(
+            is_named_like(path, n) for n in release.student_files
+        )
+        if not is_asked_for or holding(parcel.nodes, WORK_SUFFIXES):
+            continue
+        owner = whose(parcel)
+        homes = (
+            works
+            if len(works) == 1 and not owner
+            else [w for w in works if owner and whose(w) == owner]
+        )
+        if len(homes) == 1:
+            home = merged[id(homes[0])]
+            merged[id(homes[0])] = replace(home, nodes=(*home.nodes, *parcel.nodes))
+            del merged[id(parcel)]
+    return [*merged.values()]
 
 
 def _is_export(level: list[Node]) -> bool:
