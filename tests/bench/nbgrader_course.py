@@ -10,7 +10,6 @@ import argparse
 import json
 import shutil
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 from tests.bench.graders import Timing, time_autograde, times_for
@@ -23,9 +22,9 @@ NOTEBOOKS = ("problem1", "problem2")
 
 def course_with(folder, numbers):
     submitted = copy_example_course(folder) / "submitted"
-    samples = submitted.rename(folder / "samples")
-    for number, sample in zip(numbers, cycle(sorted(samples.iterdir()))):
-        own = shutil.copytree(sample, submitted / f"student{number:04}")
+    samples = sorted(submitted.rename(folder / "samples").iterdir())
+    for number in numbers:
+        own = shutil.copytree(samples[number % len(samples)], submitted / f"student{number:04}")
         for path in own.glob("ps1/*.ipynb"):
             # No two notebooks are the same, so no result can be reused.
             notebook = json.loads(path.read_text(encoding="utf-8"))
@@ -49,7 +48,8 @@ def time_pengrade(scratch, size):
 
 
 def time_nbgrader(scratch, size):
-    courses = [course_with(scratch / f"half{n}", range(size)[n::JOBS]) for n in range(JOBS)]
+    shares = [range(n * size // JOBS, (n + 1) * size // JOBS) for n in range(JOBS)]
+    courses = [course_with(scratch / f"share{share.start}", share) for share in shares if share]
     return time_autograde(courses, "ps1", size, full_marks=3)
 
 

@@ -285,3 +285,12 @@ def test_a_test_of_an_earlier_answer_names_its_question(imported, prover):
     master.write_text(master.read_text().replace("- q1_total", "- q1_sum"))
     with pytest.raises(PengradeError, match="`also_tests` names q1_sum, which is no question"):
         build_release(master, prover)
+
+
+def test_tests_stay_hidden_when_the_config_with_their_delimiters_is_missing(imported, prover):
+    text = SUM.replace("BEGIN HIDDEN TESTS", "Start secret").replace(
+        "END HIDDEN TESTS", "End secret"
+    )
+    built = build_release(imported(text).master, prover)
+    assert b"[40, 2]" not in built.student["hw.ipynb"]
+    assert "[40, 2]" in built.release.questions[0].cases[-1].source

@@ -21,6 +21,7 @@ from tests.helpers.nbgrader_courses import (
 )
 
 EXAMPLES = sorted(path.stem for path in SOURCES.glob("*.txt"))
+QUICK = ("layouts", "shared_state")
 # As much of nose as the examples use, so that nbgrader can run them.
 NOSE = """\
 from unittest import TestCase
@@ -46,7 +47,9 @@ def graded(release, notebooks, prover):
         return dict(grader.grade(jobs))
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in EXAMPLES]
+)
 def test_notebooks_begun_from_nbgraders_handout_get_its_marks(name, tmp_path, warm_prover):
     source, pupils = read_example(name)
     [imported] = import_all(save(tmp_path / "hw.ipynb", source), tmp_path / "out", warm_prover)

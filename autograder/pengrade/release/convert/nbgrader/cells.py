@@ -17,6 +17,11 @@ from pengrade.release.master.formats import nbgrader_fields
 # "answer" is code that tests mark. A person marks a "manual" answer, and the work on a "task".
 Role = Literal["supplied", "answer", "manual", "task", "test"]
 
+_LOOKS_HIDDEN = re.compile(
+    r"(?im)^[ \t]*#\W*(begin|start)\W+(?P<word>hid|secret|private).*\n"
+    r"(?P<lines>(.*\n)*?)[ \t]*#\W*end\W+(?P=word).*"
+)
+
 
 @dataclass(eq=False)
 class SourceCell:
@@ -71,7 +76,7 @@ def placed_nodes(source: Source, course: Course, notes: list[str]) -> list[tuple
 def read_cell(place: str, node: Node, course: Course) -> SourceCell:
     fields = nbgrader_fields(node)
     try:
-        regions = regions_of(node["source"], course)
+        regions = regions_of(_with_known_delimiters(node, course), course)
     except ValueError as error:
         raise PengradeError(f"In {place}, {error}.") from None
     role = _role(node, has_solution=any(region.kind == "solution" for region in regions))
@@ -80,6 +85,15 @@ def read_cell(place: str, node: Node, course: Course) -> SourceCell:
     is_marked = fields.get("grade") or role == "task"
     points = _points(fields.get("points"), place) if is_marked else 0
     return SourceCell(node, place, role, regions, str(fields.get("grade_id") or ""), points)
+
+
+def _with_known_delimiters(node: Node, course: Course) -> str:
+    """The delimiters may be set in a config that is not here. To hide a test changes no mark."""
+    source: str = node["source"]
+    if not nbgrader_fields(node).get("grade") or course["begin_test_delimeter"] in source:
+        return source
+    begin, end = course["begin_test_delimeter"], course["end_test_delimeter"]
+    return _LOOKS_HIDDEN.sub(lambda found: f"{begin}\n{found['lines']}{end}", source)
 
 
 def _role(node: Node, has_solution: bool) -> Role:

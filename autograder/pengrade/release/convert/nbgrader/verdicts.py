@@ -26,11 +26,10 @@ def failing_on_stderr(steps: list[Step]) -> list[Step]:
     if rewritten == steps:
         return steps
     opening = steps_of("from io import StringIO\ncomplaints = StringIO()")
-    return [
-        *opening,
-        *rewritten,
-        *steps_of("assert not complaints.getvalue(), complaints.getvalue()"),
-    ]
+    closing = steps_of("assert not complaints.getvalue(), complaints.getvalue()")
+    # A complaint costs all the points, so it is looked at before any partial credit is given.
+    end = len(steps) - (PARTIAL_CREDIT in steps[-1].text)
+    return [*opening, *rewritten[:end], *closing, *rewritten[end:]]
 
 
 def last_value(steps: list[Step], source: str, definitions: list[Step]) -> ast.expr | None:
