@@ -12,7 +12,7 @@ from pengrade.grading.master_notebooks import blank_submission, solved_submissio
 from pengrade.notebooks.modules import with_definitions
 from pengrade.records import Cell
 from tests.helpers.knn_package import FILE, FILES, in_file, master
-from tests.helpers.masters import cell, config, write_master
+from tests.helpers.masters import cell, config, release_master, write_master
 
 # In a student's own words, so that any of the solution's in a report is a leak.
 OWN = {
@@ -29,7 +29,7 @@ WRONG = {"KNN.distances": "def distances(self, X):\n    return -self.fast_distan
 
 @pytest.fixture(scope="module")
 def release(released, tmp_path_factory):
-    release = released(write_master(tmp_path_factory.mktemp("knn"), master(), "knn", FILES))
+    release = released(write_master(tmp_path_factory.mktemp("knn"), master(), "knn-package", FILES))
     return replace(release, limits=replace(release.limits, step_seconds=0.4, slowdown=3))
 
 
@@ -256,7 +256,7 @@ def loss(values):
         pytest.param("pass", "layers.", marks=pytest.mark.slow),
     ],
 )
-def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefix):
+def test_however_the_notebook_loads_it(grade, tmp_path, loading, prefix):
     """Two questions share `loss`, so neither may have its stand-in."""
     imported = "import layers\n" if loading == "pass" else ""
     text = (
@@ -271,7 +271,9 @@ def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefi
         + in_file("gaps", f"{imported}{prefix}loss([1, 3])[0] == [-1, 1]")
         + in_file("total", f"{imported}{prefix}loss([1, 3])[1] == 2")
     )
-    release = released(write_master(tmp_path, text, files={"layers.py": LAYERS}))
+    release = release_master(
+        write_master(tmp_path, text, files={"layers.py": LAYERS}), tmp_path / "out"
+    ).release
     cells = (*blank_submission(release).cells, Cell("code", ""))
 
     def lost_with(old, new):
@@ -284,7 +286,7 @@ def test_however_the_notebook_loads_it(released, grade, tmp_path, loading, prefi
     assert lost_with("gap**2", "gap") == ["total"]
 
 
-def test_a_package_of_files_that_import_each_other(released, grade, tmp_path):
+def test_a_package_of_files_that_import_each_other(grade, tmp_path):
     files = {
         "net/__init__.py": "",
         "net/layers.py": "def relu(x):\n    return max(x, 0) # SOLUTION\n",
@@ -299,7 +301,7 @@ def test_a_package_of_files_that_import_each_other(released, grade, tmp_path):
         + in_file("step", "score() == 1")
         + in_file("best", "open('best.txt').read() == '42'")
     )
-    release = released(write_master(tmp_path, text, files=files))
+    release = release_master(write_master(tmp_path, text, files=files), tmp_path / "out").release
     assert not any(case.passes_blank for q in release.questions for case in q.cases)
     solved = solved_submission(release)
     theirs = {"net/layers.py": b"relu = abs", "net/model.py": solved.files["net/model.py"]}
