@@ -177,7 +177,7 @@ def _file_secrets(file: AnswerFile) -> Iterator[_Secret]:
 def _code_lines(source: str) -> list[bytes]:
     code = re.sub(r"(?m)(^|\s)#.*|#\s?SOLUTION.*|^\s*(import|from) [\w.]+( .*|,.*)?$", "", source)
     lines = {_squeezed(line) for line in code.split("\n")}
-    return sorted(lines - {b"", b"..."}, key=lambda line: (-len(line), line))
+    return sorted(lines - {b"", b"...", b";"}, key=lambda line: (-len(line), line))
 
 
 def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:

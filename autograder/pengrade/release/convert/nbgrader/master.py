@@ -48,7 +48,7 @@ def _convert(source: Source, course: Course, notes: list[str]) -> Converted:
     _refuse_a_handout(typed, course)
     if any(has_autotest(text, course["autotest_delimiter"]) for text in code.values()):
         runnable = {
-            cell.place: _without_nose(cell, nose, everywhere=True) for cell in typed if cell.is_code
+            cell.place: nose.without_imports(cell.node["source"]) for cell in typed if cell.is_code
         }
         folder, all_files = source.path.parent, files.handout | files.secret
         written = with_autotests_written(runnable, folder, all_files, course)
@@ -61,10 +61,13 @@ def _convert(source: Source, course: Course, notes: list[str]) -> Converted:
         notes.append(
             "The autotests are now assertions, with the values that the solution gave here."
         )
-    cells = [_with_source(c, _without_nose(c, nose), course) if c.is_code else c for c in typed]
+    cells = [
+        _with_source(c, nose.without_imports(c.node["source"]), course) if c.is_code else c
+        for c in typed
+    ]
     flow = Flow(cells, notes)
     tests = {
-        cell: TestWriter(cell, flow, nose, notes).test()
+        cell: TestWriter(cell, flow, notes).test()
         for cell in flow.cells
         if cell.role == "test" and (cell.points or flow.own_steps(cell, hidden=True))
     }
@@ -111,20 +114,6 @@ def _with_ids(nodes: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
         words = "-".join(re.findall(r"[A-Za-z0-9]+", node["source"][:200])[:4]).lower()
         named.append((place, node | {"id": ids.new(node["id"] or grade_id or words or "empty")}))
     return named
-
-
-def _without_nose(cell: SourceCell, nose: Nose, everywhere: bool = False) -> str:
-    """A test gets the names that it needs once it is whole, since it may borrow lines."""
-    typed = cell.node["source"]
-    source = nose.without_imports(typed)
-    if cell.role == "test" and not everywhere:
-        return source
-    lines = nose.definitions(nose.imported_in(typed) | set(re.findall(r"\w+", source)))
-    if not lines:
-        return source
-    opening = re.match(r"(%%.*\n)?(from __future__.*\n)*", source)
-    start = opening.end() if opening else 0
-    return "\n".join([source[:start] + "\n".join(lines), source[start:].lstrip("\n")]).rstrip()
 
 
 def _with_source(cell: SourceCell, source: str, course: Course) -> SourceCell:

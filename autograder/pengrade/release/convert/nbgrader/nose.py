@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import starmap
+from textwrap import indent
 from unittest import TestCase
 
+from pengrade.release.convert.nbgrader.statements import Step
+
+_FROM_UNITTEST = "from unittest import TestCase"
 _IMPORT = re.compile(
     r"(?m)^(?P<indent>[ \t]*)(?:from +(?P<package>nose[\w.]*) +import +"
     r"(?P<names>\([^)]*\)|(?:\\\n|[^\n#;])+)"
@@ -23,47 +28,46 @@ def {name}(*errors):
 
 
 class Nose:
-    """What a notebook takes from nose, wherever it imports it."""
-
     def __init__(self, sources: Iterable[str]) -> None:
-        sources = list(sources)
-        words = set(re.findall(r"\w+", "\n".join(sources)))
-        # The name in nose of each name in the notebook, and the notebook's names for the module.
-        self._names: dict[str, str] = {}
-        self._modules: set[str] = set()
-        for found in (found for source in sources for found in _IMPORT.finditer(source)):
-            if found["module"]:
-                self._modules.add(found["alias"] or "nose")
-            for name, alias in _imported(found):
-                if name == "*":
-                    self._names |= {word: word for word in words if _definition(word, word)}
-                elif name == "tools":
-                    self._modules.add(alias)
-                else:
-                    self._names[alias] = name
-        for source in sources:
-            self._names |= {name: name for name in self._through_module().findall(source)}
-        self.unknown = sorted(n for n in self._names.values() if not _definition(n, n))
+        text = "\n".join(sources)
+        self._words = set(re.findall(r"\w+", text))
+        imports = list(_IMPORT.finditer(text))
+        modules = {found["alias"] or "nose" for found in imports if found["module"]}
+        modules |= {alias for each in imports for name, alias in _imported(each) if name == "tools"}
+        spelt = "|".join(modules) or "(?!)"
+        self._through_module = re.compile(rf"(?<![\w.])(?:{spelt})\.(?:tools\.)?(?!tools\b)(\w+)")
+        self._attributes = set(self._through_module.findall(text))
+        names = {name for found in imports for name in self._names_in(found).values()}
+        self.unknown = sorted(name for name in names if not _definition(name, name))
 
     def without_imports(self, source: str) -> str:
+        """Each gives way to definitions of the names that the notebook takes from it."""
+
         def replacement(found: re.Match[str]) -> str:
-            goes_on = found[0].rstrip().endswith(";")
-            return found["indent"] + ("pass" if found["indent"] and not goes_on else "")
+            defined = filter(None, starmap(_definition, sorted(self._names_in(found).items())))
+            lines = indent("\n".join([_FROM_UNITTEST, *defined]), found["indent"])
+            return lines + f"\n{found['indent']}" * found[0].rstrip().endswith(";")
 
-        return self._through_module().sub(r"\1", _IMPORT.sub(replacement, source))
+        return self._through_module.sub(r"\1", _IMPORT.sub(replacement, source))
 
-    def imported_in(self, source: str) -> set[str]:
-        names = {alias for found in _IMPORT.finditer(source) for _, alias in _imported(found)}
-        return set(self._names) if "*" in names else names
+    def _names_in(self, found: re.Match[str]) -> dict[str, str]:
+        """The name in nose of each name that this import gives the notebook."""
+        names = {alias: name for name, alias in _imported(found)}
+        if names.pop("*", None):
+            names |= {word: word for word in self._words if _definition(word, word)}
+        if found["module"] or "tools" in names.values():
+            names = {alias: name for alias, name in names.items() if name != "tools"}
+            names |= {name: name for name in self._attributes}
+        return names
 
-    def definitions(self, names: set[str]) -> list[str]:
-        """The statements that give those of these names that came from nose."""
-        lines = [_definition(name, self._names[name]) for name in sorted(names & {*self._names})]
-        return ["from unittest import TestCase", *filter(None, lines)] if any(lines) else []
 
-    def _through_module(self) -> re.Pattern[str]:
-        modules = "|".join(self._modules) or "(?!)"
-        return re.compile(rf"(?<![\w.])(?:{modules})\.(?:tools\.)?(?!tools\b)(\w+)")
+def own_definitions(names: set[str], above: list[Step]) -> list[str]:
+    """A test makes its own of these, rather than trust the assertions in a student's notebook."""
+    last = {name: step.text for step in above for name in step.names.binds & names}
+    lines = [
+        text for name, text in sorted(last.items()) if text.startswith(f"{name} = TestCase().")
+    ]
+    return [_FROM_UNITTEST, *lines] if lines else []
 
 
 def _imported(found: re.Match[str]) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ from pengrade.release.convert.nbgrader.cells import SourceCell
 from pengrade.release.convert.nbgrader.effects import restored_names
 from pengrade.release.convert.nbgrader.flow import Flow
 from pengrade.release.convert.nbgrader.namespace import declared_global, through_namespace
-from pengrade.release.convert.nbgrader.nose import Nose
+from pengrade.release.convert.nbgrader.nose import own_definitions
 from pengrade.release.convert.nbgrader.statements import (
     Step,
     called,
@@ -79,8 +79,8 @@ class Test:
 
 
 class TestWriter:
-    def __init__(self, cell: SourceCell, flow: Flow, nose: Nose, notes: list[str]) -> None:
-        self._cell, self._flow, self._nose, self._notes = cell, flow, nose, notes
+    def __init__(self, cell: SourceCell, flow: Flow, notes: list[str]) -> None:
+        self._cell, self._flow, self._notes = cell, flow, notes
         self._lines = flow.lines_before(cell)
         self._above = [line.step for line in self._lines]
         self._notebook = names_of(self._above)
@@ -146,7 +146,10 @@ class TestWriter:
         shared = self._shared_names(steps)
         body = through_namespace(steps, shared, namespace)
         free = free_names(body) - {namespace}
-        opening = self._nose.definitions(free)
+        opening = own_definitions(free, self._above)
+        # In a function, `max = max(values)` would hide the builtin from its own line.
+        shadowed = free & names_of(body).binds & BUILTINS - self._notebook.binds
+        opening += [f"from builtins import {name}" for name in sorted(shadowed)]
         opening += [
             _IMPORTS[name] for name in sorted(free & _IMPORTS.keys() - self._notebook.binds)
         ]
