@@ -168,4 +168,4 @@ def test_audit_takes_a_text_master(tmp_path):
     )
     result = CliRunner().invoke(app, ["audit", str(write_text(tmp_path, master, "md:myst"))])
     assert result.exit_code == 1
-    assert "x / y" in result.output
+    assert "* to /: x * y" in result.output
