@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, request
 
-from pengrade.classroom.copies.pairs import FEW_STUDENTS, Comparison, groups, members
+from pengrade.classroom.copies.pairs import Comparison, groups, members
 from pengrade.classroom.copies.side_by_side import exhibits
 from pengrade.classroom.copies.verdicts import Case, Kind, cases, file_verdict
 from pengrade.classroom.gradebook.database import now
@@ -96,7 +96,6 @@ def _pair_page(template: str, key: str, **values: object) -> bytes:
         case=case,
         pair=pair,
         bar=found.bar,
-        few_students=FEW_STUDENTS,
         exhibits=exhibits(gradebook(), pair, found.inferred),
         following=keys[keys.index(key) + 1],
         titles=question_titles(gradebook().release),

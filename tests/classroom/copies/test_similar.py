@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pengrade.classroom.batch.summary import summary_text
-from pengrade.classroom.copies.pairs import FEW_STUDENTS
+from pengrade.classroom.copies.pairs import FEW_STUDENTS, LIKE_HABITS
 from pengrade.cli import app
 from pengrade.errors import PengradeError
 from pengrade.records import StockRelease
@@ -236,6 +236,16 @@ def test_a_small_class_needs_more_and_says_so(tmp_path, release, others):
     assert names_in(first) == ("027", "079") and first["flagged"] == "false"
     assert first["reasons"].endswith(FEW_STUDENTS)
     assert (" gave." in first["reasons"]) == bool(others)
+
+
+def test_a_few_copied_answers_outrank_two_students_of_like_habits(tmp_path, release):
+    written = {each.name: each.cells for each in read_class(HOMEWORK)}
+    works = {name: written[name] for name in ("027", "079", "054", "c051g")}
+    hand_in_all(tmp_path, release, honest(25) | works)
+    rows = similar(tmp_path)
+    reasons = {names_in(row): row["reasons"] for row in rows}
+    assert names_in(rows[0]) == ("054", "c051g")
+    assert LIKE_HABITS in reasons["027", "079"] and LIKE_HABITS not in reasons["054", "c051g"]
 
 
 def test_copied_prose_alone_is_flagged_and_scraps_are_not_named(tmp_path, release):

@@ -27,9 +27,11 @@ UNFLAGGED_PAIRS = 100
 _Phrases = dict[Part, dict[int, tuple[Integers, int]]]
 
 # Changed with the way of comparing, so that a kept result is not taken for today's.
-_METHOD = "2"
+_METHOD = "3"
 _THE_SOLUTION = Side(SOLUTION, "The solution", SOLUTION)
-_LEAST_EVIDENCE = 0.2
+_LEAST_EVIDENCE = 0.4
+# With less trust in a pair's code than this, its reasons say why.
+_LOW_TRUST = 0.35
 # One at a time, so that two TAs who open the page together do not both pay for it.
 _comparing = threading.Lock()
 
@@ -135,7 +137,9 @@ def _pairs(
             if found.evidence[n] >= _LEAST_EVIDENCE
         )
         if not is_copy_of_master(found):
-            return Pair(first, second, found.score, found.score >= bar, matches, (), is_small)
+            habits = found.trust < _LOW_TRUST and any(match.is_code for match in matches)
+            flagged = found.score >= bar
+            return Pair(first, second, found.score, flagged, matches, (), is_small, habits)
         attempt, reason = copied[first.attempt]
         if attempt != first.attempt:
             first = msgspec.structs.replace(first, attempt=attempt)

@@ -9,6 +9,7 @@ from pengrade.system.terminal import counted
 SOLUTION = "solution"
 
 FEW_STUDENTS = "The class is too small or too alike to show what is rare, so honest work may match."
+LIKE_HABITS = "Their other answers are partly alike, as with like habits, so the code counts less."
 
 _SAME, _CLOSE = 0.97, 0.7
 
@@ -57,6 +58,7 @@ class Pair(Record, frozen=True, gc=False):
     # Why `grade` lists it as the solution's.
     remarks: tuple[str, ...] = ()
     in_small_class: bool = False
+    has_like_habits: bool = False
 
     @property
     def key(self) -> str:
@@ -67,11 +69,17 @@ class Pair(Record, frozen=True, gc=False):
         """Changes when either hands in other work, and not with a regrade."""
         return " ".join(sorted([self.first.digest, self.second.digest]))
 
+    @property
+    def doubts(self) -> list[str]:
+        """What speaks for the two."""
+        found = {LIKE_HABITS: self.has_like_habits, FEW_STUDENTS: self.in_small_class}
+        return [doubt for doubt, holds in found.items() if holds and not self.remarks]
+
     def reasons(self, titles: Mapping[str, str], most: int) -> list[str]:
         found = [*self.remarks, *(match.reason(titles) for match in self.matches[:most])]
         rest = len(self.matches) - most
         found += [f"And {counted(rest, 'more answer')}."] if rest > 0 else []
-        return [*found, FEW_STUDENTS] if self.in_small_class and not self.remarks else found
+        return [*found, *self.doubts]
 
 
 class Comparison(Record, frozen=True):

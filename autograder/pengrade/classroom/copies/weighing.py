@@ -21,29 +21,29 @@ PARTNERS = 10
 # docs/benchmarks.md says what these were tuned on.
 # Students who share this much of their code, or of their prose, are a *family*.
 _FAMILY_SHARE = 0.8
-# A phrase's weight falls with the share of other families that have it, and with their number.
-_SHARE_POWER, _COUNT_POWER = 3, 0.75
-# In a class of this size, a phrase that nobody else has is trusted half as much as in a large one.
-_SMALL_CLASS = 5
 # Code that is less alike than this gives no evidence.
 _CODE_FLOOR = 0.4
-# Several matches tell more than one long one, so each answer's evidence is raised to this power.
-_CODE_POWER = 0.75
-# Identical code of this many tokens, and of this weight in phrases, scores 1.
-_TOKENS, _WEIGHT = 30, 20
-# Beyond this many tokens, only the weight adds to it.
-_MOST_TOKENS = 80
+# What identical code of this many tokens scores if nobody else has it, and the most that count.
+_CODE_SCORE, _TOKENS, _MOST_TOKENS = 2, 30, 80
 _WRONG_FACTOR = 1.5
+# A match is less rare for each family that has this much of it. Shares are counted in steps.
+_ABOUT_AS_MUCH, _STEPS, _RARITY_POWER = 0.8, 100, 1.4
+# A reason says that someone else gave an answer only if they have this much of it.
+_AS_MUCH = 0.9
 # What prose scores at each likeness of its words, once they have this weight. Shared ideas give a
 # little, and shared sentences much. Less than the least weight is a scrap, and gives nothing.
-_PROSE_LIKENESS, _PROSE_SCORES = (0.3, 0.7, 0.9), (0, 2, 6)
-_PROSE_WEIGHTS = (1, 3)
+_PROSE_LIKENESS, _PROSE_SCORES = (0.3, 0.7, 0.9), (0, 3, 6)
+_PROSE_WEIGHTS = (2, 6)
+# By whether it is code: the likenesses between which an answer turns from one's own into a match,
+# and how fast trust in a pair's code falls as their own answers grow alike.
+_MATCHING = {True: (0.6, 0.9), False: (0.3, 0.5)}
+_HABIT_RATES, _LEAST_TRUST = {True: 3, False: 7}, 0.25
 # Honest students differ somewhere. So as the mean likeness of two students' code rises from this
-# to 1, their score doubles, if both have this many answers.
-_BROADLY_ALIKE, _BROAD_ANSWERS = 0.8, 6
+# to 1, it is counted once more, if both have this many answers.
+_BROADLY_ALIKE, _BROAD_ANSWERS = 0.95, 6
 # With this many families, a pair is flagged from this score: among few, a common answer can look
 # rare. No pair's score moves it, or copies would hide each other.
-_FAMILIES, _BARS = (2, 10, 30), (14.5, 10, 7.5)
+_FAMILIES, _BARS = (2, 10, 30), (13, 9, 7)
 # With fewer than this, every pair's reasons say that the class is small.
 _FEW_FAMILIES = 12
 # In a larger class than this, there are more pairs to be alike by chance, so that score rises.
@@ -67,6 +67,8 @@ class Scored(NamedTuple):
     evidence: Floats
     likeness: Floats
     others: Integers
+    # What their code's evidence is multiplied by. Like habits lower it.
+    trust: float
 
 
 class Weighed(NamedTuple):
@@ -76,6 +78,18 @@ class Weighed(NamedTuple):
     bar: float
     # Too few have worked apart to show what is rare.
     is_small: bool
+
+
+class _Compared(NamedTuple):
+    """Some students' answers to one part, against everyone's."""
+
+    evidence: Floats
+    # The share of the lesser answer that the other has, since the rest of code may be padding.
+    contained: Floats
+    # This is 1 only if neither has more.
+    likeness: Floats
+    # The weight that they share.
+    shared: Floats
 
 
 class _Overlap:
@@ -127,12 +141,14 @@ def _rarity(held: sparse.csr_array, heads: Integers) -> Floats:
     """A family counts as one holder, so that a ring cannot make its own phrases common."""
     count = len(heads)
     members = sparse.csr_array((np.ones(count), (heads, np.arange(count))), shape=(count, count))
-    by_family = members @ held
-    families = np.count_nonzero(np.diff(by_family.indptr))
-    holders = np.bincount(by_family.indices, minlength=held.shape[1])
-    others = np.maximum(holders - 2, 0)
-    weights = (1 - others / max(families - 1, 1)) ** _SHARE_POWER / (others + 1) ** _COUNT_POWER
-    return np.asarray(weights * families / (families + _SMALL_CLASS), np.float32)
+    holders = np.bincount((members @ held).indices, minlength=held.shape[1])
+    return _surprise((holders - 1).astype(np.float32), heads)
+
+
+def _surprise(holders: Floats, heads: Integers) -> Floats:
+    """From 1 for what a student shares with one family, to nearly 0 for what all of them have."""
+    families = max(int(np.count_nonzero(heads == np.arange(len(heads)))), 2)
+    return _ramp(np.log(families / np.maximum(holders, 1)), 0, math.log(families))
 
 
 def weigh(parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[int]]) -> Weighed:
@@ -149,31 +165,28 @@ def weigh(parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[
     overlaps = [_Overlap(each, _rarity(each, families[kind])) for each, kind in held]
     heads = np.minimum.reduce(list(families.values()))
     found: dict[tuple[int, int], Scored] = {}
-    is_code = np.array([part.is_code for part in parts])
-    sizes = np.maximum(np.array([each.sizes for each in overlaps])[is_code], 1e-6)
-    tokens = np.array([part.tokens for part in parts])[is_code]
     for rows in _blocks(len(heads)):
         if rows.start >= count:
             break
-        by_part = [_evidence(part, each, rows) for part, each in zip(parts, overlaps, strict=True)]
-        tables = [np.stack(each, axis=1) for each in zip(*by_part, strict=True)]
-        for student, own, alike, shared in zip(range(rows.start, count), *tables, strict=False):
-            answered = np.count_nonzero(tokens[tokens[:, student] > 0], axis=0)
-            mean = alike[is_code].sum(axis=0) / np.maximum(answered, _BROAD_ANSWERS)
-            scores = own.sum(axis=0) * np.interp(mean, [_BROADLY_ALIKE, 1], [1, 2])
+        compared = [
+            _compared(part, each, rows, families[part.is_code])
+            for part, each in zip(parts, overlaps, strict=True)
+        ]
+        totals, trusts = _totals(parts, compared, rows)
+        tables = [np.stack(each, axis=1) for each in zip(*compared, strict=True)]
+        students = zip(range(rows.start, count), totals, trusts, *tables, strict=False)
+        for student, scores, trust, evidence, _, alike, shared in students:
             scores[[student, *apart(student)]] = 0
-            # In words, code is "the same" only if neither answer has more.
-            ratio = sizes / sizes[:, student, None]
-            alike[is_code] *= np.sqrt(np.minimum(ratio, 1 / ratio))
             shared[:, student] = 0
             best = np.argsort(-scores, kind="stable")[:PARTNERS]
             for other in [*best[scores[best] > 0].tolist(), len(heads) - 1]:
-                key = min(student, other), max(student, other)
-                if key not in found:
-                    as_much = shared[:, :-1] >= 0.9 * shared[:, other, None]
+                key, score = (min(student, other), max(student, other)), float(scores[other])
+                # Padding gives others more to share, so the rarer of the two sides is kept.
+                if key not in found or round(score, 2) > found[key].score:
+                    as_much = shared[:, :-1] >= _AS_MUCH * shared[:, other, None]
                     others = np.count_nonzero(as_much, axis=1) - (other < len(heads) - 1)
-                    told = own[:, other].copy(), alike[:, other].copy(), others
-                    found[key] = Scored(*key, round(float(scores[other]), 2), *told)
+                    told = evidence[:, other].copy(), alike[:, other].copy(), others
+                    found[key] = Scored(*key, round(score, 2), *told, float(trust[other]))
     ranked = sorted(found.values(), key=lambda each: (-each.score, each[:2]))
     with_work = np.flatnonzero(sum(part.tokens[:-1] for part in parts))
     writers = len(set(heads[with_work]))
@@ -181,20 +194,62 @@ def weigh(parts: Sequence[Answers], count: int, apart: Callable[[int], Sequence[
     return Weighed(ranked, round(float(bar), 1), writers < _FEW_FAMILIES)
 
 
-def _evidence(part: Answers, overlap: _Overlap, rows: slice) -> tuple[Floats, Floats, Floats]:
-    """The evidence that two answers give, how alike they are, and the weight that they share."""
+def _compared(part: Answers, overlap: _Overlap, rows: slice, heads: Integers) -> _Compared:
     shared, sizes = overlap.shared(rows), np.maximum(overlap.sizes, 1e-6)
-    # What one piece of code has beyond the other may be padding, so it does not count against them.
     own = sizes[rows, None]
-    likeness = shared / (np.minimum(own, sizes) if part.is_code else np.sqrt(own * sizes))
+    likeness = shared / np.sqrt(own * sizes)
     if not part.is_code:
-        evidence = np.interp(likeness, _PROSE_LIKENESS, _PROSE_SCORES)
-        evidence *= np.interp(shared, _PROSE_WEIGHTS, (0, 1))
-        return evidence.astype(np.float32), likeness, shared
-    excess = np.maximum(likeness - _CODE_FLOOR, 0) / (1 - _CODE_FLOOR)
+        evidence = np.interp(likeness, _PROSE_LIKENESS, _PROSE_SCORES).astype(np.float32)
+        return _Compared(evidence * _ramp(shared, *_PROSE_WEIGHTS), likeness, likeness, shared)
+    contained = shared / np.minimum(own, sizes)
     tokens = (np.minimum(part.tokens, _MOST_TOKENS) / _TOKENS).astype(np.float32)
     length = np.minimum(tokens[rows, None], tokens)
     # There are many more ways to be wrong than right, so even a short mistake tells.
     wrong = part.is_wrong[rows, None] & part.is_wrong
     length[wrong] = _WRONG_FACTOR * np.maximum(length[wrong], 1)
-    return (excess * np.sqrt(shared / _WEIGHT) * length) ** _CODE_POWER, likeness, shared
+    # Common phrases can make a rare answer, and rare ones a common answer, so the whole is counted.
+    rarity = _surprise(_as_close(shared / own, rows, heads), heads) ** _RARITY_POWER
+    evidence = _ramp(contained, _CODE_FLOOR, 1) * _CODE_SCORE * np.sqrt(length) * rarity
+    return _Compared(evidence, contained, likeness, shared)
+
+
+def _as_close(shares: Floats, rows: slice, heads: Integers) -> Floats:
+    """For each pair, how many families have as much of the first's answer as the second has."""
+    is_kin = heads[rows, None] == heads
+    votes = np.where(is_kin, 0, 1 / np.bincount(heads)[heads])
+    starts = np.arange(len(shares))[:, None] * (_STEPS + 1)
+    steps = (shares * _STEPS).astype(np.int64) + starts
+    counts = np.bincount(steps.ravel(), votes.ravel(), len(shares) * (_STEPS + 1))
+    at_least = counts.reshape(len(shares), -1)[:, ::-1].cumsum(axis=1, dtype=np.float32)[:, ::-1]
+    least = (shares * (_ABOUT_AS_MUCH * _STEPS)).astype(np.int64) + starts
+    return np.asarray(at_least.ravel()[least] + is_kin, np.float32)
+
+
+def _totals(
+    parts: Sequence[Answers], compared: Sequence[_Compared], rows: slice
+) -> tuple[Floats, Floats]:
+    """Each pair's score, and what its code's evidence is multiplied by.
+
+    Two people of like habits are a little alike everywhere, and so match here and there by chance.
+    A copier's own answers are no more like the source's than anyone's are.
+    """
+    evidence, habit, contained, answered, unmatched = (
+        {kind: np.zeros_like(compared[0].shared) for kind in (True, False)} for _ in range(5)
+    )
+    for part, each in zip(parts, compared, strict=True):
+        kind, both = part.is_code, (part.tokens[rows, None] > 0) & (part.tokens > 0)
+        own = both * (1 - _ramp(each.contained, *_MATCHING[kind]))
+        evidence[kind] += each.evidence
+        habit[kind] += own * each.likeness
+        unmatched[kind] += own
+        contained[kind] += each.contained
+        answered[kind] += both
+    alike = sum(rate * habit[kind] / (unmatched[kind] + 1) for kind, rate in _HABIT_RATES.items())
+    mean = contained[True] / np.maximum(answered[True], _BROAD_ANSWERS)
+    broad = _ramp(np.asarray(mean, np.float32), _BROADLY_ALIKE, 1)
+    trust = np.maximum(np.exp(-alike), _LEAST_TRUST) + broad
+    return trust * evidence[True] + evidence[False], trust
+
+
+def _ramp(values: Floats, start: float, end: float) -> Floats:
+    return np.clip((values - start) / (end - start), 0, 1)
