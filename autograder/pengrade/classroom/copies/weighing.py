@@ -37,13 +37,13 @@ _PROSE_WEIGHTS = (2, 6)
 # By whether it is code: the likenesses between which an answer turns from one's own into a match,
 # and how fast trust in a pair's code falls as their own answers grow alike.
 _MATCHING = {True: (0.6, 0.9), False: (0.3, 0.5)}
-_HABIT_RATES, _LEAST_TRUST = {True: 3, False: 7}, 0.25
+_HABIT_RATES, _LEAST_TRUST = {True: 4.5, False: 9}, 0.25
 # Honest students differ somewhere. So as the mean likeness of two students' code rises from this
 # to 1, it is counted once more, if both have this many answers.
 _BROADLY_ALIKE, _BROAD_ANSWERS = 0.95, 6
 # With this many families, a pair is flagged from this score: among few, a common answer can look
 # rare. No pair's score moves it, or copies would hide each other.
-_FAMILIES, _BARS = (2, 10, 30), (13, 9, 7)
+_FAMILIES, _BARS = (2, 10, 30), (13, 9, 7.5)
 # With fewer than this, every pair's reasons say that the class is small.
 _FEW_FAMILIES = 12
 # In a larger class than this, there are more pairs to be alike by chance, so that score rises.
@@ -233,18 +233,17 @@ def _totals(
     Two people of like habits are a little alike everywhere, and so match here and there by chance.
     A copier's own answers are no more like the source's than anyone's are.
     """
-    evidence, habit, contained, answered, unmatched = (
-        {kind: np.zeros_like(compared[0].shared) for kind in (True, False)} for _ in range(5)
+    evidence, habit, contained, answered = (
+        {kind: np.zeros_like(compared[0].shared) for kind in (True, False)} for _ in range(4)
     )
     for part, each in zip(parts, compared, strict=True):
         kind, both = part.is_code, (part.tokens[rows, None] > 0) & (part.tokens > 0)
         own = both * (1 - _ramp(each.contained, *_MATCHING[kind]))
         evidence[kind] += each.evidence
         habit[kind] += own * each.likeness
-        unmatched[kind] += own
         contained[kind] += each.contained
         answered[kind] += both
-    alike = sum(rate * habit[kind] / (unmatched[kind] + 1) for kind, rate in _HABIT_RATES.items())
+    alike = sum(rate * habit[kind] / (answered[kind] + 1) for kind, rate in _HABIT_RATES.items())
     mean = contained[True] / np.maximum(answered[True], _BROAD_ANSWERS)
     broad = _ramp(np.asarray(mean, np.float32), _BROADLY_ALIKE, 1)
     trust = np.maximum(np.exp(-alike), _LEAST_TRUST) + broad
