@@ -294,3 +294,10 @@ def test_tests_stay_hidden_when_the_config_with_their_delimiters_is_missing(impo
     built = build_release(imported(text).master, prover)
     assert b"[40, 2]" not in built.student["hw.ipynb"]
     assert "[40, 2]" in built.release.questions[0].cases[-1].source
+
+
+def test_a_test_of_a_cells_output_is_named(imported):
+    outcome = imported(
+        "--- code answer=product\n6 * 7\n--- code test=is_42 points=1\nassert _ == 42"
+    )
+    assert "reads Jupyter's `_`" in outcome.converted.notes[0]
