@@ -3,6 +3,7 @@
 import os
 from contextlib import ExitStack
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,8 @@ def release_folder(tmp_path_factory):
     def folder_of(master):
         if isinstance(master, str):
             master = ROOT / "solutions" / master / f"{master}.ipynb"
-        folder = shared / f"released-{master.stem}"
+        place = sha256(bytes(master.resolve())).hexdigest()[:12]
+        folder = shared / f"released-{master.stem}-{place}"
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
                 release_master(master, folder)

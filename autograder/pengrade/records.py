@@ -163,8 +163,12 @@ class AnswerFile(Record, frozen=True):
     # None if they write it from nothing.
     handout: bytes | None = None
     parts: tuple[Part, ...] = ()
-    # The questions whose tests fail if it is left as the handout has it.
+    # The questions whose tests fail if it is left as the handout has it, or without a starter.
     needed_by: tuple[str, ...] = ()
+
+    @property
+    def is_starter(self) -> bool:
+        return self.handout == self.solution
 
 
 class FormerCell(Record, frozen=True):

@@ -95,9 +95,18 @@ def words_used(source: str) -> frozenset[str]:
     return frozenset(_WORD.findall(used))
 
 
+def with_class_lines(source: str, classes: Iterable[str]) -> str:
+    """With a bare `class` line for each of these that has a broken one, to keep its methods."""
+    for name in classes if parse_cell(source).error else ():
+        if name not in codes_in(source):
+            header = rf"(?m)^[ \t]*(?i:cl\w*)[ \t]*{re.escape(name)}\b.*"
+            source = re.sub(header, f"class {name}:", source, count=1)
+    return source
+
+
 def with_definitions(source: str, codes: Mapping[str, str]) -> str:
     """What can be read of the file, with these definitions put in. An empty one is taken out."""
-    source = _readable(source)
+    source = _readable(with_class_lines(source, (n for n in codes if codes[n].endswith(":"))))
     lines = source.split("\n")
     # Taking out moves no line, so the statements that are named by their lines go first.
     for member in members_of(source):

@@ -153,6 +153,8 @@ def _secrets(question: QuestionBlock) -> Iterator[_Secret]:
 
 def _file_secrets(file: AnswerFile) -> Iterator[_Secret]:
     """Each answer in it, and all of it, since the answers may be too short to know again."""
+    if file.is_starter:
+        return iter(())
     source, blank = source_of(file.solution), source_of(file.handout or b"")
     shown = set(_code_lines(blank))
     whole = _code_lines(source) if file.name.endswith(".py") else [_squeezed(file.solution)]
@@ -186,7 +188,7 @@ def _places(master: Master, handout: dict[str, bytes]) -> Iterator[_Place]:
     for name, content in handout.items():
         if name == master.notebook_name:
             yield from _notebook_places(json.loads(content), pieces, public)
-        elif name in master.support.student:
+        elif name in master.support.student and name.lower().endswith(".py"):
             yield _Place(name, _squeezed(content), "code")
         elif name in master.support.handout:
             yield from _file_places(name, content, _ARCHIVE_DEPTH)

@@ -4,12 +4,14 @@ import io
 import json
 import lzma
 import marshal
+import re
 import tarfile
 import zipfile
 from importlib.util import MAGIC_NUMBER
 
 import pytest
 
+from pengrade.release.master.problems import MasterError
 from pengrade.system.zips import zip_bytes
 from tests.helpers import knn_package
 from tests.helpers.masters import cell, config, question
@@ -99,8 +101,30 @@ def test_a_slip_names_its_file_and_line(problems, old, new, said):
     assert f"own.py, {said}" in problems(master(), {"own.py": SOLVED.replace(old, new)})[0]
 
 
-def test_a_file_with_no_markers_is_all_solution(build, problems):
-    assert "own.py is your solved copy" in problems(master(), {"own.py": UNMARKED})[1]
+@pytest.mark.parametrize(
+    ("name", "content", "test"),
+    [
+        ("own.py", UNMARKED, "import own\nown.spread([1, 4]) == 3"),
+        ("own.txt", "neighbours_to_consult: 3\n", "'3' in open('own.txt').read()"),
+    ],
+    ids=["code", "data"],
+)
+def test_a_starter_stops_the_release_only_if_a_test_depends_on_it(
+    build, problems, warm_prover, name, content, test
+):
+    lists = f"files: [{name}, report.md]\nstudent_files: [{name}, report.md]"
+    files = {name: content, "report.md": "# Report\n\nSay here what you found, and why.\n"}
+    tested = knn_package.in_file("own", test)
+    with pytest.raises(MasterError) as raised:
+        build(master(lists, tested), files)
+    said = str(raised.value)
+    assert said.count("with which own passes") == 1
+    line = re.search(rf"add the\s+line `(# {name}.*?)`", said)[1]
+    built = build(master(f"{lists}\n{line}", tested), files)
+    assert {each: built.student[each].decode() for each in files} == files
+
+
+def test_a_file_with_no_markers_is_all_solution(build):
     assert "own.py" not in build(master("student_files: [own.py]"), {"own.py": UNMARKED}).student
 
 

@@ -10,12 +10,13 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path, PurePath
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from pengrade.grading.judge.forwarding import forwarded_to, show_tables
@@ -64,11 +65,18 @@ def borrowed(
     secret_files: Collection[str],
     attributes: Collection[str],
     students_modules: frozenset[str],
+    secret_importers: Mapping[str, frozenset[str]],
 ) -> Iterator[None]:
     wanted = missing_here(case)
     with ExitStack() as undo:
         undo.enter_context(forwarded_to(link, case.name))
-        theirs = students_modules & with_packages(modules_imported_by_case(case))
+        named = with_packages(modules_imported_by_case(case))
+        named = named.union(*(secret_importers.get(name, ()) for name in named))
+        # These would keep what they took from one worker, for the next student's tests.
+        for name in named & secret_importers.keys():
+            _forget(name)
+            undo.callback(_forget, name)
+        theirs = students_modules & named
         for name in sorted({*wanted.modules, *theirs}):
             # The judge may have the same package, for the supplied modules in it.
             if name in sys.modules:
@@ -110,6 +118,13 @@ def borrowed(
         link.before_call, link.after_call = lend, fetch
         fetch()
         yield
+
+
+def _forget(module: str) -> None:
+    sys.modules.pop(module, None)
+    package, _, name = module.rpartition(".")
+    if type(holder := sys.modules.get(package)) is ModuleType:
+        vars(holder).pop(name, None)
 
 
 def _fetch_attribute(link: Link, dotted: str) -> None:

@@ -79,6 +79,7 @@ def run_case(
                     secrets.files,
                     scope.question.changed_attributes,
                     scope.students_modules,
+                    scope.secret_importers,
                 ):
                     outcome = _run(case, scope, blame)
             finally:

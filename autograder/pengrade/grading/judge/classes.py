@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import cast
 
+from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.traces import TRACES
 
 # Of the rest of the standard library only exceptions count: it has classes that run commands.
@@ -29,6 +30,9 @@ def loaded_class(name: str) -> type | None:
         return None
     TRACES.consulted.add(module)
     found: object = sys.modules.get(module)
+    # A student's module is there only as a handle, and has no class of the judge's.
+    if referent_of(found):
+        return None
     for part in path.split("."):
         found = getattr(found, "__dict__", {}).get(part)
     if not issubclass(type(found), type):

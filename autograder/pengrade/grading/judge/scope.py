@@ -21,6 +21,7 @@ class Scope(MutableMapping[str, Any]):
     def __init__(self, trusted: TrustedNames, question: Question, case: Case, link: Link) -> None:
         self._trusted, self.question, self._case, self._link = trusted, question, case, link
         self._own, self.students_modules = trusted.imported(), trusted.students_modules
+        self.secret_importers = trusted.secret_importers
         self._copied: list[str] = []
         # A case that reads nothing else is about what the answer did to the supplied values.
         self._reads_an_answer = any(

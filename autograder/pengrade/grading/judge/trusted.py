@@ -18,7 +18,7 @@ from pengrade.grading.judge.supplied import (
     run_alone,
     run_together,
 )
-from pengrade.grading.locate.students_modules import students_modules, takes_from
+from pengrade.grading.locate.students_modules import secret_importers, students_modules, takes_from
 from pengrade.notebooks.cases import names_tested_by
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.records import Question, Release, StockRelease, handout_cells
@@ -66,6 +66,7 @@ class TrustedNames:
             customary = (CUSTOMARY_IMPORTS[name] for name in tested & CUSTOMARY_IMPORTS.keys())
             statements = [parse_cell(source).statements[0] for source in customary]
         self.students_modules = students_modules(release)
+        self.secret_importers = secret_importers(release)
         for statement in statements:
             if statement.is_import and not takes_from(statement, self.students_modules):
                 self._import(statement)

@@ -20,6 +20,7 @@ from pengrade.notebooks.modules import (
     members_of,
     placeholder,
     source_of,
+    with_class_lines,
     words_used,
 )
 from pengrade.notebooks.python import Code, parse_cell
@@ -38,8 +39,13 @@ class StudentsCopy:
         self.content = submission.files.get(master.name, master.handout)
         is_python = self.name.endswith(".py")
         self.source = source_of(self.content or b"") if is_python else ""
-        blank = source_of(master.handout or b"")
-        self._given, self._codes = codes_in(blank), codes_in(self.source)
+        blank = source_of(master.handout or b"") if is_python else ""
+        self._given = codes_in(blank)
+        classes = {name.partition(".")[0] for name in (*self._given, *self.parts) if "." in name}
+        self._mended = with_class_lines(self.source, sorted(classes))
+        # A broken `class` line counts as missing, though its methods do not.
+        broken = classes - codes_in(self.source).keys()
+        self._codes = {n: code for n, code in codes_in(self._mended).items() if n not in broken}
         self._supplied = {member.code for member in members_of(blank)}
 
     @property
@@ -48,7 +54,7 @@ class StudentsCopy:
 
     @cached_property
     def members(self) -> tuple[Member, ...]:
-        return members_of(self.source)[:_MOST_MEMBERS]
+        return members_of(self._mended)[:_MOST_MEMBERS]
 
     def has_attempted(self, part: str) -> bool:
         if part in self._codes:

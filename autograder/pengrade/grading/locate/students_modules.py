@@ -14,15 +14,37 @@ def students_modules(release: Release) -> frozenset[str]:
     found = {module_name(name) for name in release.student_files if name.endswith(".py")}
     if not found:
         return frozenset()
+    return frozenset(with_packages(found | _importers(_loads(release, release.files), found)))
+
+
+def secret_importers(release: Release) -> dict[str, frozenset[str]]:
+    """The tests' own modules that import a student's, each with all that it loads."""
+    if not (theirs := students_modules(release)):
+        return {}
+    loads = _loads(release, release.secret_files)
+    found = {}
+    for name in _importers(loads, theirs) - theirs:
+        reached = {name}
+        while more := set().union(*(loads.get(each, ()) for each in reached)) - reached:
+            reached |= more
+        found[name] = frozenset(reached)
+    return found
+
+
+def _loads(release: Release, files: Collection[str]) -> dict[str, set[str]]:
     # To import a module is to import its packages too.
-    loads = {
+    return {
         module_name(file): with_packages([module_name(file), *_imports(file, source)])
         for file, source in module_sources(release).items()
-        if file in release.files
+        if file in files
     }
+
+
+def _importers(loads: dict[str, set[str]], modules: Collection[str]) -> set[str]:
+    found = set(modules)
     while more := {name for name in loads.keys() - found if not found.isdisjoint(loads[name])}:
         found |= more
-    return frozenset(with_packages(found))
+    return found
 
 
 def takes_from(statement: Statement, modules: Collection[str]) -> bool:

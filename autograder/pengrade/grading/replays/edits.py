@@ -9,7 +9,9 @@ from collections.abc import Collection, Sequence
 
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
+from pengrade.notebooks.modules import module_name
 from pengrade.notebooks.python import Code
+from pengrade.records import Part
 
 
 def without_overwrites(code: Code, names: Collection[str]) -> str:
@@ -33,6 +35,10 @@ def without_copies(
     """Less its copies, at any depth, of failed answers. With `redo`, solutions take their place."""
     instead: dict[str, str] = {}
     for question in failed:
+        for part in question.parts:
+            members = (m for m in layout.copies[part.file].members if m.name == part.name)
+            copied = (ast.dump(member.statement.node) for member in members)
+            instead |= dict.fromkeys(copied, _solution_of(part) if redo else "pass")
         reading = next(iter(layout.answers[question.name].readings), ())
         answer = [
             ast.dump(statement.node)
@@ -47,6 +53,15 @@ def without_copies(
     replacer = _Replacer(instead)
     tree = replacer.visit(ast.parse(code.source))
     return ast.unparse(tree) if replacer.replaced else code.source
+
+
+def _solution_of(part: Part) -> str:
+    """Its stand-in is in the file already, beside the helpers that it needs."""
+    owner, _, own = part.name.rpartition(".")
+    module = module_name(part.file)
+    if owner:
+        return f"{own} = __import__('importlib').import_module({module!r}).{part.name}"
+    return f"from {module} import {own}" if all(map(str.isidentifier, module.split("."))) else ""
 
 
 class _Replacer(ast.NodeTransformer):

@@ -13,11 +13,10 @@ from functools import cache
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.master_notebooks import solved_files, solved_submission, steps_of
 from pengrade.grading.replay import Check, Run, Step
+from pengrade.grading.replays.forwardings import from_a_cell, from_a_file
 from pengrade.grading.replays.slicing import feeding, prune, runs_in
 from pengrade.grading.replays.trials import TrialRunner
-from pengrade.notebooks.modules import module_name
-from pengrade.notebooks.python import parse_cell
-from pengrade.records import Definition, MasterRelease, Part
+from pengrade.records import MasterRelease
 
 
 class Giveaways:
@@ -72,23 +71,13 @@ class Giveaways:
                     yield name, other
 
     def _forwardings(self, earlier: HandoutQuestion, question: HandoutQuestion) -> Iterator[Run]:
-        """Answers that only call a function of the earlier question's, in an answer file."""
+        """Answers that only use a definition of the earlier question's, in an answer file."""
         # If the solution builds on one part, the answer may too.
         for offered in (part for part in earlier.parts if question.name not in part.needed_by):
-            if (function := _function_of(offered)) is None:
-                continue
-            counts = _arities_of(function)
-            target = f"__import__('importlib').import_module({module_name(offered.file)!r})"
-            target = "self" if "." in offered.name else target
-            call = f"return {target}.{function.name}(*given, **named)"
-            for name in sorted(question.answer_names) if target != "self" else ():
-                if counts & self._arities(question, name):
-                    yield Run(f"def {name}(*given, **named): {call}", "grader")
+            for name in sorted(question.answer_names):
+                yield from from_a_cell(name, self._arities(question, name) != {-1}, offered)
             for part in question.parts:
-                if (own := _function_of(part)) and counts & _arities_of(own):
-                    header = f"def {own.name}({'self, ' * ('.' in part.name)}*given, **named)"
-                    forwarding = Definition(part.file, part.name, f"{header}: {call}")
-                    yield Run("", "handout", definition=forwarding)
+                yield from from_a_file(part, offered)
 
     def _arities(self, question: HandoutQuestion, name: str) -> set[int]:
         """How many arguments the solution's function takes. Anything else has the arity -1."""
@@ -98,12 +87,6 @@ class Giveaways:
                     case ast.FunctionDef(name=defined) as function if defined == name:
                         return _arities_of(function)
         return {-1}
-
-
-def _function_of(part: Part) -> ast.FunctionDef | None:
-    texts = (each.text for each in part.stand_in if each.name == part.name)
-    nodes = (statement.node for text in texts for statement in parse_cell(text).statements)
-    return next((node for node in nodes if isinstance(node, ast.FunctionDef)), None)
 
 
 def _arities_of(function: ast.FunctionDef) -> set[int]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import takewhile
+from textwrap import dedent
 
 from msgspec import structs
 
@@ -21,7 +22,9 @@ from pengrade.grading.replays.self_contained import OwnFailures
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
 from pengrade.grading.replays.trials import Trial
 from pengrade.grading.replays.unseen import statements_in, unseen_in
+from pengrade.notebooks.modules import codes_in
 from pengrade.notebooks.python import Code, parse_cell
+from pengrade.records import Definition
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
 _EARLIER = "With your own earlier answers its tests come out differently, so check those too."
@@ -152,7 +155,11 @@ class Situation:
         """The handout's order with the answer's own code edited, if that changes it."""
 
         def applied(step: Step) -> Step:
-            if isinstance(step, Run) and step.author == "student" and step.question in self.own:
+            if not isinstance(step, Run) or step.author != "student":
+                return step
+            if step.definition:
+                return structs.replace(step, definition=self._edited(step.definition, edit))
+            if step.question in self.own:
                 return structs.replace(step, source=edit(parse_cell(step.source)))
             return step
 
@@ -167,7 +174,18 @@ class Situation:
                 self.for_later(self.choices),
                 in_handout_order=True,
                 note=note,
+                mends_modules=self.notebook.module_failed,
             )
+
+    def _edited(self, definition: Definition, edit: Callable[[Code], str]) -> Definition:
+        """A helper, or the inside of one of this question's parts."""
+        part = self.layout.copies[definition.file].parts.get(definition.name)
+        code = parse_cell(dedent(definition.text))
+        if (part and {*part.questions}.isdisjoint(self.own)) or (text := edit(code)) == code.source:
+            return definition
+        if part and part.name.rpartition(".")[2] not in codes_in(text):
+            return definition
+        return Definition(definition.file, definition.name, text)
 
     def for_later(self, choices: Choices) -> Choices:
         """An answer that needed special handling leaves later questions its stand-in."""

@@ -1,7 +1,8 @@
 """The files that students edit or write: blank each one, and find the parts that answer questions.
 
 A support file with a solution marker is one, whichever list names it. A file in `student_files`
-with no marker is all solution, so students are given none of it.
+with no marker is all solution, so students are given none of it, unless `files` has it too.
+Then it is a *starter*, which they get as it is.
 """
 
 import ast
@@ -21,28 +22,18 @@ from pengrade.notebooks.modules import (
 from pengrade.records import AnswerFile, Definition, Part
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.markers import SOLUTION_MARKER, check_answer, looks_marked
-from pengrade.release.master.parts import Piece, Settings, SupportFiles
+from pengrade.release.master.parts import Piece, SupportFiles
 from pengrade.release.master.problems import Problems
 
 _EDGE = re.compile(r"# (BEGIN|END) (SOLUTION|PROMPT|IGNORE)\b")
 
 
 def with_answer_files(
-    support: SupportFiles, settings: Settings, pieces: list[Piece], problems: Problems
+    support: SupportFiles, pieces: list[Piece], problems: Problems
 ) -> SupportFiles:
     """The same files, with each blank in the place of its solved copy."""
     listed = support.handout | support.student
     marked = {n: source_of(data) for n, data in listed.items() if _is_marked(n, data)}
-    for name in sorted(support.handout.keys() & support.student.keys() - marked.keys()):
-        problems.error(
-            settings.piece,
-            f"{name} is your solved copy, since it is in `student_files`, and no answer in it is "
-            "marked. Yet `files` hands it to students.",
-            "Mark the answers in it with `# BEGIN SOLUTION` and `# END SOLUTION`, or take it out "
-            "of one list."
-            if name.endswith(".py")
-            else "Take it out of `files`. A starter needs another name.",
-        )
     blanks = {name: _blank(name, source, problems) for name, source in marked.items()}
     shown = [_as_shown(piece) for piece in pieces]
     public = set(re.findall(r"\w+", "\n".join([*shown, *blanks.values()])))
@@ -51,6 +42,8 @@ def with_answer_files(
         blank, solved = blanks.get(name), listed[name]
         handout = None if blank is None else _saved_like(solved, blank)
         source = source_of(solved) if name.endswith(".py") else ""
+        if blank is None and name in support.handout:
+            blank, handout = source, solved
         files.append(AnswerFile(name, solved, handout, (*_parts(name, source, blank, public),)))
     return SupportFiles(
         support.handout | {file.name: file.handout for file in files if file.handout is not None},

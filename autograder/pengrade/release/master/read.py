@@ -44,7 +44,7 @@ def read_master(path: Path, problems: Problems) -> Master:
     pieces, questions = read_blocks(_nodes(saved, file.cells, problems), problems)
     settings = read_settings(path.parent, pieces, problems)
     support = read_support_files(path.parent, settings, pieces, problems)
-    support = with_answer_files(support, settings, pieces, problems)
+    support = with_answer_files(support, pieces, problems)
     read_question_configs(questions, problems)
     for question in questions:
         read_cases(question, settings.doctests, problems)

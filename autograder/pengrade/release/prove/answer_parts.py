@@ -55,7 +55,8 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
     files = []
     for file in release.answer_files:
         others = {name: data for name, data in solved_files(release).items() if name != file.name}
-        lost = lost_with(others if file.handout is None else others | {file.name: file.handout})
+        blank = None if file.is_starter else file.handout
+        lost = lost_with(others if blank is None else others | {file.name: blank})
         own = (part for part in parts if part.file == file.name)
         files.append(replace(file, parts=tuple(own), needed_by=tuple(lost)))
     return replace(release, answer_files=tuple(files))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pengrade.errors import UnwatchableError
 from pengrade.records import DraftRelease, ProvedRelease
 from pengrade.release.master.expectations import settle_expectations
-from pengrade.release.master.parts import Master, Piece
+from pengrade.release.master.parts import SHOWN_ON_PURPOSE, Master, Piece
 from pengrade.release.master.problems import Problems
 from pengrade.release.master.settings import SETTINGS_FILE
 from pengrade.release.prove.limits import overrun
@@ -59,6 +59,7 @@ def prove(
             "Unless its points are a gift, make it check the answer.",
         )
     _report_answer_files(proof, problems)
+    _report_starters(master, proof, problems)
     return proof.release
 
 
@@ -77,6 +78,28 @@ def _report_answer_files(proof: Proof, problems: Problems) -> None:
                 f"{file.name}: every test passes with {', '.join(untested)} left blank.",
                 "Add a test, unless a person marks it.",
             )
+
+
+def _report_starters(master: Master, proof: Proof, problems: Problems) -> None:
+    """One that a test depends on is taken for a solved copy, unless the master says otherwise."""
+    config = master.settings.piece
+    lines = {line.strip() for line in config.source.split("\n")} if config else set()
+    for file in proof.release.answer_files:
+        consent = f"# {file.name} {SHOWN_ON_PURPOSE}"
+        if not file.is_starter or consent in lines:
+            continue
+        hide = "take it out of `files`"
+        if file.name.endswith(".py"):
+            hide = f"mark them with `# BEGIN SOLUTION` and `# END SOLUTION`, or {hide}"
+        cause = f"{file.name} is in both `files` and `student_files`, so students get your copy"
+        fix = (
+            f"If it holds answers, {hide}. If students are meant to have it as it is, add the "
+            f"line `{consent}` at the end of this cell."
+        )
+        if file.needed_by:
+            problems.error(config, f"{cause}, with which {file.needed_by[0]} passes.", fix)
+        else:
+            problems.warn(config, f"{cause}. No test depends on it.", fix)
 
 
 def _run_plainly(
