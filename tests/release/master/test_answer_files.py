@@ -98,7 +98,29 @@ def test_however_the_file_was_saved_or_marked(build, saved, blank):
     ],
 )
 def test_a_slip_names_its_file_and_line(problems, old, new, said):
-    assert f"own.py, {said}" in problems(master(), {"own.py": SOLVED.replace(old, new)})[0]
+    found = problems(master(), {"own.py": SOLVED.replace(old, new)})[0]
+    assert f"own.py, {said}" in found and "cell" not in found
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "def is_wide(values):\n    return len(values) > 1\n",
+        pytest.param("def is_wide(xs):\n    return spread(xs) > 2\n", marks=pytest.mark.slow),
+    ],
+    ids=["alone", "on an earlier answer"],
+)
+def test_a_forgotten_marker_stops_the_release(build, problems, warm_prover, given):
+    def text(keys=""):
+        first = knn_package.in_file("spread", "own.spread([1, 9]) == own.LIMIT + 1")
+        second = knn_package.in_file("wide", "own.is_wide([1, 4])", keys=keys)
+        return config("student_files: [own.py]") + cell("code", "import own") + first + second
+
+    files = {"own.py": SOLVED + given}
+    (said,) = problems(text(), files).values()
+    assert "(wide)" in said and "`is_wide` (own.py, line 8)" in said
+    allowed = build(text(re.search(r"with the line `(.*?)`", said)[1]), files)
+    assert given in allowed.student["own.py"].decode()
 
 
 @pytest.mark.parametrize(

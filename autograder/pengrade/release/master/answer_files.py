@@ -23,7 +23,7 @@ from pengrade.records import AnswerFile, Definition, Part
 from pengrade.release.master import otter_adapter
 from pengrade.release.master.markers import SOLUTION_MARKER, check_answer, looks_marked
 from pengrade.release.master.parts import Piece, SupportFiles
-from pengrade.release.master.problems import Problems
+from pengrade.release.master.problems import Problems, how_to_allow
 
 _EDGE = re.compile(r"# (BEGIN|END) (SOLUTION|PROMPT|IGNORE)\b")
 
@@ -99,12 +99,14 @@ def _blank(name: str, source: str, problems: Problems) -> str:
     if error := _syntax_error(source):
         return report(error.lineno or 1, f"This is not valid Python: {error.msg}.", "Correct it.")
     found, kept = Problems(problems.master), otter_adapter.without_ignored_lines(source)
-    check_answer(Piece(0, nbformat.v4.new_code_cell(kept)), kept, found)
+    as_cell = Piece(0, nbformat.v4.new_code_cell(kept))
+    check_answer(as_cell, kept, found)
     for problem in found.errors:
         quoted = re.findall(r"`(.+?)(?: \.\.\.)?`", problem.cause)[:1] or [""]
         places = [n for n, line in enumerate(lines, 1) if quoted[0] in line and "#" in line]
         exact = [n for n in places if lines[n - 1].strip() == quoted[0]]
-        return report((exact or places or [1])[0], problem.cause, problem.fix)
+        fix = problem.fix.removesuffix(f" {how_to_allow(as_cell)}")
+        return report((exact or places or [1])[0], problem.cause, fix)
     if _syntax_error(blank):
         broken = (first for first, text in _gaps(lines) if _syntax_error(text))
         return report(

@@ -23,7 +23,8 @@ from pengrade.notebooks.modules import module_name, words_used
 from pengrade.records import Definition, Part, ProvedRelease
 
 
-def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease:
+def with_parts_placed(release: ProvedRelease, perform: Perform) -> tuple[ProvedRelease, list[str]]:
+    """Also the names of the questions that leave students nothing of their own to write."""
     homework = Homework(release)
     steps = prune(homework, steps_of(release, solved_submission(release)))
     order = [question.name for question in release.autograded]
@@ -50,7 +51,9 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
         )
 
     parts = [placed(part) for file in release.answer_files for part in file.parts]
-    for name in order:
+    answered = {name for part in parts for name in part.questions}
+    unasked = [n for n in order if n not in answered and not homework.questions[n].is_open]
+    for name in unasked:
         parts = _shared_with(homework, name, parts, order)
     files = []
     for file in release.answer_files:
@@ -59,13 +62,13 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> ProvedRelease
         lost = lost_with(others if blank is None else others | {file.name: blank})
         own = (part for part in parts if part.file == file.name)
         files.append(replace(file, parts=tuple(own), needed_by=tuple(lost)))
-    return replace(release, answer_files=tuple(files))
+    return replace(release, answer_files=tuple(files)), unasked
 
 
 def _shared_with(homework: Homework, name: str, parts: list[Part], order: list[str]) -> list[Part]:
     """A question with nothing of its own to write tests earlier parts, which then answer it too."""
     question, needed = homework.questions[name], [p for p in parts if name in p.needed_by]
-    if question.is_open or not needed or any(name in part.questions for part in parts):
+    if not needed:
         return parts
     named = words_used("\n".join(text for case in question.cases for text in python_of(case)))
     latest = "" if question.hosts else max((p.questions[0] for p in needed), key=order.index)

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from pengrade.errors import UnwatchableError
 from pengrade.records import DraftRelease, ProvedRelease
 from pengrade.release.master.expectations import settle_expectations
-from pengrade.release.master.parts import SHOWN_ON_PURPOSE, Master, Piece
+from pengrade.release.master.parts import Master, Piece
 from pengrade.release.master.problems import Problems
 from pengrade.release.master.settings import SETTINGS_FILE
+from pengrade.release.prove.file_findings import report_answer_files
 from pengrade.release.prove.limits import overrun
 from pengrade.release.prove.progress import Progress
-from pengrade.release.prove.prover import Finding, OverrunError, PlainRun, Proof, Prover
+from pengrade.release.prove.prover import Finding, OverrunError, PlainRun, Prover
 
 _IN_PROCESS = (
     f"Add `in_process: true` to this question, or `in_process = true` to {SETTINGS_FILE} for the "
@@ -58,48 +59,8 @@ def prove(
             f"`{case}` passes with the question left blank.",
             "Unless its points are a gift, make it check the answer.",
         )
-    _report_answer_files(proof, problems)
-    _report_starters(master, proof, problems)
+    report_answer_files(master, proof, problems)
     return proof.release
-
-
-def _report_answer_files(proof: Proof, problems: Problems) -> None:
-    for name, line, error in proof.broken_blanks:
-        problems.error(
-            None,
-            f"{name}, line {line} of the handout's copy: students could not import it. {error}",
-            "Move the line into a function, or mark it as part of the answer.",
-        )
-    for file in proof.release.answer_files:
-        untested = [f"`{part.name}`" for part in file.parts if not (part.needed_by or part.gaps)]
-        if untested and file.handout is not None:
-            problems.warn(
-                None,
-                f"{file.name}: every test passes with {', '.join(untested)} left blank.",
-                "Add a test, unless a person marks it.",
-            )
-
-
-def _report_starters(master: Master, proof: Proof, problems: Problems) -> None:
-    """One that a test depends on is taken for a solved copy, unless the master says otherwise."""
-    config = master.settings.piece
-    lines = {line.strip() for line in config.source.split("\n")} if config else set()
-    for file in proof.release.answer_files:
-        consent = f"# {file.name} {SHOWN_ON_PURPOSE}"
-        if not file.is_starter or consent in lines:
-            continue
-        hide = "take it out of `files`"
-        if file.name.endswith(".py"):
-            hide = f"mark them with `# BEGIN SOLUTION` and `# END SOLUTION`, or {hide}"
-        cause = f"{file.name} is in both `files` and `student_files`, so students get your copy"
-        fix = (
-            f"If it holds answers, {hide}. If students are meant to have it as it is, add the "
-            f"line `{consent}` at the end of this cell."
-        )
-        if file.needed_by:
-            problems.error(config, f"{cause}, with which {file.needed_by[0]} passes.", fix)
-        else:
-            problems.warn(config, f"{cause}. No test depends on it.", fix)
 
 
 def _run_plainly(

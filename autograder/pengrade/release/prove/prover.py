@@ -83,6 +83,8 @@ class Proof:
     passed_by_blank: list[str] = field(default_factory=list)
     # The file, line and error of each blank answer file that cannot be imported.
     broken_blanks: list[tuple[str, int, str]] = field(default_factory=list)
+    # Beside answer files, the questions with no marked passage of their own.
+    unasked: list[str] = field(default_factory=list)
 
 
 class Prover:
@@ -135,10 +137,11 @@ class Prover:
         reaches = {name: case.reach for name, case in seen.items() if case.passed}
         release = _with_cases(release, lambda name: {"reach": reaches.get(name, Reach.OPERATORS)})
         broken: list[tuple[str, int, str]] = []
+        unasked: list[str] = []
         if release.answer_files and all(case.passed for case in seen.values()):
             progress.begin("trying each part of the answer files blank")
             with self.performer(release) as perform:
-                release = with_parts_placed(release, perform)
+                release, unasked = with_parts_placed(release, perform)
                 broken += unimportable_blanks(release, perform)
         progress.begin("step 3 of 3, grading the solution and a blank notebook")
         with ThreadPoolExecutor(1) as beside:
@@ -158,6 +161,7 @@ class Prover:
             _with_cases(release, lambda name: {"passes_blank": name in passed}),
             passed_by_blank=[name for name in tests if name in passed],
             broken_blanks=broken,
+            unasked=unasked,
         )
 
     def _passed_by_blank(self, release: ProvedRelease) -> set[str]:
