@@ -309,6 +309,10 @@ class Submission(Record, frozen=True):
     assignment_name: str = ""
     # The student's own modules and data, by path relative to the notebook.
     files: dict[str, bytes] = field(default_factory=dict)
+    # By answer file: its other worked copies, under the names that they came with. None is run.
+    spare_copies: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    # Only answer files came, so the cells are the handout's, with their blanks.
+    lacks_notebook: bool = False
 
 
 # --- What grading finds ---

@@ -81,8 +81,8 @@ def test_each_refusal_names_its_cause_and_keeps_nothing(site):
     assert refusal(data=b"").startswith("400 No file came")
     form = {"content_type": "multipart/form-data"}
     assert refusal(data={"file": "hw1.ipynb"}, **form).startswith("400 No file came")
-    two = [(io.BytesIO(BODY), name) for name in "ab"]
-    assert refusal(data={"file": two}).startswith("400 Hand in one file")
+    two = [(io.BytesIO(BODY), name) for name in ("a/x.py", "b/x.py")]
+    assert refusal(data={"file": two}).startswith("400 Each file needs a name")
     set_keys(site, "closes = 2020-02-01")
     assert refusal().startswith("403 hw1 closed on 1 Feb 2020 at 23:59 UTC")
     publish(site.store, "hw1", "results", "lead")
@@ -90,6 +90,22 @@ def test_each_refusal_names_its_cause_and_keeps_nothing(site):
     site.edit("closes = 2020-02-01\ndue = 2020", "opens = 2098-01-01\ndue = 2099")
     assert refusal() == "403 hw1 is not open yet. It opens on 1 Jan 2098 at 00:00 UTC."
     assert receipts.queued(site.store) == []
+
+
+def test_several_files_are_kept_as_one_zip(site):
+    files = {"hw1.ipynb": BODY, "knn.py": b"k = 1"}
+    sent = [(io.BytesIO(content), f"../{name}") for name, content in files.items()]
+    answer = site.client("s1").post(ADDRESS, data={"file": sent}).json
+    with zipfile.ZipFile(io.BytesIO(receipts.content_of(site.store, answer["id"]))) as kept:
+        assert {name: kept.read(name) for name in kept.namelist()} == files
+    assert answer["file"] == "hw1.zip"
+
+
+def test_a_bare_notebook_is_told_what_it_lacks_before_it_is_graded(site, monkeypatch):
+    monkeypatch.setattr(Coursework, "files_to_hand_in", ("lib/knn.py",))
+    assert site.send("s1").json["missing"] == ["lib/knn.py"]
+    assert "This came without lib/knn.py" in site.client("s1").get("/homeworks/hw1").text
+    assert "missing" not in site.send("s1", content=b"PK..").json
 
 
 def test_parallel_requests_cannot_pass_the_limit(site):

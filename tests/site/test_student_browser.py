@@ -66,8 +66,8 @@ def fits(page):
 def test_feedback_comes_without_a_reload_and_through_a_restart(site, visit):
     with serving(site) as port:
         page = visit(port)
-        page.evaluate(DROP, ["a.ipynb", "b.py"])
-        expect(page.get_by_role("alert")).to_contain_text("Drop one file")
+        page.evaluate(DROP, ["a.py", "a.py"])
+        expect(page.get_by_role("alert")).to_contain_text("Each file needs a name of its own")
         page.evaluate("window.isSamePage = true")
         page.evaluate(DROP, ["mine.ipynb"])
         expect(page.get_by_role("region", name="Attempt 1")).to_be_focused()

@@ -11,7 +11,7 @@ from pengrade.classroom.gradebook.entries import Entry
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.cells import align
-from pengrade.records import Cell, Release, Submission, WrittenAnswer, handout_cells
+from pengrade.records import Cell, Hold, Release, Submission, WrittenAnswer, handout_cells
 from pengrade.web.markup import MAX_FORMATTED
 from pengrade.web.saved_notebook import SavedNotebook
 
@@ -26,6 +26,8 @@ class OwnFile(NamedTuple):
     # Its text, to show as a cell is shown. None if it is not text.
     cell: Cell | None
     clipped: bool
+    # Which answer file it is another copy of, if it is one.
+    spare_of: str = ""
 
 
 def shown_work(book: Gradebook, entry: Entry | None) -> dict[str, Any]:
@@ -87,6 +89,13 @@ def file_answers(
     return found
 
 
+def is_about_files(hold: Hold | None, release: Release) -> bool:
+    """Whether any of its questions is answered in an answer file."""
+    needing = {name for file in release.answer_files for name in file.needed_by}
+    answering = {name for f in release.answer_files for part in f.parts for name in part.questions}
+    return bool(hold and not hold.is_prose and (answering or needing).intersection(hold.questions))
+
+
 def homework_of(release: Release) -> Homework:
     """Indexing a release takes longer than a page may, so the latest one is kept."""
     key = hash((handout_cells(release), release.questions, release.answer_files))
@@ -94,6 +103,15 @@ def homework_of(release: Release) -> Homework:
         _homeworks.clear()
         homework = _homeworks[key] = Homework(release)
     return homework
+
+
+def files_to_show(submission: Submission) -> list[OwnFile]:
+    """Each file that was graded, and after an answer file, its copies that were not."""
+    shown = []
+    for file in own_files(submission.files):
+        spares = own_files(submission.spare_copies.get(file.name, {}))
+        shown += [file, *(each._replace(spare_of=file.name) for each in spares)]
+    return shown
 
 
 def own_files(files: Mapping[str, bytes]) -> list[OwnFile]:

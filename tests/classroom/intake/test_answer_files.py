@@ -65,12 +65,82 @@ def test_of_two_worked_copies_the_one_in_its_place_counts_and_the_student_is_tol
     assert "knn-1.py" in contents.notes[0].partition("Left out")[2]
 
 
-def test_the_file_alone_is_enough_only_if_the_notebook_asks_for_nothing(tmp_path):
+HALF = BLANK.replace(b"...", b"return 1", 1)
+OTHER = BLANK.replace(b"...", b"return 2")
+BOTH = replace(
+    ASKING,
+    answer_files=(AnswerFile(NAME, WORKED, BLANK, (Part(NAME, "vote"), Part(NAME, "predict"))),),
+)
+
+
+@pytest.mark.parametrize(
+    ("files", "graded", "spare"),
+    [
+        ({NAME: HALF, "knn (1).py": WORKED}, f"knn (1).py as {NAME}", NAME),
+        ({"knn.py": OTHER, "knn_final.py": WORKED}, f"knn_final.py as {NAME}", "knn.py"),
+        ({"knn_old.py": OTHER, "knn.py": WORKED}, f"knn.py as {NAME}", "knn_old.py"),
+        ({"a.zip": zipped({NAME: HALF}), NAME: WORKED}, NAME, f"{NAME} in a.zip"),
+        ({NAME: WORKED, "mine.py": OTHER}, NAME, "mine.py"),
+    ],
+)
+def test_the_copy_with_more_work_or_the_better_name_counts(tmp_path, files, graded, spare):
+    contents = read(tmp_path, files, BOTH)
+    assert contents.submission.files[NAME] == WORKED
+    assert [*contents.submission.spare_copies[NAME]] == [spare]
+    assert contents.notes == (f"Graded {graded}. Left out: {spare}.",)
+
+
+def test_canvas_copies_go_by_the_names_that_they_came_with(tmp_path):
+    files = {"hw.ipynb": notebook(), "knn.py": OTHER, "knn-1.py": WORKED}
+    named = {f"a_101_{9000 + n}_{name}": files[name] for n, name in enumerate(files)}
+    homework = LazyHomework(BOTH)
+    with open_submissions(written(tmp_path, named), homework, kind="canvas") as (parcel,):
+        assert parcel.read(homework).notes == (f"Graded knn-1.py as {NAME}. Left out: knn.py.",)
+
+
+def test_what_the_file_imports_is_no_copy_of_it(tmp_path):
+    files = {NAME: b"from .knn_parts import *", "lib/knn_parts.py": WORKED}
+    contents = read(tmp_path, files)
+    assert (contents.submission.files, contents.notes) == (files, ())
+
+
+@pytest.mark.parametrize(
+    ("line", "placed"),
+    [
+        ("from lib import mine", ["lib/mine.py", "lib/more.py"]),
+        ("from .mine import top", ["lib/mine.py", "lib/more.py"]),
+        ("import lib.tools.mine", ["lib/tools/mine.py", "lib/tools/more.py"]),
+        ("from numpy import mine", []),
+    ],
+)
+def test_a_flattened_helper_goes_where_it_is_imported_from(tmp_path, line, placed):
+    helpers = {"mine.py": b"from . import more", "more.py": b"x = 1"}
+    files = read(tmp_path, {"knn.py": f"{line}\n".encode() + WORKED, **helpers}).submission.files
+    assert sorted(files.keys() - {NAME, *helpers}) == placed
+
+
+def test_the_file_alone_is_graded_with_the_handout(tmp_path):
     folder = written(tmp_path, {"knn.py": WORKED})
-    with pytest.raises(UngradableError, match="Hand in the"):
-        read_one(folder, ASKING)
     cells = tuple(cell for cell in ASKING.cells if cell.role != "answer")
-    assert read_one(folder, replace(ASKING, cells=cells)).submission.files == {NAME: WORKED}
+    for release, lacks in [(ASKING, True), (replace(ASKING, cells=cells), False)]:
+        submission = read_one(folder, release).submission
+        assert (submission.files, submission.lacks_notebook) == ({NAME: WORKED}, lacks)
+
+
+def test_a_loose_module_is_not_called_another_homework(tmp_path):
+    with pytest.raises(UngradableError, match="is a module"):
+        read_one(written(tmp_path, {"mine.py": b"def top(x):\n    return x"}), ASKING)
+
+
+def test_in_a_plain_folder_its_other_copies_and_its_helper_join_it(tmp_path):
+    files = {
+        "hw.ipynb": notebook(),
+        "knn.py": b"from . import mine\n" + WORKED,
+        "mine.py": b"x = 1",
+    }
+    files |= {"knn (1).py": HALF, "knn_old.py": OTHER}
+    with open_submissions(written(tmp_path, files), LazyHomework(ASKING)) as (parcel,):
+        assert {node.name for node in parcel.nodes} == files.keys()
 
 
 @pytest.mark.parametrize(

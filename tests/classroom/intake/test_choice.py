@@ -92,7 +92,8 @@ def test_the_homework_is_graded_with_a_note(read, pack, files, note):
         ({"toy.ipynb": WORK[:20], "tries.ipynb": notebook("c = 5")}, "toy.ipynb: .* cut off"),
         ({"toy.ipynb": WORK[:20], "mine.py": PLAIN}, "toy.ipynb: .* cut off"),
         ({"helpers.py": PLAIN}, "helpers.py: The script is a module"),
-        ({"z.py": b"print(1)"}, "z.py: This looks like another homework"),
+        ({"z.py": b"print(1)"}, "z.py: The script is a module, or answers no question"),
+        ({"z.py": b'grader.check("q1")'}, "z.py: This looks like another homework"),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, dict) else "",
 )

@@ -152,6 +152,60 @@ def test_a_missing_file_is_held(release, grade):
     )
 
 
+def held(result):
+    return [(hold.reason, hold.questions) for hold in result.full.holds]
+
+
+@pytest.mark.parametrize(
+    ("spare", "questions"),
+    [({}, [("distances",)]), ({"KNN.distances": None}, []), (WRONG | {"vote": "vote = max"}, [])],
+)
+def test_a_spare_copy_holds_the_lost_points_that_it_differs_on(release, grade, spare, questions):
+    spares = {FILE: {"knn (1).py": written(release, spare).encode()}}
+    result = grade(release, replace(work(release, written(release, WRONG)), spare_copies=spares))
+    assert held(result) == [(f"has several different copies of {FILE}", q) for q in questions]
+
+
+@pytest.mark.parametrize(
+    ("blanks", "saved", "is_held"),
+    [
+        (OWN, {"ran": True, "passed": True}, True),
+        (["KNN.predict"], {"ran": True, "passed": True}, True),
+        (OWN, {"ran": True}, False),
+        # With no check to go by, the last answer ran on a file that has none.
+        (OWN, {}, True),
+    ],
+)
+def test_a_blank_that_worked_for_its_author_is_held(release, grade, blanks, saved, is_held):
+    submission = work(release, written(release, dict.fromkeys(blanks)))
+    cells = tuple(
+        replace(each, **(saved if ".check(" in each.source else {"ran": True}))
+        for each in submission.cells
+    )
+    result = grade(release, replace(submission, cells=cells))
+    expected = (f"may have the wrong copy of {FILE}", tuple(lost(result)))
+    assert lost(result) and held(result) == [expected] * is_held
+
+
+def test_an_empty_file_is_held(release, grade):
+    result = grade(release, work(release, ""))
+    assert held(result) == [(f"may have the wrong copy of {FILE}", tuple(lost(result)))]
+
+
+def test_without_the_notebook_its_questions_alone_are_held(release, grade):
+    files = {FILE: written(release, WRONG).encode()}
+    result = grade(release, replace(blank_submission(release), files=files, lacks_notebook=True))
+    assert lost(result) == ["distances", "guess"]
+    assert held(result) == [("was handed in without the notebook", ("guess",))]
+
+
+@pytest.mark.parametrize("line", ["from lib import mine", "from .mine import mine"])
+def test_a_helper_that_was_not_handed_in_holds_its_users(release, grade, line):
+    uses = {"vote": "def vote(labels):\n    return mine.commonest(labels)"}
+    result = grade(release, work(release, f"{line}\n{written(release, uses)}"))
+    assert held(result) == [("needs mine", ("vote",))]
+
+
 def test_a_library_that_is_missing_here_holds_only_its_users(release, grade):
     uses = {"vote": "def vote(labels):\n    return commonest(labels)"}
     text = f"from not_installed_anywhere import commonest\n{written(release, uses)}"

@@ -1,5 +1,6 @@
 """Feed a grader the attempts that need it, and store each result as it comes back."""
 
+import dataclasses
 import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from pengrade.classroom.batch.pages import write_page
+from pengrade.classroom.batch.resubmissions import Earlier, completed, previous_attempt
 from pengrade.classroom.copies.master import Master
 from pengrade.classroom.gradebook.book import NEW, Gradebook
 from pengrade.classroom.gradebook.counting import gap
@@ -83,6 +85,7 @@ class Feed:
         """Read each when its turn comes. One that needs no grader is settled on the spot."""
         for each in sources:
             work = self._from_parcel(each) if isinstance(each, Parcel) else self._from_book(each)
+            work = work and self._completed(work)
             if work is None:
                 with self._lock:
                     self.done += 1
@@ -95,23 +98,27 @@ class Feed:
                     public_first=work.handin.is_receipt,
                     journal=self._journal(work),
                 )
-                self._in_flight[job.key] = work, work.content
+                with self._lock:
+                    self._in_flight[job.key] = work, work.content
                 if job.journal and (result := recall(self.homework.indexed, job)):
                     self.finish(job.key, result)
                 else:
                     yield job
 
     def finish(self, key: str, result: Result) -> None:
-        work, code = self._in_flight.pop(key)
+        work, code = self._in_flight[key]
         full, public = (
             replace(report, notes=code.notes + report.notes)
             for report in (result.full, result.public)
         )
         self._store(work, replace(result, full=full, public=public))
+        # Only now, so that a later attempt finds this one either here or in the gradebook.
+        self.forget(key)
 
     def forget(self, key: str) -> None:
         """For a job that will get no result."""
-        self._in_flight.pop(key, None)
+        with self._lock:
+            self._in_flight.pop(key, None)
 
     def attempt_in(self, file: str) -> int:
         """The id of the attempt in a parcel that has been dealt with."""
@@ -138,6 +145,21 @@ class Feed:
             if entry is None or not entry.outdated or self._may_be_mended(entry):
                 return b""
             return self.book.journal(entry.id, self._groundwork)
+
+    def _completed(self, work: Work) -> Work:
+        if not (isinstance(work.content, Code) and work.content.submission.lacks_notebook):
+            return work
+        with self._lock:
+            unstored = (
+                Earlier(each.handin, code, each.notebook)
+                for each, code in reversed(self._in_flight.values())
+                if each.notebook
+            )
+            earlier = previous_attempt(self.book, work.handin, work.known, unstored)
+        if earlier is None:
+            return work
+        content = completed(work.content, earlier)
+        return dataclasses.replace(work, content=content, notebook=earlier.notebook)
 
     def _from_book(self, entry: Entry) -> Work | None:
         with self._lock:

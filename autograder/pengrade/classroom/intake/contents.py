@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -22,9 +21,9 @@ from pengrade.classroom.intake.choice import (
 )
 from pengrade.classroom.intake.copies import Copy, LazyHomework
 from pengrade.classroom.intake.helper_notebooks import as_module, is_run_by
-from pengrade.classroom.intake.own_files import own_files
+from pengrade.classroom.intake.own_files import displaced_helpers, own_files
 from pengrade.classroom.intake.scripts import homework_scripts, may_be_homework, read_script
-from pengrade.classroom.intake.tree import File, Node, from_disk, loose, walk
+from pengrade.classroom.intake.tree import File, Found, Node, from_disk, loose, walk
 from pengrade.errors import UngradableError
 from pengrade.grading.locate.supplied_files import lost_edits, notes_on
 from pengrade.notebooks.ipynb import (
@@ -63,6 +62,8 @@ class Contents:
         digest = hashlib.sha256(self.handed_in)
         rest = (self.submission.files, self.notes)
         digest.update(msgspec.msgpack.encode(rest, order="deterministic"))
+        for spares in self.submission.spare_copies.values():
+            digest.update(msgspec.msgpack.encode(spares))
         return digest.hexdigest()
 
 
@@ -84,18 +85,12 @@ def worked_copies(nodes: Iterable[Node], homework: LazyHomework) -> list[Copy]:
     return [copy for copy in search.notebooks + search.read_scripts() if copy.answered]
 
 
-class _Other(NamedTuple):
-    path: PurePosixPath
-    archives: _Archives
-    file: File
-
-
 @dataclass
 class _Search:
     homework: LazyHomework
     notebooks: list[Copy] = field(default_factory=list)
     damaged: list[Damaged] = field(default_factory=list)
-    others: list[_Other] = field(default_factory=list)
+    others: list[Found] = field(default_factory=list)
     # Why each other file is not the homework. `suspects` were named as if they might be.
     suspects: list[str] = field(default_factory=list)
     causes: dict[PurePosixPath, str] = field(default_factory=dict)
@@ -110,7 +105,7 @@ class _Search:
             self._count_bytes(sum(node.size for _, node in found if isinstance(node, File)))
         for path, node in found:
             if isinstance(node, File):
-                self._look_at(_Other(folder / path, archives, node))
+                self._look_at(Found(folder / path, archives, node))
             elif node.fatal:
                 raise UngradableError(node.cause)
             else:
@@ -118,7 +113,8 @@ class _Search:
 
     def outcome(self) -> Contents:
         scripts = [each for each in self.read_scripts() if displaces(each, self.notebooks)]
-        copies = self.notebooks + scripts or self._handout_if_enough()
+        handed_in = self.notebooks + scripts
+        copies = handed_in or self._handout_for_files()
         if not copies:
             raise UngradableError(self._why_no_notebook())
         # Of identical copies, the largest has the saved figures.
@@ -130,11 +126,12 @@ class _Search:
                 raise UngradableError(damaged.cause)
         spare = [copy for copy in distinct if copy is not chosen]
         helpers = [copy for copy in spare if is_run_by(copy, chosen)]
-        files, notes = self._own_files(chosen, copies, helpers)
+        submission, notes = self._with_own_files(chosen, copies, helpers)
         unread = self.suspects + [damaged.cause for damaged in self.damaged]
         notes += [f"Left out: {cause}" for cause in unread[:_MOST_NOTES]]
         notes += _notes_on_choice(chosen, [copy for copy in spare if copy not in helpers])
-        submission = replace(chosen.submission, files=files)
+        if not handed_in and any(c.role == "answer" for c in handout_cells(self.homework.release)):
+            submission = replace(submission, lacks_notebook=True)
         notes += notes_on(
             lost_edits(submission, self.homework.release, lambda: self.homework.indexed)
         )
@@ -145,60 +142,69 @@ class _Search:
         for path, archives, file in self._scripts():
             try:
                 scripts.append(read_script(self.homework, path, archives, file))
-                why = scripts[-1].why_foreign or "The script is a module, or answers no question."
+                # Only an export of a notebook can be told to be another homework's.
+                why = scripts[-1].why_foreign if scripts[-1].has_checks else ""
+                why = why or "The script is a module, or answers no question."
             except UngradableError as error:
                 why = str(error)
             self.causes[path] = f"{file.name}: {why}"
         return homework_scripts(scripts, self.notebooks)
 
-    def _handout_if_enough(self) -> list[Copy]:
-        """Where the notebook has nothing to fill in, the answer files alone are the whole work."""
+    def _handout_for_files(self) -> list[Copy]:
+        """Answer files that come with no notebook are graded with the handout's."""
         release = self.homework.release
-        cells, others = handout_cells(release), [(each.path, each.file) for each in self.others]
-        if self.damaged or self.suspects or any(cell.role == "answer" for cell in cells):
+        cells = handout_cells(release)
+        if self.damaged or self.suspects or not cells:
             return []
-        found, _ = find_answer_files(release, others, PurePosixPath())
-        if not (found and cells):
+        if not find_answer_files(release, self.others, PurePosixPath()):
             return []
         data = as_notebook([cell.handout for cell in cells])
         path = PurePosixPath(f"{release.name}.ipynb")
         return [Copy(self.homework, path, (), data, data, read_submission(data))]
 
-    def _scripts(self) -> list[_Other]:
+    def _scripts(self) -> list[Found]:
         release = self.homework.release
         scripts = [
             each for each in self.others if each.file.size and may_be_homework(each.path, release)
         ]
         return sorted(scripts, key=lambda each: len(each.path.parts))[:_MOST_SCRIPTS]
 
-    def _own_files(
+    def _with_own_files(
         self, chosen: Copy, copies: list[Copy], helpers: list[Copy]
-    ) -> tuple[dict[str, bytes], list[str]]:
+    ) -> tuple[Submission, list[str]]:
+        release = self.homework.release
         same = [copy for copy in copies if copy.text == chosen.text]
         packaging = {chosen.path, *(path for copy in copies for path in copy.archives)}
         # Where two zips hold a module of one name, it comes from the homework's own.
         others = sorted(
             self.others, key=lambda each: each.archives not in (c.archives for c in same)
         )
-        candidates = [(each.path, each.file) for each in others if each.path not in packaging]
+        candidates = [each for each in others if each.path not in packaging]
         candidates += map(as_module, helpers)
-        asked_for, choices = find_answer_files(
-            self.homework.release, candidates, chosen.path.parent
-        )
         files, notes = own_files(candidates, [copy.path.parent for copy in same])
-        answers = {name: zips.read(file) for name, (_, file) in asked_for.items()}
-        # One that the notebook imports under its new name has to keep that name too.
+        versions = find_answer_files(release, candidates, chosen.path.parent)
+        answers, spares = {}, {}
+        for name, (graded, *rest) in versions.items():
+            answers[name] = graded.path, graded.content
+            if rest := rest[:_MOST_NOTES]:
+                spares[name] = {each.label: each.content for each in rest}
+                renamed = "" if graded.label == name else f" as {name}"
+                notes.append(
+                    f"Graded {graded.label}{renamed}. Left out: {', '.join(spares[name])}."
+                )
+        code = [source for kind, source in chosen.text if kind == "code"]
+        if release.answer_files:
+            files |= displaced_helpers(release, answers, code, candidates, files)
+        # A copy that the notebook imports under its new name has to keep that name too.
         words = {word for _, source in chosen.text for word in re.findall(r"\w+", source)}
         words -= {PurePosixPath(name).stem for name in answers}
-        files = answers | {
+        copied = {each.content for found in versions.values() for each in found} - {b""}
+        files = {name: content for name, (_, content) in answers.items()} | {
             name: content
             for name, content in files.items()
-            if name not in answers
-            and (
-                not content or content not in answers.values() or PurePosixPath(name).stem in words
-            )
+            if name not in answers and (content not in copied or PurePosixPath(name).stem in words)
         }
-        return files, notes + choices
+        return replace(chosen.submission, files=files, spare_copies=spares), notes
 
     def _count_bytes(self, size: int) -> None:
         self.unpacked_bytes += size
@@ -206,7 +212,7 @@ class _Search:
             limit = MAX_UNPACKED_BYTES >> 20
             raise UngradableError(f"Unpacked, the submission is over the limit of {limit} MB.")
 
-    def _look_at(self, found: _Other) -> None:
+    def _look_at(self, found: Found) -> None:
         path, _, file = found
         head = zips.read(file, HEAD_BYTES)
         if zips.is_zip(file.name, head):
@@ -227,7 +233,7 @@ class _Search:
             self.causes[path] = f"{file.name}: The file is not a notebook. Hand in the .ipynb file."
         self.others.append(found)
 
-    def _look_in_zip(self, found: _Other) -> None:
+    def _look_in_zip(self, found: Found) -> None:
         path, archives, file = found
         if len(archives) == MAX_ZIP_DEPTH:
             raise UngradableError(f"Zips are nested past the limit of {MAX_ZIP_DEPTH}.")
@@ -240,7 +246,7 @@ class _Search:
         self.look_through(members, (*archives, path))
         self.others.append(found)
 
-    def _read_notebook(self, found: _Other, *, certain: bool) -> None:
+    def _read_notebook(self, found: Found, *, certain: bool) -> None:
         path, archives, file = found
         data = b""
         try:

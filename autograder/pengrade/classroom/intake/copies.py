@@ -52,6 +52,10 @@ class Copy:
     def why_foreign(self) -> str:
         return why_ungradable(self._layout, self.submission)
 
+    @property
+    def has_checks(self) -> bool:
+        return bool(self._layout.checked_questions)
+
     @cached_property
     def has_handouts_cells(self) -> bool:
         layout = self._layout
@@ -132,6 +136,13 @@ def name_rank(path: PurePosixPath, release: Release) -> int:
     if _SET_ASIDE.search(words):
         return -1
     return int(letters(release.name) in letters(path.stem) or bool(_FINAL.search(words)))
+
+
+def without_version(stem: str) -> str:
+    """`ana_knn` for `ana_knn_final` and `ana_knn (1)`."""
+    return re.sub(
+        rf"{_SET_ASIDE.pattern}|{_FINAL.pattern}|\(\d+\)|(?<=[a-z])-\d$", "", stem.lower()
+    )
 
 
 def letters(name: str) -> str:

@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from pengrade.classroom.intake.answer_files import is_named_like
 from pengrade.classroom.intake.contents import worked_copies
-from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank
+from pengrade.classroom.intake.copies import LazyHomework, letters, name_rank, without_version
 from pengrade.classroom.intake.nbgrader import collected
+from pengrade.classroom.intake.own_files import MAX_OWN_BYTES
 from pengrade.classroom.intake.parcels import (
     WORK_SUFFIXES,
     Parcel,
@@ -22,6 +23,8 @@ from pengrade.classroom.intake.zips import is_zip, read, unzip, unzip_in_memory
 from pengrade.classroom.lms.registry import PLAIN_FOLDER, read_names, sources_for
 from pengrade.classroom.lms.source import OTTER_EXPORT_TIME, Listing, Named, Reading
 from pengrade.errors import PengradeError, UngradableError
+from pengrade.grading.locate.students_modules import imported_by
+from pengrade.notebooks.modules import source_of
 from pengrade.records import Handin, Release
 from pengrade.system.advice import Advice
 
@@ -199,8 +202,8 @@ def _with_answer_files(parcels: list[Parcel], release: Release) -> list[Parcel]:
     common = {letters(PurePosixPath(name).stem) for name in release.student_files}
     common = {*common, *map(letters, tops), letters(release.name)}
 
-    def whose(parcel: Parcel) -> str:
-        owner = _owner(PurePosixPath(parcel.handin.file))
+    def whose(path: PurePosixPath) -> str:
+        owner = _owner(path)
         for word in sorted(common, key=lambda word: (-len(word), word)):
             owner = owner.removesuffix(word).removeprefix(word)
         return owner
@@ -215,17 +218,32 @@ def _with_answer_files(parcels: list[Parcel], release: Release) -> list[Parcel]:
         )
         if not is_asked_for or holding(parcel.nodes, WORK_SUFFIXES):
             continue
-        owner = whose(parcel)
-        homes = (
-            works
-            if len(works) == 1 and not owner
-            else [w for w in works if owner and whose(w) == owner]
-        )
+        homes: list[Parcel] = []
+        for owner in (whose(path), whose(PurePosixPath(without_version(path.stem)))):
+            named = [w for w in works if owner and whose(PurePosixPath(w.handin.file)) == owner]
+            homes = homes or (works if len(works) == 1 and not owner else named)
         if len(homes) == 1:
             home = merged[id(homes[0])]
             merged[id(homes[0])] = replace(home, nodes=(*home.nodes, *parcel.nodes))
             del merged[id(parcel)]
+    if len(works) == 1:
+        others = [parcel for parcel in unnamed if id(parcel) in merged and parcel is not works[0]]
+        while helper := _imported(merged[id(works[0])], others):
+            home = merged[id(works[0])]
+            merged[id(works[0])] = replace(home, nodes=(*home.nodes, *helper.nodes))
+            others.remove(merged.pop(id(helper)))
     return [*merged.values()]
+
+
+def _imported(home: Parcel, others: list[Parcel]) -> Parcel | None:
+    """A loose module that one of this parcel's loose modules imports."""
+    modules = [n for n in home.nodes if isinstance(n, File) and n.name.endswith(".py")]
+    try:
+        sources = [source_of(read(file, MAX_OWN_BYTES)) for file in modules if others]
+    except UngradableError:
+        return None
+    names = {f"{name.rpartition('.')[2]}.py" for each in sources for name in imported_by("", each)}
+    return next((parcel for parcel in others if parcel.handin.file in names), None)
 
 
 def _is_export(level: list[Node]) -> bool:

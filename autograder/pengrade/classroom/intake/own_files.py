@@ -1,11 +1,14 @@
 """Choose the modules and data of the student's own that their notebook may need."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from pengrade.classroom.intake.tree import File
+from pengrade.classroom.intake.tree import File, Found
 from pengrade.classroom.intake.zips import read
+from pengrade.grading.locate.students_modules import imported_by, with_packages
+from pengrade.notebooks.modules import module_name, source_of
+from pengrade.records import Release
 
 MAX_OWN_FILES = 200
 MAX_OWN_BYTES = 10 * 2**20
@@ -20,12 +23,12 @@ _LONGEST_PATH_BYTES = 240
 
 
 def own_files(
-    candidates: Iterable[tuple[PurePosixPath, File]], homes: Sequence[PurePosixPath]
+    candidates: Iterable[Found], homes: Sequence[PurePosixPath]
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files by path relative to the notebook, and a note if some did not fit."""
     wanted: dict[str, File] = {}
     homes = list(dict.fromkeys(homes))[:MAX_OWN_FILES]
-    for path, file in candidates:
+    for path, _, file in candidates:
         name = _name_beside_notebook(path, homes)
         if may_be_own(name):
             wanted.setdefault(name, file)
@@ -44,6 +47,43 @@ def own_files(
     more = f" and {len(left_out) - 1} more" if len(left_out) > 1 else ""
     limit = f"{MAX_OWN_FILES} files and {MAX_OWN_BYTES >> 20} MB"
     return files, [f"Left out: {left_out[0]}{more}. Extra files are limited to {limit}."]
+
+
+def displaced_helpers(
+    release: Release,
+    answers: Mapping[str, tuple[PurePosixPath, bytes]],
+    code: Iterable[str],
+    candidates: Sequence[Found],
+    files: Mapping[str, bytes],
+) -> dict[str, bytes]:
+    """Own modules that an LMS took out of their folders, by the paths at which they are imported.
+
+    `answers` has each answer file with the path that it came by, and `code` the notebook's cells.
+    """
+    modules = with_packages(map(module_name, (*files, *release.files, *release.student_files)))
+    packages = {name.partition("/")[0] for name in (*release.files, *release.student_files)}
+    users = [("", PurePosixPath(), source) for source in code]
+    users += [(name, path, source_of(data)) for name, (path, data) in answers.items()]
+    found: dict[str, bytes] = {}
+    room = MAX_OWN_BYTES
+    for user, came_by, source in users:
+        for module in imported_by(user, source):
+            name = f"{module.replace('.', '/')}.py"
+            top, slash, _ = name.partition("/")
+            # A library's module must not be shadowed by a namesake from some other folder.
+            is_ours = top in packages if slash else bool(user) and "/" not in user
+            namesakes = [
+                each
+                for each in (candidates if is_ours and module not in modules else ())
+                if each.path.name == name.rpartition("/")[2]
+                and (slash or each.path.parent == came_by.parent)
+            ]
+            best = max(namesakes, key=lambda e: (e.path.match(name), e.file.modified), default=None)
+            if best and best.file.size <= room and may_be_own(name):
+                found[name], room = read(best.file), room - best.file.size
+                modules.add(module)
+                users.append((name, best.path, source_of(found[name])))
+    return found
 
 
 def may_be_own(name: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from pengrade.errors import UngradableError
 
@@ -44,6 +44,13 @@ class Special:
 
 
 Node = File | Folder | Special
+
+
+class Found(NamedTuple):
+    path: PurePosixPath
+    # The zips around it, outermost first. They are no part of `path`.
+    archives: tuple[PurePosixPath, ...]
+    file: File
 
 
 def link(name: str) -> Special:

@@ -51,7 +51,8 @@ def hand_in(work: Coursework, name: str, content: bytes, agreed_days: int | None
                 "This file has not been handed in, since it is late and would replace earlier "
                 "work. Tick the box to hand it in all the same."
             )
-        file = _file_name(name, content, work.homework.name)
+        suffix = ".zip" if content.startswith(b"PK") else ".ipynb"
+        file = safe_name(name) or work.homework.name + suffix
         at = work.at.astimezone(work.zone)
         return receipts.add(work.store, work.homework.name, work.account, file, content, at)
 
@@ -68,6 +69,11 @@ def why_shut(work: Coursework) -> str:
     if work.closes and work.has_closed:
         return f"{name} closed on {moment_text(work.closes)}, and takes no more work."
     return ""
+
+
+def lacking(work: Coursework, receipt: Receipt) -> tuple[str, ...]:
+    """The files that a bare notebook came without. What a zip lacks, only its grading tells."""
+    return work.files_to_hand_in if receipt.file.lower().endswith(".ipynb") else ()
 
 
 def why_used_up(work: Coursework) -> str:
@@ -105,8 +111,7 @@ def _require_room(work: Coursework, size: int) -> None:
         )
 
 
-def _file_name(given: str, content: bytes, homework: str) -> str:
+def safe_name(given: str) -> str:
     """Its last part, fit to show and to save under."""
     name = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1]))
-    name = name.encode()[-_NAME_BYTES:].decode(errors="ignore").strip(". ")
-    return name or homework + (".zip" if content.startswith(b"PK") else ".ipynb")
+    return name.encode()[-_NAME_BYTES:].decode(errors="ignore").strip(". ")

@@ -34,7 +34,7 @@ def secret_importers(release: Release) -> dict[str, frozenset[str]]:
 def _loads(release: Release, files: Collection[str]) -> dict[str, set[str]]:
     # To import a module is to import its packages too.
     return {
-        module_name(file): with_packages([module_name(file), *_imports(file, source)])
+        module_name(file): with_packages([module_name(file), *imported_by(file, source)])
         for file, source in module_sources(release).items()
         if file in files
     }
@@ -59,10 +59,12 @@ def with_packages(modules: Iterable[str]) -> set[str]:
     return {name.rsplit(".", up)[0] for name in modules for up in range(name.count(".") + 1)}
 
 
-def _imports(file: str, source: str) -> Iterator[str]:
+def imported_by(file: str, source: str) -> Iterator[str]:
+    """The full name of every module that this file may import."""
     for statement in parse_cell(source).readable_statements:
         yield from statement.modules
         for node in statement.nodes:
             if isinstance(node, ast.ImportFrom) and node.level:
                 base = [*file.split("/")[: -node.level], *filter(None, [node.module])]
+                yield ".".join(base)
                 yield from (".".join([*base, each.name]) for each in node.names)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.file_holds import file_holds
 from pengrade.grading.locate.screening import suspicions, why_ungradable
 from pengrade.grading.locate.written_answers import written_answers
 from pengrade.grading.replay import CaseOutcome, Perform, Replay
@@ -78,6 +79,10 @@ def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> R
         search = grading.full_search(homework.questions)
         public = grading.public_report(grading.public_failures, search)
     full = _report(graded, search)
+    full, public = (
+        replace(each, holds=file_holds(layout, submission, each) + each.holds)
+        for each in (full, public)
+    )
     written, unclaimed = written_answers(layout)
     return Result(
         "graded",

@@ -1,5 +1,6 @@
 """Tell from an exception whether this machine, and not the student's code, may be its cause."""
 
+import os
 import re
 import sys
 import traceback
@@ -31,11 +32,28 @@ def is_students(file: str) -> bool:
     return file.startswith((CELL_FILE_PREFIX, "<string>", sys.path[0]))
 
 
+def _absent_own_module(error: ImportError) -> str:
+    """`myutil`, where a package in the student's folder is asked for a myutil.py that it lacks."""
+    package, _, module = (error.name or "").rpartition(".")
+    if not isinstance(error, ModuleNotFoundError):
+        named = re.match(r"cannot import name '(\w+)'", str(error))
+        files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+        # What a cell or a test asks of a package is far more often an answer than a module.
+        if not (named and files and files[-1].startswith(sys.path[0])):
+            return ""
+        package, module = error.name or "", named[1]
+    return (
+        module if package and os.path.isdir(os.path.join(sys.path[0], *package.split("."))) else ""
+    )
+
+
 def _lacking(error: BaseException, seen_as: str) -> Obstacle | None:
     if isinstance(error, ModuleNotFoundError):
         package = (error.name or "").partition(".")[0]
         if package and package not in sys.modules and find_spec(package) is None:
             return Obstacle("module", seen_as, package)
+    if isinstance(error, ImportError) and (module := _absent_own_module(error)):
+        return Obstacle("module", seen_as, module)
     if not isinstance(error, OSError):
         return None
     frames = traceback.walk_tb(error.__traceback__)

@@ -9,6 +9,7 @@ from pengrade.classroom.site import receipts
 from pengrade.classroom.site.accounts import Account
 from pengrade.classroom.site.asking_for_hints import hints_on
 from pengrade.classroom.site.coursework import Attempt, Coursework, entry_of
+from pengrade.classroom.site.handing_in import lacking
 from pengrade.classroom.site.receipts import Receipt
 from pengrade.classroom.standing.totals import Standing, total_possible
 from pengrade.notebooks.titles import question_titles
@@ -38,7 +39,8 @@ def hand_in(name: str) -> Json:
         file, content = uploaded_file()
     receipt = take_work(homework, file, content)
     work = _work_of(receipt)
-    return _receipt(receipt) | _waiting(receipt) | _place(work, receipt)
+    answer = _receipt(receipt) | _waiting(receipt) | _place(work, receipt)
+    return answer | ({"missing": missing} if (missing := lacking(work, receipt)) else {})
 
 
 @routes.get("/attempts/<int:number>")

@@ -13,6 +13,7 @@ from pengrade.classroom.site.coursework import Coursework
 from pengrade.classroom.site.receipts import Receipt
 from pengrade.classroom.standing.course_file import Homework
 from pengrade.errors import PengradeError
+from pengrade.system.zips import zip_bytes
 from pengrade.web.site.visit import account, book_of, course, moment, store
 
 
@@ -45,11 +46,14 @@ def take_work(
 
 
 def uploaded_file() -> tuple[str, bytes]:
-    """The name and content of a form's one file."""
+    """The name and content of a form's file. Several are kept as one zip, which has no name."""
     files = [each for _, each in request.files.items(multi=True)]
-    if len(files) > 1:
-        abort(400, "Hand in one file. To send modules with your notebook, put them in a zip.")
-    return (files[0].filename or "", files[0].read()) if files else ("", b"")
+    if len(files) < 2:
+        return (files[0].filename or "", files[0].read()) if files else ("", b"")
+    members = {handing_in.safe_name(each.filename or ""): each.read() for each in files}
+    if len(members) < len(files) or "" in members:
+        abort(400, "Each file needs a name of its own. To keep their folders, put them in a zip.")
+    return "", zip_bytes(members)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ function complain(words) {
 }
 
 function announce() {
-  const parts = ["#attempt .row h2", "#attempt .tag", "#outcome", ".feedback .headline"];
+  const parts = ["#attempt .row h2", "#attempt .tag", "#lacking", "#outcome", ".feedback .headline"];
   $("#news").textContent = parts.map((part) => $(part)?.textContent.trim().replace(/\.$/, "")).filter(Boolean).join(". ");
 }
 
@@ -120,8 +120,8 @@ document.addEventListener("drop", (event) => {
   const { files, items } = event.dataTransfer;
   if (!$("#hand-in")) return complain("That file was not handed in, since this homework takes none from you now.");
   if (isSending) return complain("Your last file is still being sent. Wait for its receipt, and drop this one again.");
-  if (files.length !== 1 || items[0].webkitGetAsEntry()?.isDirectory) {
-    return complain("Drop one file. To send modules with your notebook, put them in a zip.");
+  if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) {
+    return complain("A folder cannot be handed in. Drop its files, or a zip of it.");
   }
   $("#file").files = files;
   // It stops at the box that a late hand-in needs ticked.

@@ -55,7 +55,8 @@ async function go(url, remember = "pushState") {
 function arrive(remember) {
   history[remember](null, "", page().here);
   leaveField();
-  (document.getElementById($("#evidence").dataset.show) ?? $(".cell.failed"))?.scrollIntoView({ block: "center" });
+  const { show } = $("#evidence").dataset;
+  (document.getElementById(show) ?? $(".cell.failed"))?.scrollIntoView({ block: show === "files" ? "start" : "center" });
   drawFigures();
 }
 
