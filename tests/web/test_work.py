@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from pengrade.classroom.gradebook.book import Gradebook
-from pengrade.web.work import own_files
+from pengrade.records import Submission
+from pengrade.web.work import files_to_show, own_files
 from tests.helpers.browser import cut_off, press
 from tests.helpers.commands import PENGRADE, run
 from tests.helpers.masters import cell, config, question, release_master, write_master
@@ -80,4 +81,14 @@ def test_modules_come_first_and_data_is_shown_in_part():
         ("z.py", "k = 1", False),
         ("a.csv", "1,1,1", True),
         ("b.npy", None, False),
+    ]
+
+
+def test_a_spare_copy_is_shown_after_the_file_that_was_graded():
+    files, spares = {"knn.py": b"k = 1", "mine.py": b""}, {"knn.py": {"knn (1).py": b"k = 2"}}
+    shown = files_to_show(Submission((), files=files, spare_copies=spares))
+    assert [(each.name, each.spare_of, each.cell.source) for each in shown] == [
+        ("knn.py", "", "k = 1"),
+        ("knn (1).py", "knn.py", "k = 2"),
+        ("mine.py", "", ""),
     ]

@@ -127,6 +127,12 @@ def test_the_file_alone_is_graded_with_the_handout(tmp_path):
         assert (submission.files, submission.lacks_notebook) == ({NAME: WORKED}, lacks)
 
 
+@pytest.mark.parametrize("content", [BLANK, b"from lib.knn import vote\nprint(vote([1]))"])
+def test_a_blank_or_a_namesake_alone_is_no_attempt(tmp_path, content):
+    with pytest.raises(UngradableError, match="Hand in the"):
+        read_one(written(tmp_path, {"knn.py": content}), ASKING)
+
+
 def test_a_loose_module_is_not_called_another_homework(tmp_path):
     with pytest.raises(UngradableError, match="is a module"):
         read_one(written(tmp_path, {"mine.py": b"def top(x):\n    return x"}), ASKING)

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from pengrade.classroom.copies.own_work import Part, Reader
 from pengrade.grading.homework import Homework
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.file_holds import file_holds
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.notebooks.modules import with_definitions
-from pengrade.records import Cell
+from pengrade.records import Cell, Report
 from tests.helpers.knn_package import FILE, FILES, in_file, master
 from tests.helpers.masters import cell, config, release_master, write_master
 
@@ -190,6 +192,14 @@ def test_a_blank_that_worked_for_its_author_is_held(release, grade, blanks, save
 def test_an_empty_file_is_held(release, grade):
     result = grade(release, work(release, ""))
     assert held(result) == [(f"may have the wrong copy of {FILE}", tuple(lost(result)))]
+
+
+def test_without_the_notebook_a_written_answer_is_held(release):
+    *others, last = release.questions
+    asking = replace(release, questions=(*others, replace(last, manual=True)))
+    alone = replace(blank_submission(asking), lacks_notebook=True)
+    (hold,) = file_holds(Layout(Homework(asking), alone), alone, Report())
+    assert (hold.is_prose, hold.questions) == (True, ("guess",))
 
 
 def test_without_the_notebook_its_questions_alone_are_held(release, grade):

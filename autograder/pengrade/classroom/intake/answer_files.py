@@ -35,6 +35,13 @@ def find_answer_files(
     return {name: versions for name, versions in found.items() if versions}
 
 
+def stands_alone(master: AnswerFile, content: bytes) -> bool:
+    """Whether it is an attempt with no notebook: not a blank, nor a namesake with other code."""
+    wanted = {part.name.rpartition(".")[2] for part in master.parts}
+    is_ours = not wanted or not wanted.isdisjoint(_names_in(_text(content)))
+    return is_ours and not is_untouched(master, content)
+
+
 def is_named_like(path: PurePosixPath, name: str) -> bool:
     """As `KNN.py`, `knn (1).py`, `knn.py.txt` and `doejane_1_2_knn-1.py` are like `lib/knn.py`."""
     wanted = PurePosixPath(name.lower())
@@ -122,9 +129,13 @@ def _is_a_copy(path: PurePosixPath, text: str, master: AnswerFile) -> bool:
     }
     if _shared_end(path, master.name) or not wanted:
         return is_named_like(path, master.name)
-    shared = wanted & {*_DEFINED.findall(text), *re.findall(r"(?m)^(\w+) *=", text)}
+    shared = wanted & _names_in(text)
     is_like = is_named_like(path, master.name)
     return 2 * len(shared) >= len(wanted) if is_like else shared == wanted and bool(master.handout)
+
+
+def _names_in(text: str) -> set[str]:
+    return {*_DEFINED.findall(text), *re.findall(r"(?m)^(\w+) *=", text)}
 
 
 def _shared_end(path: PurePosixPath, name: str) -> int:

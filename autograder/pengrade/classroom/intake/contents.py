@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from pengrade.classroom.intake import zips
-from pengrade.classroom.intake.answer_files import find_answer_files
+from pengrade.classroom.intake.answer_files import find_answer_files, stands_alone
 from pengrade.classroom.intake.choice import (
     Damaged,
     choose,
@@ -156,7 +156,9 @@ class _Search:
         cells = handout_cells(release)
         if self.damaged or self.suspects or not cells:
             return []
-        if not find_answer_files(release, self.others, PurePosixPath()):
+        found = find_answer_files(release, self.others, PurePosixPath())
+        masters = (each for each in release.answer_files if each.name in found)
+        if not any(stands_alone(each, found[each.name][0].content) for each in masters):
             return []
         data = as_notebook([cell.handout for cell in cells])
         path = PurePosixPath(f"{release.name}.ipynb")
