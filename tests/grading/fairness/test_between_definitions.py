@@ -26,6 +26,11 @@ class Fast:
 def total_of(values, power):
     return sum([value**power for value in values]) # SOLUTION
 
+class Static:
+    @staticmethod
+    def total(values, power):
+        return sum(pow(value, power) for value in values) # SOLUTION
+
 def loss(x, y=None):
     score = 2 * x # SOLUTION
     if y is None:
@@ -41,8 +46,8 @@ def train(x, y):
 FILES = {
     "net.py": NET,
     "solver.py": "from net import train\ndef solve(y):\n    return train(0, y)\n",
-    "secret.py": "from inner import slope\ndef is_right():\n    return slope(1, 5) == -12\n",
-    "inner.py": "from net import loss\ndef slope(x, y):\n    return loss(x, y)[1]\n",
+    "secret.py": "from inner import *\ndef is_right():\n    return slope(1, 5) == -12\n",
+    "inner.py": "from net import *\ndef slope(x, y):\n    return loss(x, y)[1]\n",
 }
 WRONG_LOSS = "def loss(x, y=None):\n    return 2 * x if y is None else ((2 * x - y) ** 2, 0)"
 
@@ -55,6 +60,7 @@ def release(released, tmp_path_factory):
         + in_file("loops", "net.Loops([1, 2]).total(2) == 5")
         + in_file("fast", "from net import Fast\nFast([1, 3]).total(2) == 10")
         + in_file("plain", "import net\nnet.total_of([2, 3], 2) == 13")
+        + in_file("static", "net.Static().total([2, 4], 2) == 20")
         + in_file("score", "net.loss(3) == 6")
         + in_file("error", "net.loss(1, 5)[0] == 9")
         + in_file("slope", "import secret\nsecret.is_right()")
@@ -81,10 +87,14 @@ def lost_with(release, grade):
         ("Loops.total", "Fast.total", "(self, n): return Loops(self.data).total(n)", "loops fast"),
         ("Loops.total", "total_of", "(xs, n): return Loops(xs).total(n)", "loops plain"),
         ("Fast.total", "total_of", "(xs, n): return Fast(xs).total(n)", "fast plain"),
+        ("total_of", "Static.total", "(_, xs, n): return total_of(xs, n)", "plain static"),
     ],
 )
 def test_another_class_s_stand_in_answers_nothing(lost_with, blank, name, code, costs):
-    changes = {blank: "def total(self, n): ...", name: f"def {name.split('.')[-1]}{code}"}
+    changes = {
+        blank: f"def {blank.split('.')[-1]}(*given): ...",
+        name: f"def {name.split('.')[-1]}{code}",
+    }
     assert lost_with(changes) == costs.split()
 
 
