@@ -13,8 +13,9 @@ import re
 import tokenize
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import PurePosixPath
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import NamedTuple
 
 from pengrade.notebooks.python import Statement, parse_cell
@@ -27,6 +28,10 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _UNUSED = re.compile(
     r"(?m)^[ \t]*(#.*|from [\w.]+ import (?P<import>\([^()]*\)|[^;\n]*))"
     r'|:\n[ \t]+r?"""[^"]*"""'
+)
+# A method that has lost its indentation, and so takes in the methods below it.
+_STRAY_METHOD = re.compile(
+    r"(?m)^def \w+\(self\b.*\n(?:(?:[ \t].*)?\n)*?(?=(?:[ \t]+@.*\n){0,5}[ \t]+def \w+\(self\b)"
 )
 _CODING = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 
@@ -95,8 +100,20 @@ def words_used(source: str) -> frozenset[str]:
     return frozenset(_WORD.findall(used))
 
 
-def with_class_lines(source: str, classes: Iterable[str]) -> str:
-    """With a bare `class` line for each of these that has a broken one, to keep its methods."""
+@lru_cache(2**12)
+def words_needed(source: str) -> frozenset[str]:
+    """The same, less the names that this code sets for its own use."""
+    code = parse_cell(dedent(source))
+    nodes = [node for statement in code.statements for node in statement.nodes]
+    local = {node.id for node in nodes if isinstance(node, ast.Name)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    local -= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    return words_used(source) - (set() if code.names.opaque else local - code.names.uses)
+
+
+def with_whole_classes(source: str, classes: Iterable[str]) -> str:
+    """So that classes keep their methods: with no stray one, and bare `class` lines for these."""
+    source = _STRAY_METHOD.sub(lambda found: "\n" * found[0].count("\n"), source)
     for name in classes if parse_cell(source).error else ():
         if name not in codes_in(source):
             header = rf"(?m)^[ \t]*(?i:cl\w*)[ \t]*{re.escape(name)}\b.*"
@@ -105,13 +122,18 @@ def with_class_lines(source: str, classes: Iterable[str]) -> str:
 
 
 def with_definitions(source: str, codes: Mapping[str, str]) -> str:
-    """What can be read of the file, with these definitions put in. An empty one is taken out."""
-    source = _readable(with_class_lines(source, (n for n in codes if codes[n].endswith(":"))))
+    """What can be read of the file, with these definitions put in. An empty one is taken out.
+
+    To take out one of several statements that share a name, call it by its line, as `line 7`.
+    """
+    source = _readable(with_whole_classes(source, (n for n in codes if codes[n].endswith(":"))))
     lines = source.split("\n")
     # Taking out moves no line, so the statements that are named by their lines go first.
-    for member in members_of(source):
+    for member in reversed(members_of(source)):
         if codes.get(member.name) == "":
             _exchange(lines, member, "")
+        elif codes.get(f"line {member.first_line}") == "":
+            _exchange(lines, member._replace(last_line=member.statement.last_line), "")
     source = "\n".join(lines)
     names = [name for name, code in codes.items() if code]
     for number, name in enumerate(names):
@@ -137,10 +159,17 @@ def _members(statements: Iterable[Statement], prefix: str) -> Iterator[Member]:
             lines[-1].append(statement)
         else:
             lines.append([statement])
+    value = ""
     for group in lines:
         statement, node = group[0], group[0].node
         first, last = statement.first_line, group[-1].last_line
-        name = prefix + _name_of(statement, defined)
+        name = _name_of(statement, defined)
+        if " " in name and value in statement.names.changes:
+            # A value may be built in steps, as by a loop below `counts = {}`.
+            name = value
+        elif not isinstance(node, ast.Expr):
+            value = name if isinstance(node, ast.Assign | ast.AnnAssign) else ""
+        name = prefix + name
         defined |= statement.names.binds if statement.is_definition else set()
         try:
             code = "\n".join(ast.unparse(each.node) for each in group)
@@ -187,8 +216,11 @@ def _with_one(source: str, name: str, code: str, later: Iterable[str]) -> str:
     members, lines = members_of(source), source.split("\n")
     owner, is_header = name.rpartition(".")[0], code.endswith(":")
     same = [member for member in members if member.name == name]
+    # What lies between two versions may use the first as the file loads.
+    starts = [now for above, now in pairwise([None, *members]) if not above or above.name != name]
     for member in reversed(same):
-        _exchange(lines, member, code if member is same[-1] else "")
+        is_put = member is same[-1] if owner else member in starts
+        _exchange(lines, member, code if is_put else "")
     if same:
         return "\n".join(lines)
     if siblings := [member for member in members if owner and member.name.startswith(f"{owner}.")]:

@@ -22,6 +22,7 @@ from pengrade.grading.locate.answer_files import students_copies
 from pengrade.grading.locate.cells import LocatedCell, align
 from pengrade.grading.locate.guesses import Guess, rival_guesses
 from pengrade.grading.locate.own_modules import own_modules, spelled_out
+from pengrade.grading.locate.pasted_parts import pasted_from
 from pengrade.grading.locate.readings import (
     Reading,
     likest_question,
@@ -59,6 +60,10 @@ class Layout:
             homework, [spelled_out(homework, c, self.modules) for c in submission.cells]
         )
         self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
+        self.pasted = {
+            file.name: pasted_from(homework, file, self.code)
+            for file in homework.release.answer_files
+        }
         self.owners: dict[int, str] = {}
         self._ends = {cell.previous: cell.index for cell in self.cells}
         self._indexes = {cell.slot: cell.index for cell in self.cells}
@@ -141,6 +146,14 @@ class Layout:
             for copy, name in found
             if not copy.is_missing and (lines := copy.lines_of(name))
         ]
+
+    def is_in_a_cell(self, part: Part) -> bool:
+        """A cell defines it, or writes its file."""
+        signs = f"def {part.name.rpartition('.')[2]}(", f"%%writefile {part.file}"
+        edited = (cell.cell.source for cell in self.code if not cell.unchanged)
+        return any(member.name == part.name for member in self.pasted[part.file]) or any(
+            sign in source for source in edited for sign in signs
+        )
 
     def is_otters(self, cell: LocatedCell) -> bool:
         """Otter's own cells, those that it is told to skip, and empty ones are never run."""
@@ -260,12 +273,7 @@ class Layout:
         )
 
     def _has_attempted(self, part: Part) -> bool:
-        """In its file, or else in a cell that defines it or writes that file."""
-        signs = f"def {part.name.rpartition('.')[2]}(", f"%%writefile {part.file}"
-        edited = (cell.cell.source for cell in self.code if not cell.unchanged)
-        return self.copies[part.file].has_attempted(part.name) or any(
-            sign in source for source in edited for sign in signs
-        )
+        return self.copies[part.file].has_attempted(part.name) or self.is_in_a_cell(part)
 
     def _is_vacant(self, question: HandoutQuestion, place: list[LocatedCell]) -> bool:
         """Its blank is gone, and no cell that stretches over its place may hold the answer."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from pengrade.failures import own_error
+from pengrade.failures import OwnError, own_error
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
+from pengrade.grading.replays.file_needs import why_not_loaded
 from pengrade.grading.replays.scoring import is_full, last_setters
 from pengrade.grading.replays.slicing import runs_in
 from pengrade.grading.replays.trials import Trial
@@ -18,12 +19,19 @@ _MOST_LINES = 60
 _WIDEST = 200
 
 
-def with_evidence(layout: Layout, result: QuestionResult, trial: Trial | None) -> QuestionResult:
+def with_evidence(
+    layout: Layout, result: QuestionResult, trial: Trial | None, load_errors: Sequence[OwnError]
+) -> QuestionResult:
     """`trial` is the one that gave the result."""
     if is_full(result) or not result.answered or trial is None:
         return result
     question = layout.homework.questions[result.name]
     (position,) = (p for p in trial.checks if trial.check_at(p).question == result.name)
+    is_in_files = question.parts and not any(map(layout.is_in_a_cell, question.parts))
+    if is_in_files and (cause := why_not_loaded(layout, question, load_errors)):
+        # A test can only say that some name is missing.
+        cases = (c if c.passed else replace(c, message=cause, is_hint=False) for c in result.cases)
+        result = replace(result, cases=tuple(cases))
     errors = [*filter(None, (own_error(case.message) for case in result.cases))]
     places = sorted({(e.cell, e.line) for e in errors if 0 < e.cell <= len(layout.cells)})
     in_files = sorted({(e.file, e.line) for e in errors if e.file in layout.copies})

@@ -24,6 +24,7 @@ def explain(layout: Layout, search: Search) -> Explanation:
             numbers = (
                 c.index + 1 for c in skipped if c.index not in ran and not layout.is_otters(c)
             )
+            title = ". ".join([title, *trial.discounted])
             replays.append(ToldReplay(title, steps, tuple(numbers)))
     in_files = {
         name: [f"{file}, lines {first} to {last}" for file, first, last in spans]

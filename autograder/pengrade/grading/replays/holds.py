@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
-from pengrade.grading.replay import Run, RunError
+from pengrade.grading.replay import Run
+from pengrade.grading.replays.file_needs import Needs, loading_error
 from pengrade.grading.replays.slicing import feeding, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
@@ -191,6 +192,10 @@ class Doubts:
     def _obstacles(
         self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int
     ) -> Iterator[tuple[Obstacle, str]]:
+        def needs() -> Needs:
+            used = slice_for(self._layout.homework, trial.steps, position)
+            return Needs(self._layout, question, used)
+
         # As written, other cells may fail that a repair can do without.
         all_count = plan.in_handout_order or self._layout.homework.is_stock
         own = (question.name, *question.hosts)
@@ -202,9 +207,8 @@ class Doubts:
             assert isinstance(run, Run) and obstacle is not None
             if error.file and run.cell is not None:
                 saved = self._layout.cells[run.cell].cell
-                if self._needs_line(error, trial, position) and _is_ours(
-                    obstacle, saved.ran, saved
-                ):
+                is_needed = needs().has_line(error.file, error.file_line)
+                if is_needed and _is_ours(obstacle, saved.ran, saved):
                     yield obstacle, f"{error.file}, line {error.file_line} raises an error."
                 continue
             if run.cell is None or not (all_count or run.question in own):
@@ -224,20 +228,12 @@ class Doubts:
         for case in question.cases:
             outcome = trial.checks[position].get(case.name)
             if outcome and outcome.obstacle:
+                loading = loading_error(self._layout, outcome)
+                if loading and not needs().has_line(loading.file, loading.line):
+                    continue
                 worked = outcome.obstacle in worked_for_them or (check.passed and not case.hidden)
                 if _is_ours(outcome.obstacle, worked, check):
                     yield outcome.obstacle, f"The answer raises an error on {case.name}."
-
-    def _needs_line(self, error: RunError, trial: Trial, position: int) -> bool:
-        """Whether the check builds on the statement of an answer file that raised this."""
-        used = slice_for(self._layout.homework, trial.steps, position)
-        return any(
-            each.file == error.file
-            and " " not in each.name
-            and 0 < each.line <= error.file_line <= each.line + each.text.count("\n")
-            for each in (run.definition for run in used)
-            if each
-        )
 
     def _observe_syntax(self, question: HandoutQuestion) -> None:
         """Follow the answer's names through the notebook's statements, readable or not."""

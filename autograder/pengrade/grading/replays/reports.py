@@ -165,5 +165,8 @@ class _Grading:
 
 def _report(layout: Layout, search: Search) -> Report:
     notes = (_OUT_OF_BUDGET,) if search.out_of_budget else ()
-    results = (with_evidence(layout, r, search.best.get(r.name)) for r in search.results.values())
+    results = (
+        with_evidence(layout, result, search.best.get(name), search.load_errors)
+        for name, result in search.results.items()
+    )
     return Report(tuple(results), search.errors, notes, search.doubts.holds(search.results))

@@ -7,6 +7,7 @@ from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome, Run
+from pengrade.grading.replays.slicing import runs_in
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.points import add_points, question_score
@@ -51,9 +52,11 @@ def sets_what_the_blank_does(
 ) -> bool:
     """Where deleting the blank passes every case, this is the only proof of an answer."""
     wanted = question.blank.replaces & question.tested
-    if not wanted or not all(case.passes_blank for case in cases):
+    if not (wanted or question.parts) or not all(case.passes_blank for case in cases):
         return False
-    return wanted <= {
+    own = (run.definition for run in runs_in(trial.steps[:position]) if run.author == "student")
+    written = {(each.file, each.name) for each in own if each}
+    return all((part.file, part.name) in written for part in question.parts) and wanted <= {
         name
         for run, statement in trial.finished_statements(position)
         if (run.author, run.question) == ("student", question.name)

@@ -9,12 +9,13 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from pengrade.failures import GUESSED, INHERITED
+from pengrade.failures import GUESSED, INHERITED, OwnError
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.readings import Reading
 from pengrade.grading.replay import CaseOutcome, Check, Step
 from pengrade.grading.replays.evidence import is_interrupted
+from pengrade.grading.replays.file_needs import loading_error
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
 from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
@@ -64,6 +65,10 @@ class Search:
         self._tried: dict[str, set[Hashable]] = defaultdict(set)
         self._withheld: dict[str, set[str]] = defaultdict(set)
         self._giveaways = Giveaways(self._homework, runner)
+
+    @property
+    def load_errors(self) -> list[OwnError]:
+        return self._notebook.load_errors
 
     def run_as_written(
         self, *, find_errors: bool = True, until_failure: bool = False, skip_nothing: bool = False
@@ -130,7 +135,11 @@ class Search:
         improved = False
         for position, found in trial.checks.items():
             check = trial.check_at(position)
+            discounted = len(trial.discounted)
             improved |= self._weigh(plan, trial, position, is_repair)
+            if len(trial.discounted) > discounted:
+                # The same code has to run again, without the giveaway beside it.
+                continue
             if self._is_lost(check.question) and len(found) == len(check.cases):
                 if self._has_every_pass(check.question, found):
                     self._notebook.own_failures.note(trial, position)
@@ -158,6 +167,10 @@ class Search:
         best = self.results[name]
         if passes_more(result, best) and (given := self._giveaways.among(question, before)):
             self._withheld[name] |= given
+            trial.discounted.append(
+                f"{name} does not count here, as the stand-in for {', '.join(sorted(given))} "
+                "could answer it"
+            )
             return False
         if rival := rival_in(self._layout, question, trial, position):
             self.doubts.observe_rival(question, rival.cell, result.score)
@@ -190,6 +203,8 @@ class Search:
         interrupted = is_interrupted(self._layout, question, earlier, place)
         if interrupted and not is_interrupted(self._layout, question, trial, position):
             return True
+        if self._failed_to_load(earlier, place) and not self._failed_to_load(trial, position):
+            return True
         if plan.doubts_earlier_answers:
             hints = [{case.hint for case in each.values()} for each in (found, said)]
             return any(case.is_hint for case in result.cases) and hints[0] != hints[1]
@@ -202,6 +217,12 @@ class Search:
             any(case.is_hint for case in result.cases)
             and any(run.author == "stand-in" and self._is_lost(run.question) for run in used)
             and found != said
+        )
+
+    def _failed_to_load(self, trial: Trial, position: int) -> bool:
+        layout, outcomes = self._layout, trial.checks[position].values()
+        return any(trial.failed_imports(layout.modules if layout.copies else ())) or any(
+            loading_error(layout, outcome) for outcome in outcomes
         )
 
     def _has_every_pass(self, name: str, found: Mapping[str, CaseOutcome]) -> bool:

@@ -4,7 +4,7 @@ Each strategy turns a `Situation` into plans: none if it has nothing to offer th
 runs them in turn, and stops at the first that earns every point.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import takewhile
@@ -12,21 +12,32 @@ from textwrap import dedent
 
 from msgspec import structs
 
+from pengrade.failures import OwnError
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.edits import without_copies, without_overwrites
+from pengrade.grading.replays.file_needs import Needs, loading_error
 from pengrade.grading.replays.handout_order import Choices, Restorer
 from pengrade.grading.replays.notebook_order import as_written, checked_at_end, past_failures
 from pengrade.grading.replays.self_contained import OwnFailures
-from pengrade.grading.replays.slicing import prune, runs_in, slice_for, sources_of, without_figures
+from pengrade.grading.replays.slicing import (
+    exchanged_in,
+    prune,
+    runs_in,
+    slice_for,
+    sources_of,
+    without_figures,
+)
 from pengrade.grading.replays.trials import Trial
 from pengrade.grading.replays.unseen import statements_in, unseen_in
+from pengrade.notebooks.cases import python_of
 from pengrade.notebooks.modules import codes_in
 from pengrade.notebooks.python import Code, parse_cell
 from pengrade.records import Definition
 
 _AT_END = "Your answer was only complete further down, so it was checked after the last cell."
+_PASTED = "Definitions that you wrote in the notebook were put in the file where they belong."
 _EARLIER = "With your own earlier answers its tests come out differently, so check those too."
 
 
@@ -61,6 +72,8 @@ class Notebook:
     # The sources of the cells that have raised an error, and whether an own module's import has.
     stumbling: set[str] = field(default_factory=set)
     module_failed: bool = False
+    # Each error that an answer file has raised as it loaded, with no solution at hand.
+    load_errors: list[OwnError] = field(default_factory=list)
     # The questions whose answers have raised an error in a test.
     raising: set[str] = field(default_factory=set)
 
@@ -89,15 +102,24 @@ class Notebook:
     def note_errors(self, plan: Plan, trial: Trial) -> None:
         self.stumbling |= {*sources_of(plan.steps[e.step] for e in (*trial.errors, *trial.cut))}
         for position, found in trial.checks.items():
+            if not plan.shows_solutions(position):
+                self.load_errors += filter(
+                    None, (loading_error(self.layout, o) for o in found.values())
+                )
             if any(outcome.raised for outcome in found.values()):
-                self.raising.add(trial.check_at(position).question)
+                question = self.layout.homework.questions[trial.check_at(position).question]
+                self.raising.add(question.name)
+                # A test may be the first to load the file.
+                tests = (text for case in question.cases for text in python_of(case))
+                self.module_failed |= bool(question.parts) and any("import " in t for t in tests)
         self.module_failed |= any(copy.code.error for copy in self.layout.copies.values())
-        for error in trial.errors:
-            (run,) = runs_in([trial.steps[error.step]])
-            for statement in parse_cell(run.source).statements[error.statement :][:1]:
-                imported = statement.modules
-                self.module_failed |= not self.layout.modules.keys().isdisjoint(imported)
-                self.module_failed |= bool(error.file and statement.is_import)
+        for error in trial.failed_imports(self.layout.modules):
+            self.module_failed = True
+            if error.file and not plan.shows_solutions(error.step):
+                self.load_errors.append(OwnError(error.message, 0, error.file, error.file_line))
+        for run in runs_in(plan.steps[error.step] for error in trial.cut if self.layout.copies):
+            imported = (name for s in parse_cell(run.source).statements for name in s.modules)
+            self.module_failed |= not self.layout.modules.keys().isdisjoint(imported)
 
 
 class Situation:
@@ -139,10 +161,21 @@ class Situation:
         alone: bool = False,
         pin: bool = True,
         afresh: bool = False,
+        in_files: Sequence[Run] = (),
     ) -> Plan:
+        """`in_files` are further changes to the answer files. A stand-in outranks them."""
         choices: Choices = {**self.choices, **changes}
         checks = {self.question.name: self.check} if alone else self.checks
-        steps = prune(self.homework, self.notebook.restorer.steps(choices, checks, pin, afresh))
+        steps = self.notebook.restorer.steps(choices, checks, pin, afresh)
+        if in_files:
+            stand_ins = [
+                run for run in runs_in(steps) if run.definition and run.author == "stand-in"
+            ]
+            taken = {(each.file, each.name) for each in exchanged_in(stand_ins)}
+            added = [r for r in in_files if (d := r.definition) and (d.file, d.name) not in taken]
+            end = sum(bool(run.definition) for run in runs_in(steps))
+            steps[end:end] = added
+        steps = prune(self.homework, steps)
         mends = self.notebook.module_failed
         choices = choices if pin else self.for_later(choices)
         return Plan(title, steps, choices, in_handout_order=True, mends_modules=mends)
@@ -223,6 +256,41 @@ def files_afresh(now: Situation) -> Iterator[Plan]:
         yield replace(plan, trusts_slice=True)
 
 
+def first_versions(now: Situation) -> Iterator[Plan]:
+    """A later version in the file, or a trial run, may undo a right definition."""
+    if left_out := [run for c in now.layout.copies.values() for run in c.without_overwrites()]:
+        title = "with each name in the answer files as it was first defined"
+        plan = now.restored(title, {}, alone=True, afresh=True, in_files=left_out)
+        yield replace(plan, choices=now.for_later(plan.choices), trusts_slice=True)
+
+
+def files_cut_down(now: Situation) -> Iterator[Plan]:
+    """Another answer's statement may hang the file, or fail its whole class.
+
+    No failing statement is skipped here, so an error that is left is this answer's own.
+    """
+    if now.notebook.module_failed and now.layout.copies:
+        title = "with only what it needs of the answer files"
+        used = now.used_in(now.restored(title, {}, alone=True, afresh=True).steps)
+        needs, left_out = Needs(now.layout, now.question, used, through_earlier=True), list[Run]()
+        for name, copy in now.layout.copies.items():
+            needed = [member for file, member in needs.members if file == name]
+            exchanged = {each.name for each in exchanged_in(used) if each.file == name}
+            left_out += copy.with_only(needed, exchanged)
+        plan = now.restored(title, {}, alone=True, afresh=True, in_files=left_out)
+        yield replace(plan, mends_modules=False, trusts_slice=True)
+
+
+def pasted_into_files(now: Situation) -> Iterator[Plan]:
+    """The student may have written a file's definitions in the notebook."""
+    copies, pasted = now.layout.copies, now.layout.pasted
+    if runs := [run for name in copies for run in copies[name].with_pasted(pasted[name], now.own)]:
+        title = "with the notebook's definitions in the answer files"
+        plan = now.restored(title, {}, alone=True, afresh=True, in_files=runs)
+        choices = now.for_later(plan.choices)
+        yield replace(plan, choices=choices, note=_PASTED, mends_modules=True, trusts_slice=True)
+
+
 def other_readings(now: Situation) -> Iterator[Plan]:
     """Other cells than the likeliest may make up the answer."""
     for name in now.own:
@@ -282,8 +350,8 @@ def earlier_answers_replaced(now: Situation) -> Iterator[Plan]:
         if run.author == "student" and run.question not in now.own:
             seen = True
             suspect |= bool(run.question) and not now.homework.questions[run.question].cases
-            # The methods of a class share its state, in a way that no test of one need show.
-            suspect |= bool(run.definition and run.question and "." in run.definition.name)
+            # A file's definitions share its constants and state, which no test need show in full.
+            suspect |= bool(run.definition and run.question)
         elif seen:
             suspect |= run.author == "stand-in" or run.source.strip() in now.notebook.stumbling
     if suspect or (seen and now.question.name in now.notebook.raising):
@@ -323,12 +391,13 @@ def nothing_skipped(now: Situation) -> Iterator[Plan]:
     last = max(position for position, step in enumerate(steps) if isinstance(step, Check))
     steps = kept([*runs_in(steps[:first]), *steps[first : last + 1]])
     title = "in the notebook's order, skipping nothing"
-    yield from now.unless_futile(Plan(title, steps, now.choices, skip_nothing=True))
+    mends = now.notebook.module_failed and bool(now.layout.copies)
+    plan = Plan(title, steps, now.choices, skip_nothing=True, mends_modules=mends)
+    yield from now.unless_futile(plan)
     if sources_of(now.used_in(steps)) != sources_of(used):
         steps = kept(now.notebook.restorer.steps(now.choices, now.checks))
         title = "in the handout's order, skipping nothing"
-        plan = Plan(title, steps, now.choices, in_handout_order=True, skip_nothing=True)
-        yield from now.unless_futile(plan)
+        yield from now.unless_futile(replace(plan, title=title, steps=steps, in_handout_order=True))
 
 
 def alone(now: Situation) -> Iterator[Plan]:
@@ -365,6 +434,9 @@ STRATEGIES: tuple[Strategy, ...] = (
     at_the_end,
     in_handout_order,
     files_afresh,
+    first_versions,
+    files_cut_down,
+    pasted_into_files,
     other_readings,
     overwrites_skipped,
     copies_replaced,

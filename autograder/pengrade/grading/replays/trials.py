@@ -3,7 +3,7 @@
 If the second of three cases crashes the worker, another replay runs the cells again for the third.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -46,6 +46,8 @@ class Trial:
     # As in a `ReplayOutcome`, for a trial that took one replay and met no accident.
     setup_cells: int = 0
     traceless: dict[int, dict[str, bytes]] = field(default_factory=dict)
+    # Why some of its checks earn nothing, though they pass.
+    discounted: list[str] = field(default_factory=list)
     mended_modules: bool = False
     finished: bool = False
     out_of_budget: bool = False
@@ -54,6 +56,14 @@ class Trial:
         check = self.steps[position]
         assert isinstance(check, Check)
         return check
+
+    def failed_imports(self, modules: Collection[str]) -> Iterator[RunError]:
+        """The errors that came of loading one of the student's modules."""
+        for error in self.errors:
+            (run,) = runs_in([self.steps[error.step]])
+            for statement in parse_cell(run.source).statements[error.statement :][:1]:
+                if {*modules} & {*statement.modules} or (error.file and statement.is_import):
+                    yield error
 
     def line_of(self, error: RunError) -> int:
         """Where it is in its own step, though it may have been raised in a function above."""

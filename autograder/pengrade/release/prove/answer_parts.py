@@ -68,9 +68,12 @@ def with_parts_placed(release: ProvedRelease, perform: Perform) -> tuple[ProvedR
 def _shared_with(homework: Homework, name: str, parts: list[Part], order: list[str]) -> list[Part]:
     """A question with nothing of its own to write tests earlier parts, which then answer it too."""
     question, needed = homework.questions[name], [p for p in parts if name in p.needed_by]
-    if not needed:
-        return parts
     named = words_used("\n".join(text for case in question.cases for text in python_of(case)))
+    if not needed:
+        # Its tests pass even a blank, but they name the part before any question that uses it.
+        later = {*order[order.index(name) + 1 :]}
+        own = [p for p in parts if p.name in named and {*p.questions} <= later]
+        return [replace(p, questions=(name,)) if p in own else p for p in parts]
     latest = "" if question.hosts else max((p.questions[0] for p in needed), key=order.index)
     tested = [p for p in needed if p.name.rpartition(".")[2] in named or p.questions[0] == latest]
     return [replace(p, questions=(*p.questions, name)) if p in tested else p for p in parts]
