@@ -46,6 +46,17 @@ def release_of(*solutions):
         ("a.sort()\ny = a", "pass\ny = a"),
         ("def f():\n    return a, b", "def f():\n    return (b, a)"),
         ("y = ('é', a + b)  # kept", "y = ('é', a - b)  # kept"),
+        ("print('Sum:', a + b)", "print('Sum:', a - b)"),
+        ("y = f'{a + b:.1f} kg'", "y = f'{a - b:.1f} kg'"),
+        ("y = t.query('m > @low and k == 2')", "y = t.query('m >= @low and k == 2')"),
+        ("y = t.query(f'm > {low} and k')", "y = t.query(f'm > {low} or k')"),
+        ("y = 'SELECT DISTINCT a FROM t'", "y = 'SELECT  a FROM t'"),
+        ("y = 'select min(a) from t'", "y = 'select max(a) from t'"),
+        ("y = 'SELECT a FROM t ORDER BY a DESC'", "y = 'SELECT a FROM t ORDER BY a ASC'"),
+        ("y = 'SELECT a FROM t WHERE a = 1.5'", "y = 'SELECT a FROM t WHERE a = 3.0'"),
+        ("y = '^[a-z]+$'", "y = '^[a-z]*$'"),
+        ("y = '^[a-z]+$'", "y = '^[a-z]+'"),
+        ("y = '[0-9]{3}'", "y = '[0-9]{4}'"),
         ("y = (a\n     + b)\nz", "y = (a - b)\nz"),
     ],
 )
@@ -65,10 +76,17 @@ def test_supplied_lines_are_left_alone():
 
 @pytest.mark.parametrize(
     "line",
-    ["'A docstring.'", "print(a + 1)", "assert a > 0", "a + 1", "fig.show()", "raise E(a + 1)"],
+    ["'A docstring.'", "print('a > 1')", "assert a > 0", "fig.show()", "raise E(a + 1)"],
 )
 def test_lines_that_bear_on_no_result_are_left_alone(line):
     assert sources(line) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["this or that", "Top 10 of 2024", r"$\beta + 1$", "SELECT a FROM t -- or 2 > 1"]
+)
+def test_prose_and_comments_in_a_string_are_left_alone(text):
+    assert sources(f"y = {text!r}") == ["pass"]
 
 
 def test_mutants_parse_and_differ_from_the_solution_and_each_other():

@@ -1,5 +1,6 @@
 """Audit one release: grade every probe, and keep what each one shows."""
 
+import ast
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -10,7 +11,7 @@ from pengrade.grading.grader import Grader
 from pengrade.grading.processes.client import LaneSource
 from pengrade.records import Job, ProvedRelease, Question, Report, Result
 from pengrade.release.audit.catalogue import Catalogue, Equivalent
-from pengrade.release.audit.mutants import mutants_of
+from pengrade.release.audit.mutants import Mutant, mutants_of
 from pengrade.release.audit.probes import SURVIVED, Probe, Probes
 from pengrade.release.audit.survivors import Survivor, examine
 
@@ -22,7 +23,7 @@ class Verdict:
     complaint: str = ""
     # There was no grade, so nothing is known about the tests.
     ungraded: bool = False
-    # The catalogue names this mutant as equivalent.
+    # The catalogue names this mutant, or the untested thing that it alters.
     set_aside: bool = False
     # A public case failed, so a student would have been warned.
     caught_in_public: bool = False
@@ -33,6 +34,10 @@ class Verdict:
     def is_left_out(self) -> bool:
         return bool(self.survivor and self.survivor.harmless)
 
+    @property
+    def untested(self) -> str:
+        return self.survivor.untested if self.survivor else ""
+
 
 @dataclass
 class Audit:
@@ -41,10 +46,24 @@ class Audit:
     verdicts: list[Verdict] = field(default_factory=list)
     # (question, sentence) for faults that no probe stands for, such as a stale entry.
     remarks: list[tuple[str, str]] = field(default_factory=list)
+    has_mutated: bool = False
 
     @property
     def problem_count(self) -> int:
-        return len(self.remarks) + sum(bool(verdict.complaint) for verdict in self.verdicts)
+        faults = [verdict for verdict in self.verdicts if verdict.complaint]
+        things = [(v.probe.question, v.untested) for v in faults if v.untested]
+        return len(self.remarks) + len(faults) - len(things) + len(set(things))
+
+    @property
+    def unmutated(self) -> list[str]:
+        """The questions with no mutant, or none but an answer dropped whole, which is a blank."""
+        mutated = {
+            verdict.probe.question
+            for verdict in self.verdicts
+            if (mutant := verdict.probe.mutant)
+            and not isinstance(mutant.change.replacement, ast.Pass)
+        }
+        return [q.name for q in self.questions if self.has_mutated and q.name not in mutated]
 
     def require_public_share(self, percent: int) -> None:
         wrong = [verdict for verdict in self.verdicts if verdict.probe.kind == "wrong"]
@@ -86,7 +105,9 @@ def audit_release(
 
     mutants = [probes.mutant(q.name, m) for q in questions for m in mutants_of(release, q.name)]
     equivalents = [entry for entry in catalogue.equivalent if entry.question in names]
+    untested = [(e.question, e.name) for e in catalogue.untested if e.question in names]
     survivors: dict[str, list[Probe]] = {}
+    caught: list[Mutant] = []
     for verdict in _mutant_verdicts(grader, mutants, questions, probes.solution().job):
         if verdict.ungraded:
             audit.verdicts.append(verdict)
@@ -98,15 +119,23 @@ def audit_release(
             survivors.setdefault(verdict.probe.question, []).append(verdict.probe)
         else:
             audit.verdicts.append(verdict)
+            caught += filter(None, [verdict.probe.mutant])
     for question in (q for q in questions if q.name in survivors):
         # In the order of the code, whichever was graded first.
         own = sorted(survivors[question.name], key=mutants.index)
-        examined = examine(release, question, [p.mutant for p in own if p.mutant], lanes)
-        audit.verdicts += [
-            Verdict(probe, "" if survivor.harmless else SURVIVED, survivor=survivor)
-            for probe, survivor in zip(own, examined, strict=True)
-        ]
+        examined = examine(release, question, [p.mutant for p in own if p.mutant], caught, lanes)
+        for probe, survivor in zip(own, examined, strict=True):
+            set_aside = (question.name, survivor.untested) in untested
+            complaint = "" if survivor.harmless or set_aside else SURVIVED
+            audit.verdicts.append(Verdict(probe, complaint, set_aside=set_aside, survivor=survivor))
+    audit.has_mutated = True
     audit.remarks += _vanished(equivalents, mutants)
+    things = {(verdict.probe.question, verdict.untested) for verdict in audit.verdicts}
+    audit.remarks += [
+        (name, f"Stale [[untested]]: {thing} is tested now, or gone. Remove the entry.")
+        for name, thing in untested
+        if (name, thing) not in things
+    ]
     return audit
 
 

@@ -1,4 +1,4 @@
-"""Read a homework's wrong answers, unusual right ones and equivalent mutants."""
+"""Read a homework's wrong answers, unusual right ones, and what the audit is to set aside."""
 
 import tomllib
 from collections.abc import Collection, Iterator
@@ -38,13 +38,21 @@ class Equivalent(Record, frozen=True, forbid_unknown_fields=True):
     line: str = ""
 
 
+class Untested(Record, frozen=True, forbid_unknown_fields=True):
+    question: str
+    # A variable, an output or a plot's property, as the audit names it.
+    name: str = msgspec.field(name="thing")
+    reason: str
+
+
 class Catalogue(Record, frozen=True):
     wrong: tuple[Wrong, ...] = ()
     right: tuple[Right, ...] = ()
     equivalent: tuple[Equivalent, ...] = ()
+    untested: tuple[Untested, ...] = ()
 
 
-CatalogueEntry = Wrong | Right | Equivalent
+CatalogueEntry = Wrong | Right | Equivalent | Untested
 _TABLES = {kind.__name__.lower(): kind for kind in get_args(CatalogueEntry)}
 # Entries by table, question, name and line.
 _Found = dict[tuple[str, str, str, str], CatalogueEntry]
@@ -88,7 +96,7 @@ def _add(
 ) -> Iterator[str]:
     """Add one table's rows to `found`, and yield what is wrong with them."""
     if table not in _TABLES:
-        yield f"`{table}` is none of [[wrong]], [[right]] and [[equivalent]]."
+        yield f"`{table}` is none of [[wrong]], [[right]], [[equivalent]] and [[untested]]."
         return
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         yield f"Start each `{table}` entry with [[{table}]], in double brackets."
@@ -116,7 +124,7 @@ def _faults(entry: CatalogueEntry, questions: Collection[str]) -> Iterator[str]:
         yield unknown_question(entry.question, questions)
     if not entry.name.strip():
         yield "It needs a name."
-    if isinstance(entry, Equivalent) and not entry.reason.strip():
+    if isinstance(entry, Equivalent | Untested) and not entry.reason.strip():
         yield "It needs a reason."
     if isinstance(entry, Right) and not entry.code.strip():
         yield "Its code is empty."

@@ -1,6 +1,7 @@
 """Mutants of a solution: one slip each, in a line that the student writes, under a stable name."""
 
 import ast
+import copy
 import re
 import warnings
 from collections import Counter
@@ -11,7 +12,7 @@ from difflib import SequenceMatcher
 from pengrade.notebooks.modules import HIDING_PREFIX, members_of, source_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import AnswerFile, Part, ProvedRelease
-from pengrade.release.audit.slips import slips_of
+from pengrade.release.audit.slips import is_printing, slips_of
 
 _LONGEST_QUOTE = 60
 _SEED_LINE = re.compile(r"#\s*SEED\s*$")
@@ -30,6 +31,18 @@ class Change:
     replacement: ast.AST
     # The statement that holds the node, or its first line.
     line: str
+
+    @property
+    def dropped_keyword(self) -> ast.keyword | None:
+        old, new = self.node, self.replacement
+        if isinstance(old, ast.Call) and isinstance(new, ast.Call) and old.func is new.func:
+            return next((keyword for keyword in old.keywords if keyword not in new.keywords), None)
+        return None
+
+    @property
+    def dropped(self) -> ast.AST | None:
+        """The statement or keyword that it takes away, if it does."""
+        return self.node if isinstance(self.replacement, ast.Pass) else self.dropped_keyword
 
 
 @dataclass(frozen=True)
@@ -99,15 +112,19 @@ def mutate(solution: str, handout: str, within: set[int] | None = None) -> Itera
     seen = {ast.dump(tree)}
     # Inner statements come later, and so win.
     statements = {n: s for s in ast.walk(tree) if isinstance(s, ast.stmt) for n in ast.walk(s)}
+    # Before Python 3.12, the places within an f-string cannot be relied on. The outermost wins.
+    texts = [node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr)]
+    within_text = {node: text for text in reversed(texts) for node in ast.walk(text)}
     for node, context in _nodes(tree, tree):
-        if getattr(node, "lineno", None) not in written:
+        whole = within_text.get(node, node)
+        if getattr(whole, "lineno", None) not in written:
             continue
         for label, replacement in slips_of(node):
-            source = _substituted(solution, node, replacement)
+            source = _substituted(solution, whole, _replaced(whole, node, replacement))
             mutated = _parsed(source)
             if mutated is not None and (shape := ast.dump(mutated)) not in seen:
                 seen.add(shape)
-                name, line = f"{label}: {_quote(context)}", _quote(statements[node])
+                name, line = f"{label}: {quoted(context)}", quoted(statements[node])
                 yield Change(name, source, tree, node, replacement, line)
 
 
@@ -129,28 +146,35 @@ def _nodes(node: ast.AST, around: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
     fragment = ast.Constant | ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp | ast.arguments
     is_method = isinstance(around, ast.Call) and around.func is node
     context = around if isinstance(node, fragment) or is_method else node
-    yield node, context
+    is_printed_text = isinstance(node, ast.Constant | ast.JoinedStr) and is_printing(around)
+    if not is_printed_text:
+        yield node, context
     for field, value in ast.iter_fields(node):
         is_axis = getattr(node, "arg", "") == "axis" and isinstance(value, ast.Constant)
-        if field not in ("annotation", "returns") and not is_axis:
+        if field not in ("annotation", "returns", "format_spec") and not is_axis:
             for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST):
+                is_piece = isinstance(node, ast.JoinedStr) and isinstance(child, ast.Constant)
+                if isinstance(child, ast.AST) and not is_piece:
                     yield from _nodes(child, context)
 
 
 def _is_incidental(node: ast.AST) -> bool:
-    """Wording, self-checks, and values that are only there to be looked at."""
+    """Fixed wording, self-checks, magics and `show()`."""
     match node:
-        case ast.JoinedStr() | ast.Assert() | ast.Raise():
+        case ast.Assert() | ast.Raise() | ast.Expr(ast.Constant()):
             return True
         case ast.Expr(
-            ast.Call(ast.Name("print" | "display" | "get_ipython") | ast.Attribute(attr="show"))
+            ast.Call(ast.Name("get_ipython") | ast.Attribute(attr="show"))
             | ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython"))))
         ):
             return True
-        case ast.Expr(value):
-            return not isinstance(value, ast.Call | ast.Yield | ast.YieldFrom | ast.Await)
+        case ast.Expr(ast.Call(args=arguments) as call) if is_printing(call):
+            return all(isinstance(argument, ast.Constant) for argument in arguments)
     return False
+
+
+def _replaced(code: ast.AST, old: ast.AST, new: ast.AST) -> ast.AST:
+    return copy.deepcopy(code, {id(old): new})
 
 
 def _substituted(source: str, node: ast.AST, replacement: ast.AST) -> str:
@@ -161,7 +185,10 @@ def _substituted(source: str, node: ast.AST, replacement: ast.AST) -> str:
     after = b"\n".join(
         [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
     )
-    text = ast.unparse(replacement)
+    try:
+        text = ast.unparse(replacement)
+    except ValueError:  # Some f-strings cannot be written before Python 3.12.
+        return source
     bare, bracketed = (before.decode() + new + after.decode() for new in (text, f"({text})"))
     if not isinstance(node, ast.expr) or (meant := _parsed(bracketed)) is None:
         return bare
@@ -177,7 +204,7 @@ def _parsed(source: str) -> ast.Module | None:
         return None
 
 
-def _quote(node: ast.AST) -> str:
+def quoted(node: ast.AST) -> str:
     text = ast.unparse(node).partition("\n")[0].removesuffix(":")
     if len(text) <= _LONGEST_QUOTE:
         return text

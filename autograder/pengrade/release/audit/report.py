@@ -22,8 +22,8 @@ _TITLES: dict[ProbeKind, str] = {
 
 
 def report_text(audit: Audit) -> str:
-    sections = [_table(audit), *_problems(audit), *survivor_sections(audit), _conclusion(audit)]
-    return "\n\n".join(filter(None, sections))
+    sections = [_table(audit), *_problems(audit), *survivor_sections(audit)]
+    return "\n\n".join(filter(None, [*sections, _unmutated(audit), _conclusion(audit)]))
 
 
 def _table(audit: Audit) -> str:
@@ -62,6 +62,15 @@ def _problems(audit: Audit) -> Iterator[str]:
             if probe.question == name and verdict.complaint and not verdict.survivor:
                 details = indent(f"{verdict.complaint}\n{indent(probe.diff, '  ')}".rstrip(), "  ")
                 yield f"{prefix}{_TITLES.get(probe.kind, '')}{probe.name}\n{details}"
+
+
+def _unmutated(audit: Audit) -> str:
+    if not audit.unmutated:
+        return ""
+    return (
+        f"No mutant could be made within the answer to: {', '.join(audit.unmutated)}.\n"
+        "So the tests there may have holes that were not looked for. Try [[wrong]] answers on them."
+    )
 
 
 def _conclusion(audit: Audit) -> str:

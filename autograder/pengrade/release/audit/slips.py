@@ -2,8 +2,11 @@
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
+
+from pengrade.release.audit.code_strings import string_slips
 
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -58,6 +61,7 @@ _SYMMETRIC = {
 }
 # Without one of these, a value only changes its type, and a fair test accepts either type.
 _CONVERSIONS = {"float", "list", "tuple", "array", "asarray", "to_numpy", "tolist", "item"}
+_PRINTERS = re.compile(r"(?i)p?print|display|log\w*\.(debug|info|warning|error)")
 
 
 def slips_of(node: ast.AST) -> Iterator[Slip]:
@@ -79,6 +83,15 @@ def slips_of(node: ast.AST) -> Iterator[Slip]:
         case ast.Constant():
             for value in _other_values(node.value):
                 yield Slip(f"{node.value!r} to {value!r}", ast.parse(repr(value), mode="eval").body)
+            if isinstance(node.value, str):
+                for label, text in string_slips(node.value, node.value):
+                    yield Slip(label, ast.Constant(text))
+        case ast.JoinedStr(pieces):
+            texts = [str(p.value) if isinstance(p, ast.Constant) else "" for p in pieces]
+            whole = "".join(text or "_" for text in texts)
+            for place, piece in enumerate(texts):
+                for label, text in string_slips(piece, whole):
+                    yield Slip(label, ast.JoinedStr(_spliced(pieces, place, ast.Constant(text))))
         case ast.keyword(arg="axis", value=ast.Constant(value=int(axis))):
             other = ast.Constant(abs(axis - 1))
             yield Slip(f"axis {axis} to {other.value!r}", _changed(node, value=other))
@@ -122,6 +135,8 @@ def _call_slips(call: ast.Call) -> Iterator[Slip]:
         if keyword.arg:
             kept = _spliced(call.keywords, place)
             yield Slip(f"drop keyword {keyword.arg}", _changed(call, keywords=kept))
+    if is_printing(call):
+        return
     if name not in _SYMMETRIC:
         for place in range(len(call.args) - 1):
             swapped = list(call.args)
@@ -135,6 +150,11 @@ def _call_slips(call: ast.Call) -> Iterator[Slip]:
         )
         if subjects and not isinstance(subjects[0], ast.Starred):
             yield Slip(f"drop {name}()", subjects[0])
+
+
+def is_printing(node: ast.AST) -> bool:
+    name = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+    return bool(_PRINTERS.fullmatch(name))
 
 
 def _is_module(node: ast.expr) -> bool:

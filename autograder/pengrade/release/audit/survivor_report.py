@@ -9,7 +9,7 @@ from textwrap import indent
 
 from pengrade.records import Question
 from pengrade.release.audit.audit import Audit
-from pengrade.release.audit.study.findings import Difference
+from pengrade.release.audit.study.findings import Difference, Reach
 from pengrade.release.audit.survivors import Survivor
 from pengrade.system.terminal import counted
 
@@ -19,28 +19,36 @@ _MOST_GROUPS, _MOST_IN_GROUP, _MOST_STANZAS = 15, 4, 2
 class Rank(IntEnum):
     DIFFERS = 0
     UNREACHED = 1
-    UNKNOWN = 2
-    FIXED_DATA = 3
+    IN_STRING = 2
+    UNKNOWN = 3
+    FIXED_DATA = 4
+    UNTESTED = 5
 
 
 @dataclass(frozen=True)
 class Group:
     rank: Rank
     question: Question
-    # The input that tells them all from the solution, or the code that never ran.
+    # The input that tells them all from the solution, the code that never ran,
+    # why the search failed, or the thing that no test reads.
     code: str
     survivors: Sequence[Survivor]
+
+    @property
+    def is_far(self) -> bool:
+        difference = _difference(self.survivors[0], self.code)
+        return bool(difference and difference.reach >= Reach.BEYOND)
 
 
 def groups_of(audit: Audit) -> list[Group]:
     groups = [group for question in audit.questions for group in _groups(audit, question)]
-    return sorted(groups, key=lambda g: (g.rank, -g.question.points, -len(g.survivors)))
+    return sorted(groups, key=lambda g: (g.rank, g.is_far, -g.question.points, -len(g.survivors)))
 
 
 def _groups(audit: Audit, question: Question) -> Iterator[Group]:
     own = [v for v in audit.verdicts if v.probe.question == question.name and v.complaint]
     left = [verdict.survivor for verdict in own if verdict.survivor]
-    while kills := Counter(d.code for survivor in left for d in survivor.differences):
+    while kills := Counter(d.code for s in left if not s.untested for d in s.differences):
         # Of the inputs that catch the most, the nearest to the tests' own.
         ((code, _),) = kills.most_common(1)
         yield Group(Rank.DIFFERS, question, code, [s for s in left if _difference(s, code)])
@@ -50,23 +58,33 @@ def _groups(audit: Audit, question: Question) -> Iterator[Group]:
 
 
 def _kind(survivor: Survivor) -> tuple[Rank, str]:
+    if survivor.untested:
+        return Rank.UNTESTED, survivor.untested
     if survivor.unreached:
         return Rank.UNREACHED, survivor.unreached
-    return Rank.UNKNOWN if survivor.takes_inputs or survivor.failure else Rank.FIXED_DATA, ""
+    if survivor.is_in_string:
+        return Rank.IN_STRING, ""
+    if survivor.takes_inputs or survivor.failure:
+        return Rank.UNKNOWN, survivor.failure
+    return Rank.FIXED_DATA, ""
 
 
 def _difference(survivor: Survivor, code: str) -> Difference | None:
-    return next((found for found in survivor.differences if found.code == code), None)
+    differences = () if survivor.untested else survivor.differences
+    return next((found for found in differences if found.code == code), None)
 
 
 def survivor_sections(audit: Audit) -> Iterator[str]:
-    groups = groups_of(audit)
+    everything = groups_of(audit)
+    groups = [group for group in everything if group.rank is not Rank.UNTESTED]
     # One question alone is shown in full, so that there is a way to see everything.
     is_short = len(audit.questions) > 1
     shown = groups[:_MOST_GROUPS] if is_short else groups
     if groups:
         count = sum(len(group.survivors) for group in groups)
         yield f"{counted(count, 'mutant')} kept full marks. The surest holes come first."
+    if any(group.rank is Rank.DIFFERS for group in groups):
+        yield "The audit does not read your prompts, so an input below may be outside its question."
     for number, group in enumerate(shown, start=1):
         lines = [_described(survivor, group) for survivor in group.survivors]
         if is_short and len(lines) > _MOST_IN_GROUP + 1:
@@ -79,13 +97,18 @@ def survivor_sections(audit: Audit) -> Iterator[str]:
         counts = ", ".join(f"{name} ({count})" for name, count in rest.items())
         yield f"For {rest.total()} more, run again with --question: {counts}."
     if groups:
-        last = groups[-1]
-        stanzas = [stanza(last.question, s) for s in last.survivors[:_MOST_STANZAS]]
-        yield (
-            "Add tests that catch them. If a mutant is a right answer too, set it aside in the "
-            "answers.toml\nbeside the master, like this. --stanzas prints one for every survivor."
-        )
-        yield from stanzas
+        yield "Add tests that catch them. --stanzas prints the TOML that sets every survivor aside."
+    # One that is known to differ is a wrong answer, and no example of a right one.
+    doubtful = [
+        stanza(group.question, survivor)
+        for group in groups
+        for survivor in group.survivors
+        if group.rank in (Rank.UNKNOWN, Rank.FIXED_DATA) and not survivor.failure
+    ]
+    if doubtful:
+        yield "If a mutant is a right answer too, put this in the answers.toml beside the master:"
+        yield from doubtful[-_MOST_STANZAS:]
+    yield from _untested_sections(everything[len(groups) :], is_short)
     left_out = [v.survivor for v in audit.verdicts if v.survivor and v.is_left_out]
     if left_out:
         lines = [f"Left out: {counted(len(left_out), 'mutant')} that no test should catch."]
@@ -96,19 +119,38 @@ def survivor_sections(audit: Audit) -> Iterator[str]:
         yield "\n".join(lines)
 
 
+def _untested_sections(groups: Sequence[Group], is_short: bool) -> Iterator[str]:
+    if not groups:
+        return
+    lines = [f"No test reads {counted(len(groups), 'thing')} that a student could get wrong:"]
+    for group in groups:
+        count = counted(len(group.survivors), "mutant")
+        lines.append(f"   {group.question.name}: {group.code} ({count})")
+        if not is_short:
+            lines += [f"     {_described(survivor, group)}" for survivor in group.survivors]
+    yield "\n".join(lines)
+    yield "Test each that the question asks for. An entry like this in answers.toml sets one aside:"
+    yield from _stanzas(groups[-1])
+
+
 def _heading(group: Group) -> str:
     if group.rank is Rank.UNREACHED:
         return f"no test runs `{group.code}`."
+    if group.rank is Rank.IN_STRING:
+        return "the tests accept these changes to a string of code. They may need other data."
     if group.rank is Rank.FIXED_DATA:
-        return "the notebook's own data give the same values, so a test would need other data."
+        return "no difference was found on the notebook's own data, so a test may need other data."
     if group.rank is Rank.UNKNOWN:
-        if failure := group.survivors[0].failure:
-            return f"no inputs were tried, since the search failed ({failure})."
+        if group.code:
+            return f"no inputs were tried, since the search failed ({group.code})."
         return "no input was found that gives another result, though there may be one."
     difference = _difference(group.survivors[0], group.code)
     assert difference
-    gives = f"\n     # The solution {difference.solution}" if difference.solution else ""
-    return f"a test of this would catch {len(group.survivors)}.\n     {group.code}{gives}"
+    lines = [f"a test of this would catch {len(group.survivors)}.", group.code]
+    lines.append(f"# The solution {difference.solution}")
+    if group.is_far:
+        lines.append("# This input is unlike the tests' own. Does the question allow it?")
+    return "\n     ".join(lines)
 
 
 def _described(survivor: Survivor, group: Group) -> str:
@@ -124,8 +166,14 @@ def _described(survivor: Survivor, group: Group) -> str:
 
 def all_stanzas(audit: Audit) -> str:
     """It starts with a new line, so it can be appended to a file that does not end in one."""
-    groups = groups_of(audit)
-    return "".join(f"\n\n{stanza(g.question, s)}" for g in groups for s in g.survivors)
+    return "".join(f"\n\n{each}" for group in groups_of(audit) for each in _stanzas(group))
+
+
+def _stanzas(group: Group) -> list[str]:
+    if group.rank is not Rank.UNTESTED:
+        return [stanza(group.question, survivor) for survivor in group.survivors]
+    reason = "Accepted, although no test reads it."
+    return [_entry("untested", question=group.question.name, thing=group.code, reason=reason)]
 
 
 def stanza(question: Question, survivor: Survivor) -> str:
@@ -135,13 +183,12 @@ def stanza(question: Question, survivor: Survivor) -> str:
         reason = "Accepted, although no test runs this code."
     else:
         reason = "Accepted. The audit found no input on which it differs."
-    fields = {
-        "question": question.name,
-        "mutant": survivor.mutant.name_in_line,
-        "line": survivor.mutant.change.line,
-        "reason": reason,
-    }
-    return "\n".join(["[[equivalent]]", *(f"{k} = {_toml(v)}" for k, v in fields.items())])
+    name, line = survivor.mutant.name_in_line, survivor.mutant.change.line
+    return _entry("equivalent", question=question.name, mutant=name, line=line, reason=reason)
+
+
+def _entry(table: str, **fields: str) -> str:
+    return "\n".join([f"[[{table}]]", *(f"{k} = {_toml(v)}" for k, v in fields.items())])
 
 
 def _toml(text: str) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 # Asked of a node and its parent.
 Link = Callable[[ast.AST, ast.AST], bool]
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef, ast.Module)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.Module)
 # Functions and methods that only compute. Any other call may change something.
 _PURE = {
     *("abs", "all", "any", "argmax", "argmin", "array", "copy", "count", "describe", "dict"),
@@ -34,17 +35,27 @@ def called(node: ast.AST) -> str:
     return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
+def only_computes(node: ast.AST) -> bool:
+    """Of this node alone, whatever lies within it."""
+    if isinstance(node, ast.Call):
+        return called(node) in _PURE and all(k.arg not in ("out", "inplace") for k in node.keywords)
+    return not isinstance(node, ast.Yield | ast.YieldFrom | ast.Await | ast.NamedExpr)
+
+
 def is_pure(code: ast.AST) -> bool:
-    return not any(
-        isinstance(node, ast.Yield | ast.YieldFrom | ast.Await | ast.NamedExpr)
-        or (isinstance(node, ast.Call) and called(node) not in _PURE)
-        or (isinstance(node, ast.keyword) and node.arg in ("out", "inplace"))
-        for node in ast.walk(code)
-    )
+    return all(map(only_computes, ast.walk(code)))
+
+
+def is_literal(node: ast.expr) -> bool:
+    try:
+        ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return False
+    return True
 
 
 class Flow:
-    """`visible` has every word that the prompt, the tests or another cell may know a name by."""
+    """`visible` has the globals that count as results, wherever else they flow."""
 
     def __init__(self, tree: ast.AST, visible: Collection[str]) -> None:
         self._visible = visible
@@ -57,6 +68,12 @@ class Flow:
 
     def scope_of(self, node: ast.AST) -> ast.AST:
         return next(outer for outer in self.above(node) if isinstance(outer, _SCOPES))
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(outer for outer in (node, *self.above(node)) if isinstance(outer, ast.stmt))
+
+    def is_in_function(self, node: ast.AST) -> bool:
+        return any(isinstance(outer, _FUNCTIONS) for outer in self.above(node))
 
     def mentions(self, name: ast.Name) -> list[ast.Name] | None:
         """All those of one variable, or None if other code may reach it."""

@@ -5,16 +5,18 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .findings import Reach
 from .literals import UnwritableError, literal
+from .ranges import Ranges, is_number
 
 _FEW_ROWS = 6
-_LONGEST_CALL = 600
+_LONGEST_INPUT, _LONGEST_CALL = 120, 600
 _SEQUENCES = (list, tuple, np.ndarray, pd.Series, pd.DataFrame)
 
 
@@ -36,6 +38,12 @@ class Input:
             value = copy.deepcopy(value)
         return cls(keyword, value, name)
 
+    @property
+    def is_brief(self) -> bool:
+        with suppress(UnwritableError, RecursionError):
+            return len(str(self)) <= _LONGEST_INPUT
+        return False
+
     def __str__(self) -> str:
         return f"{self.keyword}{'=' * bool(self.keyword)}{self.name or literal(self.value)}"
 
@@ -52,15 +60,21 @@ class Call:
         )
         return replace(self, inputs=tuple(inputs))
 
+    @property
+    def values(self) -> dict[tuple[str, int | str], Any]:
+        return {(self.name, i.keyword or at): i.value for at, i in enumerate(self.inputs)}
+
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.inputs))})"
 
 
-def trials_from(steps: Sequence[Call], constants: Sequence[float]) -> Iterator[str]:
+def trials_from(
+    steps: Sequence[Call], constants: Sequence[float], ranges: Ranges
+) -> Iterator[tuple[str, Reach]]:
     """Code to try, the least changed first. Several `steps` make an object and call its methods."""
     small = [_with_rows(call, lambda rows: rows[:_FEW_ROWS], _FEW_ROWS + 1) for call in steps]
     variants = [steps, small]
-    numbers = [i.value for call in steps for i in call.inputs if _is_number(i.value)]
+    numbers = [i.value for call in steps for i in call.inputs if is_number(i.value)]
     for at in reversed(range(len(small))):
         others = _varied_calls(small[at], list(dict.fromkeys([*numbers, *constants])))
         variants += ([*small[:at], other, *small[at + 1 :]] for other in others)
@@ -68,7 +82,7 @@ def trials_from(steps: Sequence[Call], constants: Sequence[float]) -> Iterator[s
         with suppress(UnwritableError, RecursionError):
             code = "; ".join([f"it = {first}", *(f"it.{c}" for c in rest)]) if rest else str(first)
             if len(code) <= _LONGEST_CALL:
-                yield code
+                yield code, max(ranges.reach(call.values) for call in (first, *rest))
 
 
 def _varied_calls(call: Call, numbers: Sequence[float]) -> Iterator[Call]:
@@ -79,11 +93,21 @@ def _varied_calls(call: Call, numbers: Sequence[float]) -> Iterator[Call]:
     for (at, one), (_, other) in permutations(enumerate(call.inputs), 2):
         if type(one.value) is type(other.value):
             yield call.given({at: other.value})
+    for (at, one), (to, other) in combinations(enumerate(call.inputs), 2):
+        if type(one.value) is type(other.value):
+            yield call.given({at: other.value, to: one.value})
     for cut in (slice(-1), slice(2), slice(1), slice(0)):
         yield _with_rows(call, lambda rows: rows[cut], 1)  # noqa: B023
     yield _with_rows(call, lambda rows: [*rows, rows[0]], 1)
     grids = {at: i.value for at, i in enumerate(call.inputs) if getattr(i.value, "ndim", 0) == 2}
     yield call.given({at: np.asarray(grid)[:, :-1] for at, grid in grids.items()})
+    # An array's methods have other defaults than those of a Series or a table.
+    for at, given in enumerate(call.inputs):
+        if isinstance(given.value, pd.Series | pd.DataFrame):
+            yield call.given({at: given.value.to_numpy()})
+        elif isinstance(given.value, np.ndarray) and given.value.ndim == 1:
+            with suppress(Exception):
+                yield call.given({at: pd.Series(given.value)})
 
 
 def _with_rows(call: Call, choose: Callable[[list[int]], list[int]], fewest: int) -> Call:
@@ -108,19 +132,15 @@ def _rows(value: Any, rows: list[int]) -> Any:
     return (list if isinstance(value, list) else tuple)(value[row] for row in rows)
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
-
-
 def _varied(value: Any, numbers: Sequence[float]) -> Iterator[Any]:
     """`numbers` are the other inputs and the solution's constants, where its boundaries lie."""
     match value:
         case bool() | np.bool_():
             yield not value
-        case _ if _is_number(value):
-            yield from (-value, *numbers, 0, value + 1, value - 1, value * 10)
+        case _ if is_number(value):
+            yield from (-value, *numbers, 0, 1, value + 1, value - 1, value * 10)
             yield from (number + step for number in numbers for step in (1, -1))
-            yield value + 0.125
+            yield from (value + 0.125, value - 0.125, value / 2)
         case str():
             yield from (value.swapcase(), f" {value} ", value[::-1], value * 2, f"{value}!", "")
             yield from (value[:-1], value[:1])
@@ -151,7 +171,7 @@ def _cells(values: Any, numbers: Sequence[float]) -> Iterator[list[Any]]:
     cells = values.tolist()
     yield from (other for other in _varied_list(cells, numbers) if len(other) == len(cells))
     if cells:
-        missing = math.nan if _is_number(cells[0]) else None
+        missing = math.nan if is_number(cells[0]) else None
         yield from ([missing, *cells[1:]], [*cells[:-1], missing], [missing] * len(cells))
 
 
@@ -159,7 +179,7 @@ def _varied_list(items: Sequence[Any], numbers: Sequence[float]) -> Iterator[lis
     if not items:
         return
     first, *rest = items
-    if all(map(_is_number, items)):
+    if all(map(is_number, items)):
         yield [-item for item in items]
         yield [*items[:-1], max(items) * 10 + 1]
         if len(items) > 1:

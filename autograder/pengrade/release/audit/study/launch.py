@@ -18,7 +18,6 @@ from pengrade.notebooks.modules import module_name
 from pengrade.records import Case, ProvedRelease, Question
 from pengrade.release.audit.mutants import Mutant
 from pengrade.release.audit.study.findings import Findings, Task
-from pengrade.release.audit.wording import Wording
 from pengrade.release.prove.prover import Prover
 
 _PACKAGE = "pengrade_study"
@@ -44,14 +43,11 @@ def study(
     cells = {m.cell: m.original for m in mutants if m.file}
     for run in (run for run in runs if first <= (run.cell or 0) <= slots[-1]):
         cells[run.cell or 0] = _without_runs_of(files.values(), run.source)
-    wording = Wording.of(release, question.name)
     task = Task(
         cells,
         [(mutant.cell, mutant.source) for mutant in mutants],
         [python_of(case) for case in question.cases if case.kind == "doctest"],
         [case.source for case in question.cases if case.kind == "function"],
-        wording.visible,
-        wording.asks_for_printing,
         {cell: (module_name(file), file) for cell, file in files.items()},
     )
     start = (

@@ -1,7 +1,6 @@
 """Write a value as the Python that makes it, so that what is tried is what is printed."""
 
 import math
-import sys
 from typing import Any
 
 import numpy as np
@@ -40,8 +39,6 @@ def literal(value: Any) -> str:
             return f"pd.Timestamp({str(value)!r})"
         case _ if value is pd.NA or value is pd.NaT:
             return "None"
-        case _ if "sklearn" in sys.modules and type(value).__module__.startswith("sklearn"):
-            return " ".join(repr(value).split())
     raise UnwritableError
 
 

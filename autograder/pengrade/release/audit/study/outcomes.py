@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -17,6 +18,8 @@ _MOST_PARTS = 5000
 _DEEPEST = 6
 # Rounding error is no difference.
 _TOLERANCE = 1e-7
+# A search or a cross-validation times itself, so it would never give the same result twice.
+_STOPWATCH = re.compile(r"\.refit_time_|\['(mean_|std_)?(fit|score)_time'\]")
 
 
 def parts_of(value: Any, path: str = "") -> Parts:
@@ -59,7 +62,8 @@ def _parts(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
         yield path, float(value)
     elif depth < _DEEPEST:
         for step, inner in _members(value):
-            yield from _parts(inner, path + step, depth + 1)
+            if not _STOPWATCH.fullmatch(step):
+                yield from _parts(inner, path + step, depth + 1)
 
 
 def _members(value: Any) -> Iterator[tuple[str, Any]]:
@@ -86,9 +90,13 @@ def _members(value: Any) -> Iterator[tuple[str, Any]]:
     elif library == "plotly" and hasattr(value, "to_dict"):
         yield "", {"data": value.to_dict()["data"], "layout": value.layout.to_plotly_json()}
     elif library == "sklearn":
-        # What it has learned. Its settings alone are no result.
-        yield from ((f".{name}", item) for name, item in vars(value).items() if name[-1] == "_")
-        yield from ((f"[{name!r}]", step) for name, step in getattr(value, "steps", ()))
+        # What it has learned comes before its settings.
+        names = sorted(getattr(value, "__dict__", ()), key=lambda name: name[-1] != "_")
+        yield from ((f".{name}", vars(value)[name]) for name in names if name[0] != "_")
+    elif library == "matplotlib" and hasattr(value, "get_xlabel"):
+        yield from ((f".{name}", item) for name, item in _shown(value).items())
+    elif library == "matplotlib" and hasattr(value, "get_axes"):
+        yield ".axes", value.get_axes()
     elif library in ("datetime", "decimal", "collections") or isinstance(value, pd.Timestamp):
         yield "", repr(value)
     elif library == "__main__" and not isinstance(value, type):
@@ -106,4 +114,16 @@ def _shown(axes: Any) -> dict[str, Any]:
         "lines": [line.get_xydata() for line in axes.lines],
         "points": [np.asarray(points.get_offsets()) for points in axes.collections],
         "bars": [bar.get_bbox().bounds for bar in axes.patches if hasattr(bar, "get_bbox")],
+        "images": [np.asarray(image.get_array()) for image in axes.images],
+        "texts": [text.get_text() for text in axes.texts],
+        "limits": [axes.get_xlim(), axes.get_ylim()],
+        "labels": [artist.get_label() for artist in (*axes.lines, *axes.collections)],
+        "colours": [
+            *(str(line.get_color()) for line in axes.lines),
+            *(shape.get_facecolor() for shape in (*axes.collections, *axes.patches)),
+        ],
+        "shades": [points.get_array() for points in axes.collections],
+        "sizes": [
+            points.get_sizes() for points in axes.collections if hasattr(points, "get_sizes")
+        ],
     }

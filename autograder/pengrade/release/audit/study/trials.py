@@ -3,13 +3,14 @@
 import ast
 import copy
 import io
+import pickle
 import random
 import signal
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dis import opmap
 from functools import partial
 from itertools import islice, zip_longest
@@ -21,11 +22,12 @@ import pandas as pd
 
 from pengrade.system.forks import ForkDiedError, computed_in_fork
 
-from .findings import Callee, Difference, Findings, Task
+from .findings import Callee, Difference, Findings, Reach, Task
 from .inputs import trials_from
 from .literals import UnwritableError, literal
 from .loading import namespace_for
 from .outcomes import Parts, figure_parts, first_difference, parts_of
+from .ranges import Ranges
 from .watch import Watch
 
 _MOST_TRIALS = 400
@@ -34,7 +36,7 @@ _MOST_DIFFERENCES = 40
 _TRIAL_SECONDS, _ALL_SECONDS, _SLOWDOWN = 0.5, 2.0, 3
 _LONGEST_VALUE = 120
 _FILE = "<answer>"
-_RAISES = "the exception"
+_RAISES, _PRINTS, _OUTPUT = "the exception", "what it prints", "the cells' output"
 
 
 class _OutOfTime(BaseException):
@@ -44,41 +46,55 @@ class _OutOfTime(BaseException):
 @dataclass(frozen=True)
 class _Outcome:
     parts: Parts
-    expected: str = ""
+    # Such as "gives 4", and whether that has the whole value.
+    summary: str
+    is_whole: bool = False
     # The input is one that the code was not written for.
     is_accident: bool = False
+
+
+@dataclass(frozen=True)
+class _Plan:
+    trials: dict[str, Reach]
+    # The pickled inputs that some trials name.
+    kept: dict[str, bytes]
+    seconds_each: float
+
+    def only(self, codes: Iterable[str]) -> "_Plan":
+        return replace(self, trials={c: self.trials[c] for c in codes if c in self.trials})
 
 
 def study(names: dict[str, Any], encoded: bytes) -> str:
     """`names` are the notebook's, as they stand before the question's first answer cell."""
     task = msgspec.json.decode(encoded, type=Task)
     with warnings.catch_warnings(action="ignore"):
-        callees, unreached, trials = computed_in_fork(partial(_watched, names, task))
+        callees, unreached, plan = computed_in_fork(partial(_watched, names, task))
         run = partial(_outcomes, names, task, task.cells)
-        first = computed_in_fork(partial(run, trials, 1))
-        again = computed_in_fork(partial(run, [code for code in trials if code in first], 1))
+        first = computed_in_fork(partial(run, plan, 1))
+        again = computed_in_fork(partial(run, plan.only(first), 1))
         # Only what the solution does each time can be held against a mutant.
-        solution = {
-            code: outcome
-            for code, outcome in first.items()
-            if code in again
-            and not outcome.is_accident
-            and not first_difference(outcome.parts, again[code].parts)
-        }
-        trials = [code for code in trials if code in solution]
+        solution = {}
+        for code, outcome in first.items():
+            if code in again and not outcome.is_accident:
+                if outcome.parts.get(_PRINTS) != again[code].parts.get(_PRINTS):
+                    outcome.parts[_PRINTS] = again[code].parts[_PRINTS] = None
+                if not first_difference(outcome.parts, again[code].parts):
+                    solution[code] = outcome
         differences = []
         for cell, source in task.mutants:
-            found: list[Difference] = []
+            found: list[Difference] | None = None
             with suppress(ForkDiedError):
                 cells = task.cells | {cell: source}
-                found = computed_in_fork(partial(_against, solution, names, task, cells, trials))
+                found = computed_in_fork(
+                    partial(_against, solution, names, task, cells, plan.only(solution))
+                )
             differences.append(found)
     return msgspec.json.encode(Findings(callees, unreached, differences)).decode()
 
 
 def _watched(
     names: dict[str, Any], task: Task
-) -> tuple[dict[str, list[Callee]], frozenset[str], list[str]]:
+) -> tuple[dict[str, list[Callee]], frozenset[str], _Plan]:
     watch = Watch(names)
     watch.run(task)
     constants = [
@@ -87,9 +103,13 @@ def _watched(
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.Constant) and type(node.value) in (int, float)
     ]
-    each = [trials_from(steps, constants) for calls in watch.calls.values() for steps in calls]  # type: ignore[arg-type]
-    in_turn = dict.fromkeys(code for row in zip_longest(*each) for code in row if code)
-    return watch.callees, frozenset(watch.unreached), list(islice(in_turn, _MOST_TRIALS))
+    tested = [steps for calls in watch.calls.values() for steps in calls]
+    ranges = Ranges(call.values for steps in tested for call in steps)
+    each = [trials_from(steps, constants, ranges) for steps in tested]  # type: ignore[arg-type]
+    in_turn = dict(trial for row in zip_longest(*each) for trial in row if trial)
+    seconds = max(_TRIAL_SECONDS, min(2 * watch.slowest, 2 * _ALL_SECONDS))
+    plan = _Plan(dict(islice(in_turn.items(), _MOST_TRIALS)), watch.kept, seconds)
+    return watch.callees, frozenset(watch.unreached), plan
 
 
 def _against(
@@ -97,52 +117,86 @@ def _against(
     names: dict[str, Any],
     task: Task,
     cells: dict[int, str],
-    trials: Sequence[str],
+    plan: _Plan,
 ) -> list[Difference]:
     found = []
-    mutant = _outcomes(names, task, cells, trials, _SLOWDOWN)
+    mutant = _outcomes(names, task, cells, plan, _SLOWDOWN)
     for code, ours in solution.items():
-        if code in mutant and (seen := first_difference(ours.parts, mutant[code].parts)):
+        if not (theirs := mutant.get(code)):
+            continue
+        # A printout that changes by itself, such as a time, shows nothing.
+        if _PRINTS in ours.parts and ours.parts[_PRINTS] is None:
+            theirs.parts[_PRINTS] = None
+        if seen := first_difference(ours.parts, theirs.parts):
             part, one, other = (text[:_LONGEST_VALUE] for text in seen)
-            theirs = mutant[code]
-            is_evident = ours.expected and theirs.expected not in ("", ours.expected)
+            is_evident = ours.is_whole and theirs.is_whole and ours.summary != theirs.summary
             if is_evident or _RAISES in ours.parts or _RAISES in theirs.parts:
-                contrast = _in_short(theirs)
+                contrast, part = theirs.summary, ""
             else:
                 whole = "the result" if part[:1] in ".[" else ""
                 contrast = f"{whole}{part} is {other}, not {one}"
-            is_known = ours.expected or _RAISES in ours.parts
-            found.append(Difference(code, _in_short(ours) if is_known else "", contrast))
-    return found[:_MOST_DIFFERENCES]
-
-
-def _in_short(outcome: _Outcome) -> str:
-    return outcome.parts.get(_RAISES) or f"gives {outcome.expected or 'a result'}"
+            reach, is_output = (
+                plan.trials.get(code, Reach.WITHIN),
+                code == _OUTPUT or part == _PRINTS,
+            )
+            found.append(Difference(code, ours.summary, contrast, reach, is_output))
+    return sorted(found, key=lambda each: (each.is_output, each.reach))[:_MOST_DIFFERENCES]
 
 
 def _outcomes(
-    names: dict[str, Any], task: Task, cells: dict[int, str], trials: Sequence[str], slowdown: int
+    names: dict[str, Any], task: Task, cells: dict[int, str], plan: _Plan, slowdown: int
 ) -> dict[str, _Outcome]:
     """The variables that the cells set, and then each trial, for as long as time allows."""
     _seed()
-    with redirect_stdout(io.StringIO()):
-        for cell, source in cells.items():
-            with namespace_for(cell, task, names) as own:
-                exec(compile(source, _FILE, "exec"), own)
+    output = _output_of(names, task, cells)
+    outcomes = {"the figure": _Outcome(figure_parts(), "draws it")}
     nodes = (n for tree in map(ast.parse, task.cells.values()) for n in _outside_functions(tree))
-    results = dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and n.id in task.visible)
-    outcomes = {"the figure": _Outcome(figure_parts())}
-    for name in results:
+    for name in dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)):
         with suppress(Exception):
-            value = names.get(name)
+            if name not in names:
+                outcomes[name] = _raising("is not defined", is_accident=True)
             # Looking at an iterator would use it up.
-            if not isinstance(value, Iterator):
-                outcomes[name] = _Outcome(parts_of(value), _written(value))
+            elif not isinstance(names[name], Iterator):
+                outcomes[name] = _giving(names[name], parts_of(names[name]))
+    outcomes[_OUTPUT] = output
     end = time.process_time() + _ALL_SECONDS * slowdown
-    for code in trials:
+    for code in plan.trials:
         if time.process_time() < end:
-            outcomes[code] = _tried(code, names, task.printing_counts, _TRIAL_SECONDS * slowdown)
+            outcomes[code] = _tried(code, names, plan.kept, plan.seconds_each * slowdown)
     return outcomes
+
+
+def _output_of(names: dict[str, Any], task: Task, cells: dict[int, str]) -> _Outcome:
+    """Run the cells, as a notebook would: an error ends one, and its last value is shown."""
+    printed, error = io.StringIO(), ""
+    shown: Parts = {}
+    for cell, source in cells.items():
+        tree = ast.parse(source)
+        last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+        with redirect_stdout(printed), namespace_for(cell, task, names) as own:
+            try:
+                exec(compile(tree, _FILE, "exec"), own)
+                if isinstance(last, ast.Expr):
+                    value = eval(compile(ast.Expression(last.value), _FILE, "eval"), own)
+                    if value is not None and not isinstance(value, Iterator):
+                        shown |= parts_of(value, f"the value of cell {cell + 1}")
+            except Exception as raised:
+                error = error or f"raises {type(raised).__name__}"
+    if error:
+        return _raising(error, is_accident=True)
+    return _Outcome(shown | {_PRINTS: printed.getvalue()}, "runs without an error")
+
+
+def _giving(value: Any, parts: Parts) -> _Outcome:
+    with suppress(UnwritableError, RecursionError):
+        if len(text := literal(value)) <= _LONGEST_VALUE:
+            return _Outcome(parts, f"gives {text}", is_whole=True)
+    shape = f", with shape {parts['.shape']}" if ".shape" in parts else ""
+    return _Outcome(parts, f"gives a value of type {type(value).__name__}{shape}")
+
+
+def _raising(summary: str, *, is_accident: bool) -> _Outcome:
+    return _Outcome({_RAISES: summary}, summary, is_accident=is_accident)
 
 
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
@@ -152,35 +206,35 @@ def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
             yield from _outside_functions(child)
 
 
-def _tried(code: str, names: dict[str, Any], printing_counts: bool, seconds: float) -> _Outcome:
-    *steps, last = ast.parse(code).body
+def _tried(code: str, names: dict[str, Any], kept: dict[str, bytes], seconds: float) -> _Outcome:
+    tree = ast.parse(code)
+    *steps, last = tree.body
     assert isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)
     call = last.value
     scope, printed = names | {"np": np, "pd": pd}, io.StringIO()
     _seed()
     try:
         with _time_limit(seconds), redirect_stdout(printed):
+            used = {getattr(node, "id", "") for node in ast.walk(tree)}
+            scope |= {name: pickle.loads(kept[name]) for name in sorted(used & kept.keys())}
             exec(compile(ast.Module(steps, []), "<trial>", "exec"), scope)
             function = eval(ast.unparse(call.func), scope)
             arguments = [copy.deepcopy(eval(ast.unparse(a), scope)) for a in call.args]
             keywords = {str(k.arg): eval(ast.unparse(k.value), scope) for k in call.keywords}
-            value = function(*arguments, **copy.deepcopy(keywords))
-            expected = _written(value)
-            parts = parts_of(value) | parts_of(arguments, "the arguments afterwards")
+            keywords = copy.deepcopy(keywords)
+            value = function(*arguments, **keywords)
+            outcome = _giving(value, parts := parts_of(value))
+            parts |= parts_of([*arguments, *keywords.values()], "the arguments afterwards")
             parts |= parts_of(scope["it"], "it") if steps else {}
-            parts |= figure_parts()
+            parts |= figure_parts() | {_PRINTS: printed.getvalue()}
     except _OutOfTime:
-        return _Outcome({_RAISES: "does not finish"}, is_accident=True)
+        return _raising("does not finish", is_accident=True)
     except Exception as error:
         figure_parts()
-        return _Outcome(
-            {_RAISES: f"raises {type(error).__name__}"}, is_accident=not _is_deliberate(error)
-        )
-    if printing_counts:
-        parts["what it prints"] = printed.getvalue()
+        return _raising(f"raises {type(error).__name__}", is_accident=not _is_deliberate(error))
     # As for the root of a negative number.
-    is_undefined = "float('nan')" in expected and "nan" not in code
-    return _Outcome(parts, expected, is_accident=is_undefined or isinstance(value, complex))
+    is_undefined = "float('nan')" in outcome.summary and "nan" not in code
+    return replace(outcome, is_accident=is_undefined or isinstance(value, complex))
 
 
 def _is_deliberate(error: Exception) -> bool:
@@ -191,12 +245,6 @@ def _is_deliberate(error: Exception) -> bool:
     assert last
     code = last.tb_frame.f_code
     return code.co_filename == _FILE and code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
-
-
-def _written(value: Any) -> str:
-    with suppress(UnwritableError, RecursionError):
-        return text if len(text := literal(value)) <= _LONGEST_VALUE else ""
-    return ""
 
 
 def _seed() -> None:

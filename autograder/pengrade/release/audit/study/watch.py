@@ -5,11 +5,16 @@ import builtins
 import functools
 import inspect
 import io
+import pickle
 import re
 import sys
+import time
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from .findings import Callee, Task, place_of
 from .inputs import Call, Input
@@ -18,6 +23,7 @@ from .loading import namespace_for
 _SPY = "audit_spy"
 _MOST_CALLS = 12
 _MOST_STEPS = 8
+_MOST_KEPT_BYTES = 2**23
 _DOCUMENTED_DEFAULT = re.compile(
     r"""(?m)^(\w+) ?: .*\bdefault[ :=]+(True|False|None|'\w+'|"\w+"|0|[1-9]\d*)$"""
 )
@@ -30,6 +36,10 @@ class Watch:
         self.unreached: set[str] = set()
         # By function: the calls that came from outside the answer's own functions.
         self.calls: dict[str, list[tuple[Call, ...]]] = {}
+        # The inputs that cannot be written out, pickled, by the names that stand for them.
+        self.kept: dict[str, bytes] = {}
+        # The CPU seconds of the slowest of those calls.
+        self.slowest = 0.0
         self._names, self._depth = names, 0
         self._seen: set[tuple[str, str, type]] = set()
         # By `id`: each of the answer's objects, and the calls that have made it what it is.
@@ -86,18 +96,34 @@ class Watch:
         @functools.wraps(function)
         def recorded(*arguments: Any, **keywords: Any) -> Any:
             self._depth += 1
+            start = time.process_time()
             try:
                 if self._depth == 1 and len(self.calls.get(name, ())) < _MOST_CALLS:
                     given = [*(("", value) for value in arguments[is_method:]), *keywords.items()]
-                    call = Call(name, tuple(Input.of(k, v, self._names) for k, v in given))
+                    code = function.__code__
+                    parameters = iter(code.co_varnames[is_method : code.co_argcount])
+                    inputs = (self._input(k, v, k or next(parameters, "input")) for k, v in given)
+                    call = Call(name, tuple(inputs))
                     self._note(call, arguments[0] if is_method else None, function.__name__)
                 elif self._depth == 1 and is_method:
                     self._histories.pop(id(arguments[0]), None)
                 return function(*arguments, **keywords)
             finally:
                 self._depth -= 1
+                self.slowest = max(self.slowest, time.process_time() - start)
 
         return recorded
+
+    def _input(self, keyword: str, value: Any, parameter: str) -> Input:
+        given = Input.of(keyword, value, self._names)
+        if not given.is_brief:
+            with suppress(Exception):
+                if len(pickled := pickle.dumps(value)) <= _MOST_KEPT_BYTES:
+                    name = f"{parameter}_as_tested"
+                    if self.kept.setdefault(name, pickled) != pickled:
+                        self.kept[name := f"{name}_{len(self.kept)}"] = pickled
+                    return Input(keyword, given.value, name)
+        return given
 
     def _note(self, call: Call, owner: object, method: str) -> None:
         steps: tuple[Call, ...] = (call,)
@@ -112,10 +138,35 @@ class Watch:
 
 
 def _described(function: Any) -> Callee:
-    module = getattr(function, "__module__", None) or type(function).__module__
-    is_library = "-packages" in (getattr(sys.modules.get(module), "__file__", None) or "")
+    name, defaults = getattr(function, "__name__", ""), _defaults(function)
+    owner = getattr(function, "__self__", None)
+    namesakes = []
+    if isinstance(owner, np.ndarray):
+        namesakes = [getattr(kind, name, None) for kind in (pd.Series, pd.DataFrame)]
+    elif isinstance(owner, pd.Series | pd.DataFrame) and hasattr(np.ndarray, name):
+        # An array's methods may have no signature, but NumPy's functions of the same names do.
+        namesakes = [getattr(np, name, None)]
+    by_type = frozenset(
+        parameter
+        for other in filter(None, namesakes)
+        for parameter, default in _defaults(other).items()
+        if defaults.get(parameter) != default
+    )
+    return Callee(_module(function), name, _is_library(function), defaults, by_type)
+
+
+def _module(function: Any) -> str:
+    return getattr(function, "__module__", None) or type(function).__module__
+
+
+def _is_library(function: Any) -> bool:
+    return "-packages" in (getattr(sys.modules.get(_module(function)), "__file__", None) or "")
+
+
+def _defaults(function: Any) -> dict[str, str]:
     # NumPy and pandas hide many a default behind a sentinel, and give it in the docstring.
-    documented = _DOCUMENTED_DEFAULT.findall(inspect.getdoc(function) or "") if is_library else []
+    text = (inspect.getdoc(function) or "") if _is_library(function) else ""
+    documented = _DOCUMENTED_DEFAULT.findall(text)
     defaults = {name: repr(ast.literal_eval(default)) for name, default in documented}
     with suppress(TypeError, ValueError):
         defaults |= {
@@ -123,7 +174,7 @@ def _described(function: Any) -> Callee:
             for name, parameter in inspect.signature(function).parameters.items()
             if type(parameter.default) in _PLAIN_DEFAULTS
         }
-    return Callee(module, getattr(function, "__name__", ""), is_library, defaults)
+    return defaults
 
 
 class _Spies(ast.NodeTransformer):
