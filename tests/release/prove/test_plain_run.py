@@ -132,3 +132,34 @@ def test_a_value_too_large_to_cross_is_named(problems):
     master = question("q1", "data = bytes(130 * 2**20) # SOLUTION", ["len(data)"])
     (text,) = problems(config() + master).values()
     assert "too large to be sent" in text
+
+
+def test_a_test_that_uses_another_tests_variable_is_told_so(problems):
+    master = question("q1", tests=["half = total // 2\nhalf", "half + 1"])
+    (text,) = problems(config() + master).values()
+    assert "test cells share no variables. Cell 8 sets `half`" in text
+
+
+def test_values_are_written_as_the_handout_has_said_by_then(build):
+    thirds = "{0} = np.array([1, 2]) / 3 # SOLUTION"
+    settings = """
+        np.set_printoptions(precision=2)
+        pd.set_option("display.precision", 1)
+        pd.options.display.float_format = lambda number: f"{number:.0%}"
+    """
+    master = (
+        cell("code", "import numpy as np, pandas as pd")
+        + question("q1", thirds.format("a"), ["a"])
+        + cell("code", settings)
+        + question("q2", thirds.format("b"), ["b", "print(pd.Series(b).to_string(index=False))"])
+    )
+    first, second = build(config() + master).release.questions
+    assert first.cases[0].source.endswith("array([0.33333333, 0.66666667])")
+    assert second.cases[0].source.endswith("array([0.33, 0.67])")
+    assert second.cases[1].source.endswith("33%\n67%")
+
+
+def test_a_display_setting_that_is_the_answer_is_not_made_for_the_student(problems):
+    answer = question("q1", "np.set_printoptions(precision=2) # SOLUTION", ["np.ones(1) / 3"])
+    (text,) = problems(config() + cell("code", "import numpy as np") + answer).values()
+    assert "in_process: true" in text

@@ -107,8 +107,10 @@ def _where_to_look(outcome: BatchReport) -> str:
         f"to mark {counted(unmarked, 'written answer')}": unmarked,
     }
     purpose = " and ".join(task for task, count in tasks.items() if count) or "to see the class"
+    is_scaled = outcome.release.points_possible or outcome.release.score_threshold
+    raw = "  (raw points, as in Otter; `pengrade export` scales them)" if is_scaled else ""
     places = {
-        "Scores": grades / final_grades.FILE_NAME,
+        "Scores": f"{grades / final_grades.FILE_NAME}{raw}",
         "Changes": grades / moves.FILE_NAME if outcome.moves else None,
         "Feedback": f"{grades / pages.FOLDER_NAME}  (a page each, without hidden tests)",
         "Next": f"pengrade review {shlex.quote(grades.as_posix())}  ({purpose})",

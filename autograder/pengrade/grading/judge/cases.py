@@ -71,7 +71,7 @@ def run_case(
         return f"{YOUR_CODE_RAISED}{_error_text(error, raised)}{place}" if raised and place else ""
 
     try:
-        with redirect_stdout(_Discard()):
+        with redirect_stdout(_Discard()), scope.displaying():
             try:
                 with borrowed(
                     case,

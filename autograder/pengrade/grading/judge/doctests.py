@@ -2,6 +2,7 @@
 
 import doctest
 import io
+import re
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -71,6 +72,8 @@ def _matches(wanted: str, seen: str, flags: int) -> bool:
 
 def _describe(example: doctest.Example, seen: str) -> str:
     parts = {"Test": example.source, "Expected": example.want, "Got": seen[:_MAX_SHOWN]}
+    # Written as doctest does, so that an empty line too many or too few can be seen.
+    parts["Got"] = re.sub(r"(?m)^[ ]*(?=\n)", doctest.BLANKLINE_MARKER, parts["Got"])
     return "\n".join(
         f"{label}:\n{indent(text.rstrip() or '(nothing)', '    ')}" for label, text in parts.items()
     )

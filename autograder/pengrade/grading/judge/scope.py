@@ -3,9 +3,10 @@
 import builtins
 import re
 from collections.abc import Iterator, MutableMapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
+from pengrade.grading.judge.display import displaying
 from pengrade.grading.judge.link import Link
 from pengrade.grading.judge.surroundings import setting_changed_by
 from pengrade.grading.judge.trusted import TrustedNames
@@ -59,6 +60,10 @@ class Scope(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._link.ask("names"))
+
+    def displaying(self) -> AbstractContextManager[None]:
+        settings = self._trusted.display_settings.get(self.question.name, ())
+        return displaying(settings, self._trusted.imports)
 
     def doubt(self) -> str:
         """What the test may have seen otherwise in the notebook's process, handles aside."""

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pengrade.grading.homework import BUILTINS
+from pengrade.grading.judge.display import display_settings
 from pengrade.grading.judge.namesakes import builtins_asked_for
 from pengrade.grading.judge.supplied import (
     Sources,
@@ -65,6 +66,7 @@ class TrustedNames:
             }
             customary = (CUSTOMARY_IMPORTS[name] for name in tested & CUSTOMARY_IMPORTS.keys())
             statements = [parse_cell(source).statements[0] for source in customary]
+        self.display_settings = display_settings(release)
         self.students_modules = students_modules(release)
         self.secret_importers = secret_importers(release)
         for statement in statements:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from pengrade.errors import UnwatchableError
+from pengrade.notebooks.python import parse_cell
 from pengrade.records import DraftRelease, ProvedRelease
 from pengrade.release.master.expectations import settle_expectations
 from pengrade.release.master.parts import Master, Piece
@@ -91,6 +92,13 @@ def _remedy(errors: str, master: Master) -> str:
     for module in re.findall(r"No module named '(\w+)", errors):
         own = _unlisted(f"{module}.py", master) or _unlisted(module, master)
         return own or f"Install the library that provides `{module}` where pengrade is installed."
+    for name in re.findall(r"NameError: name '(\w+)' is not defined", errors):
+        for cell in (case.piece for block in master.questions for case in block.cases):
+            if name in parse_cell(cell.source).names.binds:
+                return (
+                    f"As under Otter, test cells share no variables. Cell {cell.number} sets "
+                    f"`{name}`: repeat those lines in this test."
+                )
     return "Correct the solution or the test."
 
 

@@ -5,6 +5,7 @@ import re
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.replays.slicing import needed
+from pengrade.notebooks.modules import HIDING_PREFIX
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 
@@ -80,9 +81,9 @@ def _with_names_hidden(statement: Statement, renamed: set[str]) -> str:
 
 def _hide(node: ast.AST, renamed: set[str]) -> None:
     if isinstance(node, ast.Name) and node.id in renamed:
-        node.id = f"_solution_{node.id}"
+        node.id = HIDING_PREFIX + node.id
     elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name in renamed:
-        node.name = f"_solution_{node.name}"
+        node.name = HIDING_PREFIX + node.name
     for field, value in ast.iter_fields(node):
         inner = renamed
         if field == "body" and (signature := getattr(node, "args", None)):
