@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import Literal
 
-from msgspec import Struct, field, json
+from msgspec import Struct, field, json, structs
 
 RELEASE_FORMAT = 3
 # Saving a quicker statement's result would cost about as much as running it again.
@@ -120,6 +120,13 @@ class Limits(Record, frozen=True, forbid_unknown_fields=True):
     disk_mb: int = 256
     # CPU seconds for any cell or test case of the solution itself, which nothing can scale.
     solution_seconds: float = 300
+
+    def for_solution(self, patience: float = 1) -> "Limits":
+        """For a run of the solution itself, which has no earlier run to scale from."""
+        # Whoever gives students long for a cell has given the solution as long, many times over.
+        step = patience * max(self.solution_seconds, 15 * self.step_seconds)
+        whole = max(100 * step, self.submission_seconds)
+        return structs.replace(self, step_seconds=step, submission_seconds=whole)
 
 
 class StoredFile(Record, frozen=True):

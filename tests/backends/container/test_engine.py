@@ -65,6 +65,7 @@ def test_a_container_that_dies_is_an_error_and_not_a_grade(install):
 def test_the_host_side_needs_nothing_that_windows_lacks():
     code = """
 import os, sys
+import psutil  # On Windows it loads a backend of its own, which needs none of these.
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios", "_posixshmem", "pyseccomp"]))
 del os.fork
 import pengrade.backends.cluster, pengrade.backends.container, pengrade.backends.gradescope.package

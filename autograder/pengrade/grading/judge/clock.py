@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from pengrade.grading.judge.workers import Worker
 from pengrade.records import Limits
 from pengrade.sandbox.wire.messages import LOOK_SECONDS, LOOKS_AFTER
@@ -21,16 +19,6 @@ _SLOW_SOLUTION_FACTOR = 10
 _REPLAYS = 5
 # The worker's looks for an endless loop are not the student's time.
 _LOOKING = len(LOOKS_AFTER) * LOOK_SECONDS
-# Whoever gives students long for a cell has given the solution as long, this many times over.
-_SOLUTION_FACTOR = 15
-_SOLUTION_STEPS = 100
-
-
-def solution_limits(limits: Limits, patience: float = 1) -> Limits:
-    """For a run of the solution itself, which has no earlier run to scale from."""
-    step = patience * max(limits.solution_seconds, _SOLUTION_FACTOR * limits.step_seconds)
-    whole = max(_SOLUTION_STEPS * step, limits.submission_seconds)
-    return replace(limits, step_seconds=step, submission_seconds=whole)
 
 
 class Budget:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
 from pengrade.grading.judge.borrowing import missing_here
-from pengrade.grading.judge.clock import Budget, solution_limits
+from pengrade.grading.judge.clock import Budget
 from pengrade.grading.judge.compiling import compile_cell, compile_test
 from pengrade.grading.judge.folder import Folder
 from pengrade.grading.judge.forks import Forks, Timings
@@ -125,7 +125,7 @@ class _Judge:
             if not task.survey:
                 return self._new_budget(timings, sitting)(task)
             sitting.announce = self._tell
-            return self._new_budget(dict, sitting, solution_limits(self._release.limits))(task)
+            return self._new_budget(dict, sitting, self._release.limits.for_solution())(task)
         result = self._grade(task, timings)
         TRACES.interrupted |= result.status == "fault"
         return result
@@ -159,7 +159,7 @@ class _Judge:
         """Measured here, since a release must be the same bytes wherever it is made."""
         if not isinstance(self._release, MasterRelease):
             return {}
-        generous = solution_limits(self._release.limits, _SLOWER_HERE)
+        generous = self._release.limits.for_solution(_SLOWER_HERE)
         steps = steps_of(self._release, solved_submission(self._release))
         survey = Replay(tuple(steps), solved_files(self._release), survey=True)
         sitting = self._replayer.sitting()

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 import psutil
 from msgspec.structs import replace
 
-from pengrade.grading.judge.clock import solution_limits
 from pengrade.grading.replay import Cause
 from pengrade.grading.replays.accidents import EXPLANATIONS
 from pengrade.records import Limits
@@ -39,7 +38,7 @@ def scaled(limits: Limits, chosen: Collection[str], needs_mb: Mapping[str, int])
 
 def overrun(cause: Cause, limits: Limits) -> tuple[str, str]:
     """What the solution did under these limits, and the fix."""
-    seconds = solution_limits(limits).step_seconds
+    seconds = limits.for_solution().step_seconds
     if cause in ("time", "budget"):
         what = f"does not end within the limit of {seconds:g} s for one cell"
         setting = f"solution_seconds = {4 * seconds:g}"

@@ -12,7 +12,6 @@ from msgspec.structs import asdict, replace
 from pengrade.backends.local import LocalGrader
 from pengrade.errors import PengradeError
 from pengrade.grading.homework import Homework
-from pengrade.grading.judge.clock import solution_limits
 from pengrade.grading.master_notebooks import solved_submission, steps_of
 from pengrade.grading.processes.client import Lane, LaneSource, WarmProcess
 from pengrade.grading.replay import (
@@ -207,7 +206,7 @@ class Prover:
         solution = replace(solved_submission(release), files=dict(files))
         names = tuple(question.name for question in release.autograded)
         # Its limits would scale from a run of itself, so that run is spared.
-        release = replace(release, limits=solution_limits(release.limits))
+        release = replace(release, limits=release.limits.for_solution())
         with LocalGrader(release, policy="if available", warm=self.warm) as grader:
             ((_, result),) = grader.grade([Job("", solution, only=names)])
         if result.status != "graded":
