@@ -87,6 +87,15 @@ def test_a_library_that_fails_here_in_a_function_whose_check_passed_for_them(lab
 
 
 @pytest.mark.parametrize(
+    "answer", ["def heavy_enough(kg):\n    return kg >= 4", "def is_heavy():\n    return True"]
+)
+def test_a_name_or_an_argument_that_the_answer_lacks_is_no_library_s_fault(lab, mark, answer):
+    draft = lab.solved.write("heavy", answer)
+    result = mark(saved(draft, draft.places("heavy", "otter")[-1], passed=True))
+    assert (lost(result), held(result)) == ({"heavy": 3}, {})
+
+
+@pytest.mark.parametrize(
     ("answer", "since"),
     [
         ('def is_heavy(kg):\n    print(f"{", ".join(islands)}")\n    return kg >= 4', (3, 12)),

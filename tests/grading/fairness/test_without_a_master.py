@@ -73,7 +73,7 @@ def test_a_bad_statement_costs_only_itself(result_of, line):
 
 
 def test_a_second_guess_below_the_check_earns_nothing(grade):
-    sources = ["total = 5", "grader.check('total')", "total = 6"]
+    sources = ["strict = False", "total = 5", "grader.check('total')", "total = 6"]
     result = grade(RELEASE, Submission(tuple(Cell("code", s) for s in sources), "stock"))
     assert "total" in lost(result)
     assert [(h.kind, h.questions) for h in result.full.holds] == [("several answers", ("total",))]

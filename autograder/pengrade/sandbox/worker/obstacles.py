@@ -10,6 +10,8 @@ from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX, Obstacle
 
 _NETWORK_MODULES = {"socket", "ssl", "http", "urllib3"}
 _MAX_CAUSES = 10
+# The worker's own code, which fetches names and makes calls for a test.
+_OURS = (os.path.dirname(__file__) + os.sep, "<test>")
 
 
 def obstacle_behind(error: BaseException) -> Obstacle | None:
@@ -21,9 +23,10 @@ def obstacle_behind(error: BaseException) -> Obstacle | None:
         if obstacle := _lacking(each, type(error).__name__):
             return obstacle
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
-    in_library = bool(files) and not is_students(files[-1])
+    if not (files := [file for file in files if not file.startswith(_OURS)]):
+        return None
     # Compiled code leaves no frame, and a wrong keyword is refused before the library is entered.
-    if in_library or isinstance(error, ImportError | AttributeError | TypeError):
+    if not is_students(files[-1]) or isinstance(error, ImportError | AttributeError | TypeError):
         return Obstacle("library", type(error).__name__)
     return None
 
