@@ -5,6 +5,7 @@ import pytest
 
 from pengrade.classroom.intake.copies import LazyHomework
 from pengrade.classroom.intake.downloads import open_submissions
+from pengrade.errors import UngradableError
 from pengrade.records import FormerHandout, Release
 from pengrade.system.files import write_files
 
@@ -53,3 +54,19 @@ def test_one_students_folder_named_after_the_assignment_hides_nobody_else(tmp_pa
     shutil.rmtree(tmp_path / "student002")
     write_files(tmp_path, {"student004/own/a.ipynb": NOTEBOOK})
     assert rows(tmp_path).keys() == {"student001", "student003", "student004"}
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (["b.ipynb"], "a.ipynb was not handed in, only b.ipynb."),
+        (["b.ipynb", "data.csv"], "a.ipynb was not handed in, only b.ipynb."),
+        ([], "a.ipynb was not handed in."),
+    ],
+)
+def test_a_missing_notebook_is_named(tmp_path, files, cause):
+    own = {f"submitted/student005/ps1/{name}": b"1" for name in (*files, "timestamp.txt")}
+    write_files(tmp_path, COURSE | own)
+    with open_submissions(tmp_path, HOMEWORK) as parcels, pytest.raises(UngradableError) as raised:
+        parcels[-1].read(HOMEWORK)
+    assert str(raised.value) == cause

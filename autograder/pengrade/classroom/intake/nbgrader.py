@@ -4,8 +4,8 @@ import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pengrade.classroom.intake.parcels import WORK_SUFFIXES, Parcel
-from pengrade.classroom.intake.tree import File, Folder, Node
+from pengrade.classroom.intake.parcels import WORK_SUFFIXES, Parcel, holding
+from pengrade.classroom.intake.tree import File, Folder, Node, Special
 from pengrade.classroom.intake.zips import read
 from pengrade.errors import UngradableError
 from pengrade.records import FormerHandout, Handin, Student
@@ -38,16 +38,26 @@ def collected(level: list[Node], handout: FormerHandout) -> list[Parcel]:
         (assignment,) = names
     else:
         return []
-    others = (_TIMESTAMP, *handout.siblings)
     return [
         Parcel(
             Handin(name, students=(Student(name),), submitted_at=_time(folder)),
-            tuple(node for node in folder.children() if node.name not in others),
+            _work_in(folder, handout),
         )
         for name, folders in students.items()
         for folder in folders
         if folder.name == assignment
     ]
+
+
+def _work_in(folder: Folder, handout: FormerHandout) -> tuple[Node, ...]:
+    """Without the assignment's other notebooks, each of which is a homework of its own."""
+    nodes = [n for n in folder.children() if n.name not in (_TIMESTAMP, *handout.siblings)]
+    stem = handout.notebook.removesuffix("ipynb")
+    if holding(nodes, WORK_SUFFIXES) or any(node.name.startswith(stem) for node in nodes):
+        return tuple(nodes)
+    siblings = ", ".join(name for name in handout.siblings if _file(folder, name))
+    cause = f"{handout.notebook} was not handed in{siblings and ', only '}{siblings}."
+    return *nodes, Special(handout.notebook, cause)
 
 
 def _folders(level: list[Node]) -> list[Folder]:
