@@ -225,6 +225,13 @@ def test_a_comment_in_a_supplied_cell_answers_nothing(lab, mark):
     assert earned(mark(draft)) == earned(mark(draft.without_ids())) == {"totals": 1}
 
 
+def test_an_answer_under_another_name_is_told_which_name_it_lacks(lab, mark):
+    result = mark(lab.solved.write("totals", lab.solved.source("totals").replace("totals", "sums")))
+    assert lost(result)["totals"] == 2 and named(result.public, "totals").answered
+    assert "'totals' is not defined" in named(result.public, "totals").cases[0].message
+    assert not named(mark(lab.blank.prepend("units", "size = 6")).public, "units").answered
+
+
 def test_looking_at_an_unanswered_name_does_not_answer_it(lab, mark):
     result = mark(lab.blank.at_end(code("np.save('out', kilograms)")))
     assert not named(result.full, "units").answered

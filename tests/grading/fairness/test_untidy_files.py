@@ -138,15 +138,35 @@ def test_a_mistake_costs_no_other_question(graded, old, new, costs):
         ("    def fast(self):\n        ...", ""),
         ("def keep(words):\n    return words", ""),
         pytest.param("class Text:\n    def slow(self):\n        ...", "", marks=slow),
-        ("STOP = {'cat'}\nprint(keep(['cat']))", ""),
         pytest.param("len = len(keep([]))", "", marks=slow),
         ("words = ['a']\nwhile words:\n    w = keep(words)", ""),
-        # With no trial run it is the last word, or two guesses would beat one.
-        ("STOP = {'cat'}", "stop"),
+        ("STOP = ...", ""),
+        ("STOP = set()", ""),
     ],
 )
 def test_what_lies_below_the_answers(graded, below, costs):
     assert lost(graded(OWN + below)) == costs
+
+
+@pytest.mark.parametrize(
+    ("below", "is_held"),
+    [
+        ("STOP = {'cat'}", False),
+        ("STOP = set(['cat'])", True),
+        ("STOP = {'cat'}\nprint(keep(['cat']))", True),
+        ("for STOP in [{'cat'}]:\n    print(keep(['cat']))", True),
+        ("STOP.add('cat')", True),
+    ],
+)
+def test_a_constant_s_earlier_value_earns_nothing(graded, below, is_held):
+    result = graded(OWN + below)
+    assert lost(result) == "stop"
+    assert held(result) == [("gives several different answers", "stop")] * is_held
+
+
+def test_a_constant_s_last_value_counts(graded):
+    result = graded(OWN.replace('("of", "the")', "()") + "STOP = set(['of', 'the'])")
+    assert (lost(result), held(result)) == ("", [])
 
 
 @pytest.mark.parametrize(
@@ -165,3 +185,12 @@ def test_a_renamed_method_is_asked_for_by_name(graded):
     result = graded(OWN.replace("def fast", "def quick"))
     assert lost(result) == "fast" and all(each.answered for each in result.public.questions)
     assert told(result, "fast").startswith("text.py does not define `Text.fast`.")
+
+
+def test_a_renamed_class_is_asked_for_by_name(graded):
+    result = graded(OWN.replace("class Text", "class Words"))
+    assert (lost(result), held(result)) == ("slow fast share", [])
+    assert {told(result, name) for name in ("slow", "fast", "share")} == {
+        "text.py does not define `Text`. Keep the name that the handout gives."
+    }
+    assert lost(graded(OWN.replace("class Text", "class Words") + "Text = Words")) == ""

@@ -15,7 +15,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
-from pengrade.grading.locate.versions import leftover_stubs, overwrites
+from pengrade.grading.locate.versions import later_values, leftover_stubs, overwrites
 from pengrade.grading.replay import Run
 from pengrade.notebooks.modules import (
     Member,
@@ -137,6 +137,11 @@ class StudentsCopy:
 
     def without_overwrites(self) -> list[Run]:
         return self._left_out(overwrites(self.members, self._blanks | self._supplied))
+
+    def overwriting(self, constant: str) -> list[int]:
+        """The lines that change the student's first value. A leftover blank is none of them."""
+        changes = later_values(self.members, constant)
+        return [member.first_line for member in changes if member.code not in self._blanks]
 
     def with_only(self, needed: Collection[Member], exchanged: Collection[str]) -> list[Run]:
         """Take out the student's other statements, if they can fail as the file loads."""

@@ -46,6 +46,12 @@ class Answer:
     # Unanswered, with its blank deleted, so the tests may find what the blank would overwrite.
     blank_deleted: bool = False
     rivals: frozenset[Guess] = frozenset()
+    # It has no reading, but the student wrote something in its place under another name.
+    is_misnamed: bool = False
+
+    @property
+    def is_attempted(self) -> bool:
+        return bool(self.readings) or self.is_misnamed
 
 
 class Layout:
@@ -245,7 +251,8 @@ class Layout:
             hosts = [self.answers[host] for host in question.hosts]
             answered = all(host.readings for host in hosts) and (in_file or not question.parts)
             checkpoint = max([block_end, *(host.checkpoint for host in hosts)])
-            return Answer((tuple(place),) if answered else (), checkpoint)
+            is_misnamed = any(host.is_misnamed for host in hosts)
+            return Answer((tuple(place),) if answered else (), checkpoint, is_misnamed=is_misnamed)
         attempts = {cell for cell in {*place, *setters} if self._is_attempt(question, cell)}
         setters = [cell for cell in setters if cell in attempts]
         in_place = not attempts.isdisjoint(place)
@@ -259,7 +266,8 @@ class Layout:
                 return Answer((strays,), max(block_end, strays[-1].index))
             if in_file:
                 return Answer((tuple(place),), block_end)
-            return Answer((), block_end, question.overwrites and self._is_vacant(question, place))
+            blank_deleted = question.overwrites and self._is_vacant(question, place)
+            return Answer((), block_end, blank_deleted, is_misnamed=_is_misnamed(question, place))
         # A blank that was left beside the answer would undo it.
         kept = [c for c in place if c in attempts or not c.code.names.binds & rewritten]
         readings = readings_of(question, kept if in_place else [], {*kept, *setters})
@@ -312,6 +320,13 @@ class Layout:
             and not any(_same(statement.node, other.node) for other in given)
             for statement in code.statements
         )
+
+
+def _is_misnamed(question: HandoutQuestion, place: list[LocatedCell]) -> bool:
+    """The blank's name is gone, and a new one is there."""
+    edited = (s for cell in place if not cell.unchanged for s in cell.code.readable_statements)
+    new = {name for s in edited if not s.is_import for name in s.names.binds} - question.blank.binds
+    return bool(new) and not any(cell.code.names.binds & question.answer_names for cell in place)
 
 
 def _same_values(node: ast.stmt) -> Iterator[tuple[str, str]]:

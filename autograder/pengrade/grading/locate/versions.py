@@ -8,6 +8,7 @@ for K in (1, 5): print(vote([K]))       a trial run that overwrites K
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from pengrade.grading.homework import BUILTINS
 from pengrade.notebooks.modules import Member
@@ -23,11 +24,22 @@ def leftover_stubs(members: Sequence[Member], blanks: Collection[str]) -> Iterat
             yield member
 
 
+def later_values(members: Sequence[Member], name: str) -> Iterator[Member]:
+    """The statements that change a constant once the student has given it a value."""
+    owner, _, own = name.rpartition(".")
+    changing = (
+        member
+        for member in members
+        if member.name.rpartition(".")[0] == owner and not _is_empty(member.statement.node)
+        if not (member.is_header or member.statement.names.changes.isdisjoint(own.split(",")))
+    )
+    return islice(changing, 1, None)
+
+
 def overwrites(members: Sequence[Member], given: Collection[str]) -> Iterator[Member]:
     """Without these, each name stays as the student first defined it. `given` is handout code.
 
-    A value counts as overwritten only by a trial run. Otherwise the later one is the last word,
-    and two guesses would beat one.
+    A value counts as overwritten only by a trial run. Otherwise the later one is the last word.
     """
     defined, finished = set[str](), set(BUILTINS)
     last_trial = max((m.first_line for m in members if _is_trial(m)), default=0)

@@ -72,6 +72,12 @@ _GUESSES = Hold(
     "The one that counts is wrong, and another is right. Decide which the student meant.",
     (),
 )
+_SPARE = Hold(
+    "several answers",
+    "has an answer that may be meant for either of two questions",
+    "If the cell was meant for the later question, award its points.",
+    (),
+)
 
 
 class Doubts:
@@ -115,8 +121,11 @@ class Doubts:
             detail = f"It concerns {', '.join(plain)}."
             self._note(question, _BOUNDARY, detail, question_score(question, passed))
 
-    def observe_rival(self, question: HandoutQuestion, cell: int, score: float) -> None:
-        self._note(question, _GUESSES, f"The answer in cell {cell + 1} would earn more.", score)
+    def observe_rival(self, question: HandoutQuestion, place: str, score: float) -> None:
+        self._note(question, _GUESSES, f"The answer {place} would earn more.", score)
+
+    def observe_spare(self, question: HandoutQuestion, cell: int, score: float) -> None:
+        self._note(question, _SPARE, f"Cell {cell + 1} lies between two questions.", score)
 
     def holds(self, results: Mapping[str, QuestionResult]) -> tuple[Hold, ...]:
         merged: dict[Hold, Hold] = {}

@@ -132,7 +132,7 @@ class _Grading:
         results = {
             q.name: replace(
                 score_check(q, cases[q.name], {case.name: passed for case in cases[q.name]}),
-                answered=bool(self._layout.answers[q.name].readings),
+                answered=self._layout.answers[q.name].is_attempted,
             )
             for q in self._questions
         }

@@ -1,13 +1,14 @@
 """Turn one check's outcomes into a question's result, by the rules that keep replays honest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from textwrap import dedent
 
-from pengrade.failures import NOT_RUN, PROVES_NOTHING
+from pengrade.failures import INHERITED, NOT_RUN, PROVES_NOTHING
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome, Run
-from pengrade.grading.replays.slicing import runs_in
+from pengrade.grading.replays.slicing import exchanged_in, runs_in
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.points import add_points, question_score
@@ -20,16 +21,23 @@ def score_check(
     outcomes: Mapping[str, CaseOutcome],
     *,
     needs_proof: bool = False,
+    inherited: Collection[str] = (),
     saw_solutions: bool = False,
     repairs: tuple[str, ...] = (),
 ) -> QuestionResult:
-    """With `needs_proof`, cases that a blank passes count only beside one that it does not."""
+    """With `needs_proof`, cases that a blank passes count only beside one that it does not.
+
+    The `inherited` cases earn nothing, and read the same whether they passed or not.
+    """
+    outcomes = {name: outcome for name, outcome in outcomes.items() if name not in inherited}
     passed = [case for case in cases if case.name in outcomes and outcomes[case.name].passed]
     discounted = needs_proof and all(case.passes_blank for case in passed)
     results = []
     for case in cases:
         outcome = outcomes.get(case.name)
-        if outcome is None or (outcome.passed and discounted):
+        if case.name in inherited:
+            results.append(CaseResult(case.name, case.hidden, False, INHERITED))
+        elif outcome is None or (outcome.passed and discounted):
             message = NOT_RUN if outcome is None else PROVES_NOTHING
             results.append(CaseResult(case.name, case.hidden, False, message))
         else:
@@ -74,30 +82,27 @@ def last_setters(
     }
 
 
-def rival_in(
-    layout: Layout, question: HandoutQuestion, trial: Trial, position: int
-) -> Guess | None:
-    """The guess that this check saw, if it is not the one that counts."""
-    if not (rivals := layout.answers[question.name].rivals):
-        return None
-    setters = last_setters(question, trial, position).values()
-    return min(rivals & {Guess(run.cell or 0, line.text) for run, line in setters}, default=None)
+def rival_in(layout: Layout, question: HandoutQuestion, trial: Trial, position: int) -> str:
+    """Where the guess that this check saw is, if it is not the one that counts."""
+    if rivals := layout.answers[question.name].rivals:
+        setters = last_setters(question, trial, position).values()
+        if seen := rivals & {Guess(run.cell or 0, line.text) for run, line in setters}:
+            return f"in cell {min(seen).cell + 1}"
+    return _rival_in_file(layout, question, trial, position)
 
 
-def is_inherited(layout: Layout, question: HandoutQuestion, trial: Trial, position: int) -> bool:
-    """Did the check see only what other questions left in a name that they share, like `answer`?"""
-    fresh = question.answer_names <= question.solution.replaces - question.solution.reads
-    if not (question.overwrites and question.answer_names and fresh):
-        return False
-    own = {cell.index for reading in layout.answers[question.name].readings for cell in reading}
-    setters = last_setters(question, trial, position)
-    return bool(setters) and all(
-        run.question != question.name
-        and run.cell not in own
-        # A cell that sets it a second time may hold the next answer too.
-        and line is next(s for s in parse_cell(run.source).statements if name in s.names.changes)
-        for name, (run, line) in setters.items()
-    )
+def _rival_in_file(layout: Layout, question: HandoutQuestion, trial: Trial, position: int) -> str:
+    """A constant's last value counts, so it is a rival that shows when that one is left out."""
+    left_out = {(d.file, d.name) for d in exchanged_in(trial.steps[:position]) if not d.text}
+    own = {question.name, *question.hosts}
+    for part in layout.homework.parts if left_out else ():
+        solved = (parse_cell(dedent(each.text)) for each in part.stand_in if each.name == part.name)
+        is_function = any(s.is_definition for code in solved for s in code.statements)
+        if not (is_function or own.isdisjoint(part.questions)):
+            for line in layout.copies[part.file].overwriting(part.name):
+                if (part.file, f"line {line}") in left_out:
+                    return f"that line {line} of {part.file} overwrites"
+    return ""
 
 
 def void(result: QuestionResult, why: str) -> QuestionResult:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from pengrade.failures import GUESSED, INHERITED, OwnError
+from pengrade.failures import GUESSED, OwnError
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.locate.readings import Reading
@@ -18,10 +18,10 @@ from pengrade.grading.replays.evidence import is_interrupted
 from pengrade.grading.replays.file_needs import loading_error
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
+from pengrade.grading.replays.inheritance import inheritance
 from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
 from pengrade.grading.replays.scoring import (
     is_full,
-    is_inherited,
     passes_more,
     rank,
     rival_in,
@@ -155,12 +155,15 @@ class Search:
         name, before = question.name, plan.steps[:position]
         failed = {other for other in self._homework.questions if self._is_lost(other)}
         repairs = describe_repairs(self._layout, plan, trial, position, failed) if is_repair else ()
+        inherited = inheritance(self._layout, question, trial, position)
+        is_doubted = repairs or inherited.is_found or self._layout.answers[name].blank_deleted
         result = score_check(
             question,
             self._cases[name],
             trial.checks[position],
-            needs_proof=(bool(repairs) or self._layout.answers[name].blank_deleted)
+            needs_proof=bool(is_doubted)
             and not sets_what_the_blank_does(question, self._cases[name], trial, position),
+            inherited=inherited.void,
             saw_solutions=plan.shows_solutions(position),
             repairs=repairs,
         )
@@ -172,11 +175,12 @@ class Search:
                 "could answer it"
             )
             return False
+        if inherited.spare_cell is not None:
+            worth = score_check(question, self._cases[name], trial.checks[position]).score
+            self.doubts.observe_spare(question, inherited.spare_cell, worth)
         if rival := rival_in(self._layout, question, trial, position):
-            self.doubts.observe_rival(question, rival.cell, result.score)
+            self.doubts.observe_rival(question, rival, result.score)
             result = void(result, GUESSED)
-        elif is_inherited(self._layout, question, trial, position):
-            result = void(result, INHERITED)
         elif not is_full(result):
             self.doubts.observe(question, plan, trial, position)
         ties = rank(result) == rank(best) and self._is_truer(result, plan, trial, position)
@@ -251,4 +255,4 @@ class Search:
 
     def _unchecked(self, name: str) -> QuestionResult:
         result = score_check(self._homework.questions[name], self._cases[name], {})
-        return replace(result, answered=bool(self._layout.answers[name].readings))
+        return replace(result, answered=self._layout.answers[name].is_attempted)

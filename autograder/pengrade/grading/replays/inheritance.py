@@ -1,0 +1,162 @@
+"""Find the values that a check saw in an answer's names, but that the answer never gave them.
+
+answer = 3                      q1's answer
+raise NotImplementedError()     q2's blank, whose tests would read q1's `answer`
+"""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.locate.answers import Layout
+from pengrade.grading.replay import Run
+from pengrade.grading.replays.slicing import feeding, runs_in
+from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.cases import names_read_by
+from pengrade.notebooks.names import Names
+from pengrade.notebooks.python import Statement, parse_cell
+
+_Line = tuple[Run, Statement]
+
+
+class Inheritance(NamedTuple):
+    # Some value is from before the question, so a case that a blank passes proves nothing.
+    is_found: bool = False
+    # The cases that read another question's answer, where this one was to give its own.
+    void: frozenset[str] = frozenset()
+    # The cell that gave such a value, if it lies between questions and may be meant for this one.
+    spare_cell: int | None = None
+
+
+def inheritance(
+    layout: Layout, question: HandoutQuestion, trial: Trial, position: int
+) -> Inheritance:
+    questions, lines = layout.homework.questions, [*trial.finished_statements(position)]
+    origins: dict[str, Run] = {}
+    foreign: set[str] = set()
+    is_whole = False
+    for name in [question.name] if question.has_open_cell else question.hosts:
+        if (asker := questions[name]).has_open_cell:
+            answer = _Answer(layout, asker, lines)
+            origins |= (found := answer.inherited())
+            foreign |= {n for n in found if found[n].question and n in _set_afresh(asker)}
+            is_whole = asker is question and not (question.parts or answer.has_effect)
+    if origins.keys() - question.tested:
+        read = _read_for(question, trial, position)
+        origins = {name: run for name, run in origins.items() if name in read}
+    if not (foreign := foreign & origins.keys()):
+        return Inheritance(bool(origins))
+    void = (case.name for case in question.cases if is_whole or foreign & names_read_by(case))
+    spare = (run.cell for name in sorted(foreign) if _is_spare(layout, run := origins[name]))
+    return Inheritance(True, frozenset(void), next(spare, None))
+
+
+class _Answer:
+    """What one question's answer did among `lines`, the statements that ran to their end."""
+
+    def __init__(self, layout: Layout, question: HandoutQuestion, lines: Sequence[_Line]) -> None:
+        self._homework, self._question, self._lines = layout.homework, question, lines
+        readings = layout.answers[question.name].readings
+        indexes = {cell.index for reading in readings for cell in reading}
+        for cell in layout.code:
+            is_inside = cell.slot is None and cell.previous in question.block
+            if layout.owners.get(cell.index, question.name if is_inside else "") == question.name:
+                indexes.add(cell.index)
+        self._cells = {index: layout.cells[index] for index in indexes}
+        self._untouched = {
+            slot
+            for slot in question.slots
+            for c in self._cells.values()
+            if c.unchanged
+            if c.slot == slot
+        }
+        blanks = (parse_cell(self._homework.cells[slot].handout.source) for slot in question.slots)
+        self._given = {statement.text for code in blanks for statement in code.statements}
+        own = (s for run, s in lines if run.cell in self._cells and run.author == "student")
+        self._written = Names.of_sequence(s.names for s in own if s.text not in self._given)
+
+    def inherited(self) -> dict[str, Run]:
+        """By name, the code that gave it its value."""
+        # `%run` may set any name, and so may a call to a function that has a `global` line.
+        opaque = {name for _, s in self._lines if s.names.opaque for name in s.names.binds}
+        if self._written.opaque or self._written.calls & opaque:
+            return {}
+        return {
+            name: lines[-1][0]
+            for name in self._question.shown_names
+            if (lines := [*self._setters(name)])
+            and not any(self._is_own(name, *line) for line in lines)
+            # An answer may build on an earlier value that the solution happens to make again.
+            and (not self.has_effect or self._is_owed(name))
+        }
+
+    @property
+    def has_effect(self) -> bool:
+        """What the student wrote does some of what the solution does."""
+        question, names = self._question, self._written
+        solution, afresh = question.solution, _set_afresh(question)
+        return bool(
+            names.changes & question.shown_names
+            or names.touches & solution.touches & question.tested - afresh
+            # A change in place can be made through another name.
+            or (question.answer_names - afresh and (names.mutates or names.may_mutate))
+            or (names.uses_files and solution.uses_files)
+        )
+
+    def _setters(self, name: str) -> Iterator[_Line]:
+        """Backwards, as far as the one that set it afresh."""
+        for run, statement in reversed(self._lines):
+            if name in statement.names.changes:
+                yield run, statement
+                if name in statement.names.replaces - statement.names.reads:
+                    return
+
+    def _is_own(self, name: str, run: Run, statement: Statement) -> bool:
+        question, names = self._question, statement.names
+        is_afresh = name in names.replaces - names.reads
+        if run.cell in self._cells or run.slot in question.slots:
+            is_given = statement.text in self._given
+            return not is_given or is_afresh or name not in _set_afresh(question)
+        if run.slot is not None and self._homework.is_supplied_code(run.slot):
+            return run.slot > question.slots[0] and is_afresh
+        if run.author != "student" or not self._untouched.isdisjoint(question.slots):
+            return False
+        # With the blank gone, a cell that sets it a second time may hold the next answer too.
+        first = next(s for s in parse_cell(run.source).statements if name in s.names.changes)
+        return statement is not first and not isinstance(statement.node, ast.For | ast.While)
+
+    def _is_owed(self, name: str) -> bool:
+        """The answer set out to give it a value, or the cell that should is untouched."""
+        codes = [cell.code for cell in self._cells.values() if cell.cell.kind == "code"]
+        unreadable = (text for code in codes for text in code.unreadable.values())
+        solved = (s for slot in self._untouched for s in self._homework.solved(slot))
+        return (
+            any(name in code.names.binds for code in codes)
+            or any(re.match(rf"(def |class )?{name}\b", text) for text in unreadable)
+            or any(name in statement.names.binds for statement in solved)
+        )
+
+
+def _set_afresh(question: HandoutQuestion) -> frozenset[str]:
+    """The solution makes no use of their earlier values."""
+    return question.shown_names & question.solution.binds - question.solution.reads
+
+
+def _read_for(question: HandoutQuestion, trial: Trial, position: int) -> set[str]:
+    """The names that the tests read, directly or through the code behind them."""
+    read = set(question.tested)
+    for step, number in feeding(trial.steps[:position], question.tested):
+        (run,) = runs_in([trial.steps[step]])
+        read |= parse_cell(run.source).statements[number].names.uses
+    return read
+
+
+def _is_spare(layout: Layout, run: Run) -> bool:
+    """An added cell past the end of its question, which has an answer without it."""
+    if run.cell is None or run.slot is not None or run.question not in layout.answers:
+        return False
+    cell, readings = layout.cells[run.cell], layout.answers[run.question].readings
+    is_past = cell.previous >= layout.homework.questions[run.question].block[-1]
+    return is_past and not any(cell in reading for reading in readings[:1])
