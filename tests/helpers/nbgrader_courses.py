@@ -2,6 +2,7 @@
 
 `--- code test=name points=2` starts a cell. After the cells, `=== name 12` starts a student who
 earns 12 points, and `--- name` gives one of their answers. The rest are the solution's.
+`=== name 12 nbgrader=10` is a student whom nbgrader marks differently.
 """
 
 import copy
@@ -31,6 +32,7 @@ _STUBS = {"code": "# YOUR CODE HERE\nraise NotImplementedError()", "markdown": "
 class Pupil(NamedTuple):
     name: str
     points: float
+    in_nbgrader: float
     answers: dict[str, str]
 
 
@@ -51,11 +53,12 @@ def source_notebook(text):
 
 def read_example(name):
     text = (SOURCES / f"{name}.txt").read_text(encoding="utf-8")
-    source, *rest = re.split(r"(?m)^=== (\w+) ([\d.]+)\n", text)
+    source, *rest = re.split(r"(?m)^=== (\w+) ([\d.]+)(?: nbgrader=([\d.]+))?\n", text)
     pupils = []
-    for pupil, points, answers in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+    for pupil, points, theirs, answers in zip(*(rest[n::4] for n in range(4)), strict=True):
         parts = re.split(r"(?m)^--- (\S+)\n", answers)
-        pupils.append(Pupil(pupil, float(points), dict(zip(parts[1::2], parts[2::2], strict=True))))
+        by_id = dict(zip(parts[1::2], parts[2::2], strict=True))
+        pupils.append(Pupil(pupil, float(points), float(theirs or points), by_id))
     return source_notebook(source), pupils
 
 

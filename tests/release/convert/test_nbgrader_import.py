@@ -301,3 +301,48 @@ def test_a_test_of_a_cells_output_is_named(imported):
         "--- code answer=product\n6 * 7\n--- code test=is_42 points=1\nassert _ == 42"
     )
     assert "reads Jupyter's `_`" in outcome.converted.notes[0]
+
+
+def test_the_courses_header_stands_above_the_first_question(imported, tmp_path):
+    save(tmp_path / "top.ipynb", source_notebook("--- markdown\n# Rules\n--- markdown\nBe fair."))
+    config = {"nbgrader_config.py": "c.IncludeHeaderFooter.header = 'top.ipynb'"}
+    master = master_text(imported(SUM.partition("up\n")[2], config))
+    assert master.index("Be fair.") < master.index("# BEGIN QUESTION")
+
+
+@pytest.mark.parametrize(
+    "visible",
+    [
+        "score = int(total([1, 2]) == 3)",
+        "try:\n    assert total([1, 2]) == 3\n    score = 1\nexcept Exception:\n    score = 0",
+    ],
+)
+def test_partial_credit_with_no_public_check_is_named(imported, visible):
+    outcome = imported(SUM.replace("assert total([1, 2]) == 3", visible) + "score + 1")
+    assert "students get no public check" in outcome.converted.notes[0]
+    assert "_visible" not in master_text(outcome)
+
+
+@pytest.mark.parametrize(
+    ("run", "note"),
+    [
+        ("doctest.testmod()", "cannot fail it"),
+        ("print(doctest.testmod(verbose=True))", "cannot fail it"),
+        ("doctest.run_docstring_examples(total, globals())", "cannot fail it"),
+        ("unittest.TextTestRunner(sys.stdout).run(unittest.TestSuite())", "cannot fail it"),
+        ("unittest.main(argv=[''], exit=False)", "gives everyone 0"),
+        ("assert doctest.testmod().failed == 0", ""),
+    ],
+)
+def test_a_runner_whose_outcome_nbgrader_ignores_is_named(imported, run, note):
+    text = f"{SUM}--- code test=runs points=1\nimport doctest, sys, unittest\n{run}"
+    assert [note in each for each in imported(text).converted.notes] == [True] * bool(note)
+
+
+def test_a_later_test_reveals_no_hidden_line_that_it_repeats(imported):
+    tally = SUM.replace("== 42\n", "== 42\nscore = 1\n").replace(
+        "points=2\n", "points=2\nscore = 0\n"
+    )
+    cells = imported(f"{tally}--- code test=adds_up points=1\nscore").converted.cells
+    holding = [cell["source"] for cell in cells if "[40, 2]" in cell["source"]]
+    assert ["hidden: true" in source for source in holding] == [True, True]

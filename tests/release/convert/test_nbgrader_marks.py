@@ -22,6 +22,8 @@ from tests.helpers.nbgrader_courses import (
 
 EXAMPLES = sorted(path.stem for path in SOURCES.glob("*.txt"))
 QUICK = ("layouts", "shared_state")
+# These masters need a supplied cell that nbgrader's handout lacks.
+PUT_BACK = {"Supplied cells that had been changed or deleted were put back."}
 # As much of nose as the examples use, so that nbgrader can run them.
 NOSE = """\
 from unittest import TestCase
@@ -67,7 +69,8 @@ def test_notebooks_begun_from_nbgraders_handout_get_its_marks(name, tmp_path, wa
     assert [hold for each in results.values() for hold in each.full.holds] == []
     right = results["right"]
     assert right.full.errors == ()
-    assert [repair for question in right.full.questions for repair in question.repairs] == []
+    repairs = {repair for question in right.full.questions for repair in question.repairs}
+    assert repairs == (PUT_BACK if name in ("draws", "tallies") else set())
     assert {answer.state for answer in results["blank"].written} <= {"untouched"}
 
 
@@ -82,7 +85,7 @@ def test_nbgrader_gives_the_marks_that_the_examples_state(name, tmp_path):
         save(tmp_path / "submitted" / pupil.name / "ps" / "hw.ipynb", notebook_of(pupil, source))
     marks = marks_in_nbgrader(tmp_path, "ps")
     totals = {student: sum(cells.values()) for (student, _), cells in marks.items()}
-    assert totals == {pupil.name: pupil.points for pupil in pupils}
+    assert totals == {pupil.name: pupil.in_nbgrader for pupil in pupils}
 
 
 @pytest.mark.slow

@@ -34,6 +34,11 @@ class SourceCell:
     points: float = 0
 
     @property
+    def origin(self) -> str:
+        """The header or footer that it comes from, if any."""
+        return self.place.partition(" of ")[2]
+
+    @property
     def is_code(self) -> bool:
         return bool(self.node["cell_type"] == "code")
 

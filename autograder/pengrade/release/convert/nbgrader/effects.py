@@ -5,6 +5,8 @@ import copy
 from collections.abc import Iterable, Iterator
 
 from pengrade.notebooks.names import Names, names_in
+from pengrade.release.convert.nbgrader.namespace import declared_global
+from pengrade.release.convert.nbgrader.randomness import Randomness
 from pengrade.release.convert.nbgrader.statements import (
     Step,
     called,
@@ -28,12 +30,38 @@ class Effects:
         }
         # Functions and methods that change what they are given, and those that change a global.
         self._changers = {each.name for each in functions if names_in(each).mutators}
-        self.stateful = {each.name for each in functions if self._changes_a_global(each)}
+        self.stateful = {each.name for each in functions if self._globals_changed_by(each)}
         for function in functions:
             calls = {called(node) for node in ast.walk(function) if isinstance(node, ast.Call)}
             for known in (self._changers, self.stateful):
                 if calls & known:
                     known.add(function.name)
+        self.randomness = Randomness(nodes)
+        self._draws: dict[ast.AST, set[str]] = {}
+        # By a function's name, the generators that it draws from and the globals that it changes.
+        self._drawn_in: dict[str, set[str]] = {}
+        self._changed_in: dict[str, set[str]] = {}
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+        makers = [
+            (c.name, f) for c in classes for f in functions if f in c.body and f.name == "__init__"
+        ]
+        # Twice, for a function that calls one below it.
+        for name, function in 2 * [*((each.name, each) for each in functions), *makers]:
+            drawn = self._drawn_in.setdefault(name, set())
+            changed = self._changed_in.setdefault(name, self._globals_changed_by(function))
+            for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
+                drawn |= self._drawn_by(call)
+                changed |= self._changed_in.get(called(call), set())
+
+    def draws(self, node: ast.AST) -> set[str]:
+        """The random generators that it seeds or moves on."""
+        if node not in self._draws:
+            calls = (part for part in run_now(node) if isinstance(part, ast.Call))
+            self._draws[node] = set().union(*map(self._drawn_by, calls))
+        return self._draws[node]
+
+    def _drawn_by(self, call: ast.Call) -> set[str]:
+        return self.randomness.drawn_by(call) | self._drawn_in.get(called(call), set())
 
     def changed_by(self, node: ast.AST) -> set[str]:
         """The names whose values it surely changes in place."""
@@ -43,7 +71,7 @@ class Effects:
                 owner = [part.func] if isinstance(part.func, ast.Attribute) else part.args
                 changed |= {root_of(each) for each in owner if not isinstance(each, ast.Call)}
         statement = node if isinstance(node, ast.stmt) else ast.Expr(node)  # type: ignore[arg-type]
-        return (changed | names_in(statement).mutates) - self.imported - {""}
+        return (changed | names_in(statement).mutates | self.draws(node)) - self.imported - {""}
 
     def maybe_changed_by(self, node: ast.AST) -> set[str]:
         """Also an iterator that it advances, and what it calls a method of only for the effect."""
@@ -54,7 +82,9 @@ class Effects:
                     changed.add(root_of(iterator))
                 case ast.Expr(ast.Call(ast.Attribute() as method)) if not is_assertion(part):
                     changed.add(root_of(method))
-        return changed - self.imported
+                case ast.Call():
+                    changed |= self._changed_in.get(called(part), set())
+        return changed - self.imported - {"globals"}
 
     def without_checks(self, steps: list[Step]) -> list[Step]:
         """A test's set-up alone. A name that it takes away and puts back has not changed."""
@@ -77,18 +107,24 @@ class Effects:
                         setattr(statement, block, [*self._unchecked(inner)] or [ast.Pass()])
             yield statement
 
-    def _changing_calls(self, node: ast.AST) -> Iterator[ast.Call]:
+    def _changing_calls(self, node: ast.AST) -> Iterator[ast.expr]:
         """`stack.pop()`, of `assert stack.pop() == 3`."""
         for child in ast.iter_child_nodes(node):
             if not isinstance(child, ast.expr) or not self.maybe_changed_by(child):
                 continue
             inner = [*self._changing_calls(child)]
-            yield from inner or ([child] if isinstance(child, ast.Call) else [])
+            is_itself = isinstance(child, ast.Call) and (not inner or self._drawn_by(child))
+            if is_itself or isinstance(child, ast.ListComp | ast.SetComp | ast.DictComp):
+                yield child
+            elif isinstance(child, ast.GeneratorExp):
+                yield ast.ListComp(child.elt, child.generators)
+            else:
+                yield from inner
 
-    def _changes_a_global(self, function: ast.FunctionDef) -> bool:
+    def _globals_changed_by(self, function: ast.FunctionDef) -> set[str]:
         inside = Names.of_sequence(map(names_in, function.body))
-        declares = any(isinstance(node, ast.Global) for node in ast.walk(function))
-        return declares or bool(inside.mutates & names_in(function).reads_later - self.imported)
+        mutated = inside.mutates & names_in(function).reads_later - self.imported
+        return mutated | declared_global([Step(function, "")])
 
 
 def restored_names(steps: list[Step]) -> set[str]:

@@ -1,12 +1,15 @@
 """How names flow between a source's cells, where tests share one namespace with all the rest.
 
 An Otter test is a function, and leaves nothing behind. So a test repeats the set-up that it took
-from earlier tests, and set-up that the notebook itself needs moves to a supplied cell.
+from earlier tests, and set-up that the notebook itself needs moves to a supplied cell. What
+records how an earlier test went, such as a score, is no set-up: for that, it repeats all that test.
 """
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from textwrap import dedent
 
 from pengrade.errors import PengradeError
@@ -14,9 +17,19 @@ from pengrade.grading.homework import BUILTINS
 from pengrade.grading.replays.slicing import needed
 from pengrade.notebooks.names import Names
 from pengrade.release.convert.nbgrader.cells import SourceCell
-from pengrade.release.convert.nbgrader.effects import Effects
+from pengrade.release.convert.nbgrader.effects import Effects, restored_names
+from pengrade.release.convert.nbgrader.randomness import GLOBAL_GENERATORS
 from pengrade.release.convert.nbgrader.regions import Region, text_of
-from pengrade.release.convert.nbgrader.statements import Step, free_names, names_of, steps_of
+from pengrade.release.convert.nbgrader.repeats import Attempt, is_fixture, past_errors, renamed
+from pengrade.release.convert.nbgrader.runners import Runners
+from pengrade.release.convert.nbgrader.statements import (
+    Step,
+    checks,
+    free_names,
+    is_import,
+    names_of,
+    steps_of,
+)
 from pengrade.release.convert.parts import new_cell
 
 
@@ -26,6 +39,8 @@ class Line:
 
     cell: SourceCell
     step: Step
+    # It is part of a test that is repeated whole.
+    is_whole: bool = False
 
 
 class Flow:
@@ -35,10 +50,19 @@ class Flow:
         self._tests = {cell: self._read(cell) for cell in cells if cell.role == "test"}
         self._own: dict[SourceCell, list[Step]] = {}
         self._supply_star_imports()
+        for hidden in (False, True):
+            self._adapt_runners(hidden)
         tested = (step for versions in self._tests.values() for step in versions[True])
         self.effects = Effects([*(line.step for line in self.lines_before(None)), *tested])
         self._setups = {cell: self._setup(cell) for cell in self.cells}
+        # Each supplied cell that holds a test's set-up, with that test.
+        self._moved: dict[SourceCell, SourceCell] = {}
+        self._attempts: dict[bool, dict[SourceCell, Attempt]] = {}
+        self._records: dict[bool, dict[SourceCell, set[str]]] = {}
+        for hidden in (False, True):
+            self._find_records(hidden)
         self._put_tests_below_their_answers()
+        self._supply_former_values()
         self._supply_shared_setup()
 
     def steps_in(self, cell: SourceCell) -> list[Step]:
@@ -56,7 +80,16 @@ class Flow:
     def whole_test(self, test: SourceCell, hidden: bool) -> list[Step]:
         """Its statements, after those of earlier tests that they depend on."""
         own = self._tests[test][hidden]
-        return [line.step for line in self._carried(test, own, hidden)] + own
+        repeated = []
+        for cell, run in groupby(self._carried(test, own, hidden), key=lambda line: line.cell):
+            lines = list(run)
+            steps = [line.step for line in lines]
+            # An answer that is called only for its draws may fail without harm to this test.
+            if not lines[0].is_whole and any(self.effects.draws(step.node) for step in steps):
+                attempt = Attempt.of(steps, self._answered)
+                steps = attempt.sure + [past_errors([s], cell.place) for s in attempt.unsure]
+            repeated += steps
+        return repeated + own
 
     def feeding(self, names: set[str], cell: SourceCell, *, past_answers: bool) -> list[Line]:
         """The statements above this cell that these names come from."""
@@ -93,6 +126,46 @@ class Flow:
         same = {step.text: step for step in shown}
         return {False: shown, True: [same.pop(step.text, step) for step in whole]}
 
+    def _adapt_runners(self, hidden: bool) -> None:
+        above: list[Step] = []
+        for cell in self.cells:
+            versions = self._tests.get(cell)
+            if versions and re.search(
+                r"unittest|doctest", " ".join(s.text for s in above + versions[hidden])
+            ):
+                runners = Runners(cell.solved, versions[hidden], above)
+                versions[hidden] = runners.rewritten()
+                remarks = dict.fromkeys(runners.remarks if hidden else ())
+                self._notes += [f"The test in {cell.place} {remark}." for remark in remarks]
+            above = above + (versions[hidden] if versions else self.steps_in(cell))
+
+    def _find_records(self, hidden: bool) -> None:
+        """Of each test, the names whose values may depend on how far it got."""
+        answers = (line.step for line in self.lines_before(None) if line.cell.is_answer_code)
+        self._answered = names_of(list(answers)).binds - self.effects.imported
+        risky, earlier = set(self._answered), set[str]()
+        attempts, records = (
+            self._attempts.setdefault(hidden, {}),
+            self._records.setdefault(hidden, {}),
+        )
+        for cell in self.cells:
+            steps = self._tests[cell][hidden] if cell in self._tests else self.steps_in(cell)
+            for step in steps:
+                if step.names.uses & risky or any(map(checks, ast.walk(step.node))):
+                    risky |= step.names.binds
+            if cell in self._tests:
+                attempts[cell] = attempt = Attempt.of(steps, risky)
+                above = names_of([line.step for line in self.lines_before(cell)])
+                earlier |= names_of(attempt.sure).binds
+                records[cell] = set()
+                for step in attempt.unsure:
+                    changed = self._changes(step, above) - self.effects.draws(step.node)
+                    if is_fixture(step):
+                        changed &= earlier if step.names.reads & risky else set()
+                    records[cell] |= changed
+                    earlier |= step.names.binds
+                records[cell] -= restored_names(steps)
+
     def _supply_star_imports(self) -> None:
         """A function cannot hold one."""
         for cell, versions in self._tests.items():
@@ -119,6 +192,27 @@ class Flow:
                     "nothing could pass it. It now runs below."
                 )
 
+    def _supply_former_values(self) -> None:
+        """A repeated test has to see a name as it was, where the notebook has since changed it."""
+        read: dict[SourceCell, set[str]] = {}
+        for test, versions in self._tests.items():
+            for line in self._carried(test, versions[True], hidden=True):
+                if line.is_whole:
+                    free = free_names(self._tests[line.cell][True])
+                    read.setdefault(line.cell, set()).update(
+                        free & self._former(line.cell, test).keys()
+                    )
+        for test, names in read.items():
+            if names:
+                kept = [f"{_former_name(name, test)} = deepcopy({name})" for name in sorted(names)]
+                steps = steps_of("\n".join(["from copy import deepcopy", *kept]))
+                self.cells.insert(self.cells.index(test) + 1, _supplied(test, steps, "kept"))
+
+    def _former(self, earlier: SourceCell, test: SourceCell) -> dict[str, str]:
+        used = names_of(self._tests[earlier][True])
+        stale = self._changed_between(earlier, test) & (used.uses | used.binds)
+        return {name: _former_name(name, earlier) for name in stale}
+
     def _supply_shared_setup(self) -> None:
         shared: set[Step] = set()
         for cell in self.cells:
@@ -128,9 +222,12 @@ class Flow:
                 missing = free_names(steps) - names_of([line.step for line in lines]).binds
                 missing -= names_of([line.step for line in self.lines_before(cell)]).binds
                 hidden = self._carried(cell, steps, hidden=True) if missing else []
-                lines += [n for n in hidden if _is_import(n.step) and n.step.names.binds & missing]
+                lines += [n for n in hidden if is_import(n.step) and n.step.names.binds & missing]
+                if not (cell.is_answer_code or names_of(steps).changes - self.effects.imported):
+                    lines = self._first_values(lines)
             else:
                 lines = self._carried(cell, self._tests[cell][False], hidden=False)
+                lines = [line for line in lines if line.cell.role == "test" and not line.is_whole]
                 stale = [at for at, line in enumerate(lines) if self._is_stale(line, cell)]
                 lines = lines[: max(stale, default=-1) + 1]
             shared |= {line.step for line in lines}
@@ -140,23 +237,38 @@ class Flow:
                 key=lambda step: versions[False].index(step) if step in versions[False] else -1
             )
             if steps:
-                self.cells.insert(self.cells.index(cell) + 1, _supplied(cell, steps, "setup"))
+                self._moved[setup := _supplied(cell, steps, "setup")] = cell
+                self.cells.insert(self.cells.index(cell) + 1, setup)
                 for hidden_too, kept in versions.items():
                     versions[hidden_too] = [step for step in kept if step not in shared]
 
+    def _first_values(self, lines: list[Line]) -> list[Line]:
+        """For a cell that only shows a score. With its checks left out, a tally would be false."""
+        known: set[str] = set()
+        kept = []
+        for line in lines:
+            names = line.step.names
+            if not names.changes & known & self._records[False].get(line.cell, set()):
+                kept.append(line)
+            known |= names.binds
+        return kept
+
     def _is_stale(self, line: Line, test: SourceCell) -> bool:
         """Whether it would do something else if it ran again at this later test."""
-        between = self.cells[self.cells.index(line.cell) + 1 : self.cells.index(test)]
-        changed = names_of([step for cell in between for step in self.steps_in(cell)]).changes
-        return bool(
-            changed & (line.step.names.reads | line.step.names.binds) - self.effects.imported
-        )
+        names = line.step.names
+        return bool(self._changed_between(line.cell, test) & (names.reads | names.binds))
+
+    def _changed_between(self, first: SourceCell, last: SourceCell) -> set[str]:
+        between = self.cells[self.cells.index(first) + 1 : self.cells.index(last)]
+        steps = [s for cell in between if cell not in self._moved for s in self.steps_in(cell)]
+        return names_of(steps).changes - self.effects.imported
 
     def _carried(self, cell: SourceCell, steps: list[Step], hidden: bool) -> list[Line]:
         wanted = free_names(steps)
         # The notebook's functions may read a global that only a test sets.
         feeding = self.feeding(wanted, cell, past_answers=True)
         wanted |= names_of([line.step for line in feeding]).reads_later
+        wanted |= self._needed_before(steps, set()) & GLOBAL_GENERATORS
         while True:
             lines = self._setting(wanted, cell, hidden)
             later = names_of([line.step for line in lines]).reads_later
@@ -165,18 +277,56 @@ class Flow:
             wanted |= later
 
     def _setting(self, names: set[str], cell: SourceCell, hidden: bool) -> list[Line]:
-        live, lines = set(names), list[Line]()
+        live, lines, is_test = set(names), list[Line](), cell.role == "test"
         above = names_of([line.step for line in self.lines_before(cell)])
-        for earlier in reversed(self.cells[: self.cells.index(cell)]):
-            for step in reversed(self._setups.get(earlier, {}).get(hidden, [])):
-                # A test changes a copy of the notebook's value, unless its functions share it.
-                changed = self.effects.maybe_changed_by(step.node) - above.binds
-                changed |= self.effects.changed_by(step.node) - above.reads_later
-                if live & (step.names.binds | changed):
+        records = self._records[hidden] if is_test else {}
+        for earlier, seeded in reversed(self._seeded_above(cell, hidden)):
+            live -= GLOBAL_GENERATORS - seeded
+            if live & records.get(earlier, set()):
+                former = self._former(earlier, cell)
+                whole = self._attempts[hidden][earlier].repeated(live, earlier.place)
+                steps = [renamed(step, former) for step in whole]
+                lines[:0] = [Line(earlier, step, is_whole=True) for step in steps]
+                live = self._needed_before(steps, live)
+                continue
+            own = self.steps_in(earlier)
+            seeds = [step for step in own if self.effects.randomness.seeded_by(step.node)]
+            for step in reversed(seeds + self._setups.get(earlier, {}).get(hidden, [])):
+                drawn = self.effects.draws(step.node) & GLOBAL_GENERATORS
+                if live & (drawn if step in seeds else self._changes(step, above)):
                     lines.insert(0, Line(earlier, step))
-                    live = (live - step.names.replaces) | step.names.reads
-            live -= names_of(self.steps_in(earlier)).binds
+                    live = self._needed_before([step], live)
+            live -= names_of(own).binds - records.get(self._moved.get(earlier, cell), set())
         return lines
+
+    def _changes(self, step: Step, notebook: Names) -> set[str]:
+        """A test changes a copy of the notebook's value, unless its functions share it."""
+        changed = self.effects.maybe_changed_by(step.node) - notebook.binds
+        changed |= self.effects.changed_by(step.node) - notebook.reads_later
+        return changed | step.names.binds
+
+    def _needed_before(self, steps: list[Step], live: set[str]) -> set[str]:
+        for step in reversed(steps):
+            live = (live - step.names.replaces) | step.names.reads | self.effects.draws(step.node)
+            live -= self.effects.randomness.seeded_by(step.node)
+        return live
+
+    def _seeded_above(self, cell: SourceCell, hidden: bool) -> list[tuple[SourceCell, set[str]]]:
+        """Each cell, with the generators whose state after it can be had again from a seed."""
+        found, seeded = [], set[str]()
+        for earlier in self.cells[: self.cells.index(cell)]:
+            for step in self._setups.get(earlier, {}).get(hidden, []):
+                seeded = seeded | self.effects.randomness.seeded_by(step.node)
+            for step in self.steps_in(earlier):
+                seeded = seeded - self.effects.draws(step.node)
+                if (earlier.role, cell.role, type(step.node)) == ("supplied", "test", ast.Expr):
+                    seeded |= self.effects.randomness.seeded_by(step.node)
+            found.append((earlier, seeded))
+        return found
+
+
+def _former_name(name: str, test: SourceCell) -> str:
+    return re.sub(r"\W+", "_", f"{name} in {test.place}")
 
 
 def _steps_if_any(source: str) -> list[Step]:
@@ -186,16 +336,12 @@ def _steps_if_any(source: str) -> list[Step]:
         return []
 
 
-def _is_import(step: Step) -> bool:
-    return isinstance(step.node, ast.Import | ast.ImportFrom)
-
-
 def _is_star_import(step: Step) -> bool:
-    return _is_import(step) and "*" in step.names.binds
+    return is_import(step) and "*" in step.names.binds
 
 
 def _only_defines(steps: list[Step]) -> bool:
-    return all(_is_import(s) or isinstance(s.node, ast.FunctionDef | ast.ClassDef) for s in steps)
+    return all(is_import(s) or isinstance(s.node, ast.FunctionDef | ast.ClassDef) for s in steps)
 
 
 def _supplied(test: SourceCell, steps: Iterable[Step], purpose: str) -> SourceCell:

@@ -12,7 +12,7 @@ from pengrade.grading.replays.slicing import needed
 from pengrade.notebooks.names import Names
 from pengrade.release.convert.nbgrader.cells import SourceCell
 from pengrade.release.convert.nbgrader.flow import Flow, Line
-from pengrade.release.convert.nbgrader.statements import Step, free_names, is_assertion, names_of
+from pengrade.release.convert.nbgrader.statements import Step, checks, free_names, names_of
 from pengrade.release.convert.nbgrader.tests import Test
 
 HEADING = re.compile(r"(?m)^ {0,3}#{1,6} +(\S.*)")
@@ -55,10 +55,13 @@ class Grouping:
             n for n in flow.feeding(_read_by(test.steps), cell, past_answers=True) if _is_answers(n)
         ]
         lines = [n for n in answers if n.cell.role == "answer" and n.cell not in self._charged]
-        lines += [n for steps in _checks(test.steps) for n in self._last_answer(steps, cell)]
+        for steps in _checks(test.steps):
+            lines += self._answers_read(steps, cell)[-1:]
+            # `assert score == 3` judges every answer that went into the score.
+            if steps and checks(steps[-1].node) and not self._answers_read(steps[-1:], cell):
+                lines += self._answers_read([step for step in steps if step.is_repeat], cell)
         if test.gives_partial_credit:
-            direct = flow.feeding(_read_by(test.steps), cell, past_answers=False)
-            lines += filter(_is_answers, direct)
+            lines += self._answers_read(test.steps, cell)
         # An answer that prints, writes a file or imports shows in no name.
         above = [each for each in self._cells[: self._cells.index(cell)] if each.is_answer_code]
         judged = {line.cell for line in lines} or set(above[-1:])
@@ -66,9 +69,9 @@ class Grouping:
             self._charged |= judged
         return judged
 
-    def _last_answer(self, steps: list[Step], cell: SourceCell) -> list[Line]:
+    def _answers_read(self, steps: list[Step], cell: SourceCell) -> list[Line]:
         lines = self._flow.feeding(_read_by(steps), cell, past_answers=False)
-        return [line for line in lines if _is_answers(line)][-1:]
+        return [line for line in lines if _is_answers(line)]
 
     def _add_answer(self, at: int, cell: SourceCell) -> None:
         last = self.groups[-1] if self.groups else None
@@ -85,25 +88,36 @@ class Grouping:
             self.groups.append(Group(start, at, marked=cell))
 
     def _awaits_a_later_answer(self, group: Group, cell: SourceCell) -> bool:
-        """Whether it has no tests so far, and its first ones judge this answer too."""
-        if group.marked or group.tests:
+        """Whether it has no tests of its own, and its first ones judge this answer too."""
+        if group.marked or group.tests or self._has_a_test_of_its_own(group):
             return False
         first = next((each for each in self._judged.values() if each & group.answers), set())
         return any(self._cells.index(each) >= self._cells.index(cell) for each in first)
+
+    def _has_a_test_of_its_own(self, group: Group) -> bool:
+        return any(
+            test.cell.points and judged and judged <= group.answers
+            for test, judged in self._judged.items()
+        )
 
     def _follows_a_task(self, at: int) -> bool:
         last = self.groups[-1] if self.groups else None
         if not (last and last.marked and last.marked.role == "task"):
             return False
-        return not any(map(_has_heading, self._cells[last.end + 1 : at]))
+        is_apart = last.marked.origin != self._cells[at].origin
+        return not (is_apart or any(map(_has_heading, self._cells[last.end + 1 : at])))
 
     def _add_test(self, at: int, test: Test) -> None:
         judged = self._judged[test]
         for group in reversed(self.groups):
             is_last = group is self.groups[-1]
             # A question's other tests would lose the benefit of stand-ins for those answers.
-            fits = judged <= group.answers | group.also_tests or (is_last and not group.tests)
+            is_free = is_last and not group.tests and not self._has_a_test_of_its_own(group)
+            fits = judged <= group.answers | group.also_tests or is_free
             if group.marked or not fits or (group.answers and not judged & group.answers):
+                continue
+            # A check of several answers does not take over each one's own tests.
+            if not group.answers and judged < group.also_tests:
                 continue
             between = self._cells[group.end + 1 : at]
             can_grow = is_last and not any(self._bears_on(between, each) for each in group.tests)
@@ -132,7 +146,9 @@ class Grouping:
     def _prompt_start(self, at: int) -> int:
         """The last heading since the previous question, or else the prose that leads up to here."""
         first = self.groups[-1].end + 1 if self.groups else 0
-        prose = [n for n in range(first, at) if self._cells[n].node["cell_type"] == "markdown"]
+        # The course's header asks none of the notebook's questions.
+        own = (n for n in range(first, at) if self._cells[n].origin == self._cells[at].origin)
+        prose = [n for n in own if self._cells[n].node["cell_type"] == "markdown"]
         headed = [n for n in prose if _has_heading(self._cells[n])]
         if not self.groups:
             # The notebook's title and introduction belong to no question.
@@ -167,7 +183,7 @@ def _checks(steps: list[Step]) -> list[list[Step]]:
     checking = (
         step
         for step in steps
-        if not isinstance(step.node, ast.FunctionDef | ast.ClassDef)
-        and any(is_assertion(node) or isinstance(node, ast.Raise) for node in ast.walk(step.node))
+        if not (step.is_repeat or isinstance(step.node, ast.FunctionDef))
+        and any(map(checks, ast.walk(step.node)))
     )
     return [steps, *(needed(steps, names_at, {step}.__contains__) for step in checking)]

@@ -6,7 +6,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pengrade.notebooks.names import Names, names_in
@@ -32,16 +32,17 @@ class Step:
     text: str
     # The comments and blank lines above it.
     lead: str = ""
+    # It runs an earlier test's lines, and goes on if they fail.
+    is_repeat: bool = False
 
     @cached_property
     def names(self) -> Names:
-        """What a loop or a branch sets before it reads it is taken to be its own."""
-        return Names.of_sequence(_names_in_order(self.node))
+        return _names_in_order(self.node)
 
     def rewritten(self, node: ast.stmt) -> "Step":
         if ast.dump(node) == ast.dump(self.node):
             return self
-        return Step(node, ast.unparse(ast.fix_missing_locations(node)), self.lead)
+        return replace(self, node=node, text=ast.unparse(ast.fix_missing_locations(node)))
 
 
 def steps_of(source: str) -> list[Step]:
@@ -88,11 +89,36 @@ def root_of(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def is_import(step: Step) -> bool:
+    return isinstance(step.node, ast.Import | ast.ImportFrom)
+
+
 def is_assertion(node: ast.AST) -> bool:
     match node:
         case ast.Expr(ast.Call() as call):
             return bool(re.match(r"_?assert|(ok|eq)_$", called(call)))
     return isinstance(node, ast.Assert)
+
+
+def checks(node: ast.AST) -> bool:
+    return any(is_assertion(part) or isinstance(part, ast.Raise) for part in run_now(node))
+
+
+def real_names(nodes: list[ast.AST]) -> dict[str, str]:
+    """What each name that these import stands for, as `np` does for `numpy`."""
+    names: dict[str, str] = {}
+    for node in nodes:
+        match node:
+            case ast.Import(aliases):
+                names |= {each.asname: each.name for each in aliases if each.asname}
+            case ast.ImportFrom(module, aliases):
+                names |= {each.asname or each.name: f"{module}.{each.name}" for each in aliases}
+    return names
+
+
+def real_name(call: ast.Call, imported: dict[str, str]) -> str:
+    root, dot, rest = ast.unparse(call.func).partition(".")
+    return imported.get(root, root) + dot + rest
 
 
 def indented(code: str) -> str:
@@ -113,31 +139,45 @@ def _has_line_break(node: ast.Constant | ast.JoinedStr) -> bool:
     return node.end_lineno != node.lineno
 
 
-def _names_in_order(node: ast.AST) -> Iterator[Names]:
+def _names_in_order(node: ast.stmt) -> Names:
+    """A branch's reads of what it has just set are its own."""
     match node:
         case ast.For(target, values, body, orelse):
-            parts: list[ast.AST] = [ast.Assign([target], values), *body, *orelse]
+            return _one_of([ast.Assign([target], values), *body], orelse)
         case ast.If(test, body, orelse) | ast.While(test, body, orelse):
-            parts = [ast.Expr(test), *body, *orelse]
+            return _one_of([ast.Expr(test), *body], [ast.Expr(test), *orelse])
         case ast.Try(body, handlers, orelse, finalbody):
-            parts = [*body, *handlers, *orelse, *finalbody]
-        case ast.ExceptHandler(kind, name, body):
-            parts = [
-                ast.Assign([ast.Name(name or "_", ast.Store())], kind or ast.Constant(0)),
-                *body,
-            ]
+            caught = (
+                [
+                    ast.Assign([ast.Name(h.name or "_", ast.Store())], h.type or ast.Constant(0)),
+                    *h.body,
+                ]
+                for h in handlers
+            )
+            return Names.of_sequence([_one_of(body + orelse, *caught), _one_of(finalbody)])
         case ast.With(items, body):
-            parts = [ast.Assign([*filter(None, [i.optional_vars])], i.context_expr) for i in items]
-            parts += body
-        case _:
-            assert isinstance(node, ast.stmt)
-            names = names_in(node)
-            if isinstance(node, ast.Delete):
-                names.reads |= names.binds
-            yield names
-            return
-    for part in parts:
-        yield from _names_in_order(part)
+            opened = [ast.Assign([*filter(None, [i.optional_vars])], i.context_expr) for i in items]
+            return _one_of([*opened, *body])
+    names = names_in(node)
+    if isinstance(node, ast.Delete):
+        names.reads |= names.binds
+    return names
+
+
+def _one_of(*branches: list[ast.stmt]) -> Names:
+    """A name's old value is gone only if every branch that gets to its end replaces it."""
+    each = [Names.of_sequence(map(_names_in_order, branch)) for branch in branches]
+    names = Names.of_sequence(replace(one, replaces=set()) for one in each)
+    ending = (one for one, branch in zip(each, branches, strict=True) if not _gives_up(branch))
+    names.replaces = names.binds.intersection(*(one.replaces for one in ending))
+    return names
+
+
+def _gives_up(branch: list[ast.stmt]) -> bool:
+    match branch:
+        case [*_, ast.Raise() | ast.Assert(ast.Constant(False))]:
+            return True
+    return False
 
 
 def _without_magics(source: str) -> str:

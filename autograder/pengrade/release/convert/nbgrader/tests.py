@@ -6,6 +6,7 @@ points, and a public test of the visible lines, with none.
 
 import ast
 import re
+from copy import copy
 from dataclasses import dataclass
 
 from pengrade.grading.homework import BUILTINS
@@ -20,7 +21,10 @@ from pengrade.release.convert.nbgrader.statements import (
     called,
     free_names,
     indented,
+    is_import,
     names_of,
+    real_name,
+    real_names,
     root_of,
     run_now,
     steps_of,
@@ -101,6 +105,11 @@ class TestWriter:
         public = None
         if is_hidden and self._is_worth_showing(visible, source):
             public = self._function(without_idle_checks(visible)[0], None)
+        elif is_hidden and value:
+            self._note(
+                "gives partial credit and is partly hidden, so students get no public check of it. "
+                "For one, add an `assert` to its visible lines"
+            )
         return Test(cell, source, whole, is_hidden, public, value is not None)
 
     def _note(self, text: str) -> None:
@@ -127,7 +136,7 @@ class TestWriter:
         ):
             return False
         nodes = [node for step in visible for node in run_now(step.node)]
-        if not any(map(_may_check, nodes)):
+        if not any(_may_fail(step.node) for step in visible):
             return False
         changed = set().union(*(self._flow.effects.changed_by(step.node) for step in visible))
         calls = [node for node in nodes if isinstance(node, ast.Call)]
@@ -154,11 +163,13 @@ class TestWriter:
             _IMPORTS[name] for name in sorted(free & _IMPORTS.keys() - self._notebook.binds)
         ]
         free -= names_of(steps_of("\n".join(opening))).binds
-        parameters = self._parameters_among(free)
+        parameters = self._parameters_among(free, used.binds)
         changed = set().union(*(self._flow.effects.changed_by(step.node) for step in steps))
         # With partial credit, one missing answer may cost only its share.
-        for name in () if partial else sorted(self._may_pass_undefined(body, parameters)):
-            opening.append(f'assert "{name}" in {namespace}, "The notebook does not set {name}."')
+        if not partial:
+            own = [step for step in body if not step.is_repeat]
+            opening += self._demands(own, parameters - used.binds, namespace).values()
+        body = [self._demanding(s, parameters - used.binds, namespace) for s in body]
         if ALL_GLOBALS in parameters:
             parameters.remove(ALL_GLOBALS)
             opening.append(f'{ALL_GLOBALS} = {namespace}["{ALL_GLOBALS}"]')
@@ -174,7 +185,7 @@ class TestWriter:
     def _shared_names(self, steps: list[Step]) -> set[str]:
         """Those that the notebook's functions would see the test change, or would change for it."""
         used, notebook = names_of(steps), self._notebook
-        imported = names_of([s for s in steps if isinstance(s.node, ast.Import | ast.ImportFrom)])
+        imported = names_of(list(filter(is_import, steps)))
         rebound = used.binds - (imported.binds & notebook.binds)
         deleted = {
             node.id
@@ -192,10 +203,27 @@ class TestWriter:
             | (declared_global(self._above) & (used.uses | used.binds))
         )
 
-    def _parameters_among(self, free: set[str]) -> set[str]:
+    def _demands(self, steps: list[Step], parameters: set[str], namespace: str) -> dict[str, str]:
+        names = sorted(self._may_pass_undefined(steps, parameters & names_of(steps).uses))
+        return {n: f'assert "{n}" in {namespace}, "The notebook does not set {n}."' for n in names}
+
+    def _demanding(self, step: Step, parameters: set[str], namespace: str) -> Step:
+        """A missing answer stops a repeated test at the line that first reads it."""
+        if not (step.is_repeat and isinstance(step.node, ast.Try)):
+            return step
+        steps = [Step(node, "") for node in step.node.body]
+        demands, node = self._demands(steps, parameters, namespace), copy(step.node)
+        node.body = []
+        for each in steps:
+            for name in () if isinstance(each.node, ast.Try) else sorted(each.names.reads):
+                node.body += ast.parse(demands.pop(name, "")).body
+            node.body.append(each.node)
+        return step.rewritten(node)
+
+    def _parameters_among(self, free: set[str], maybe_set: set[str]) -> set[str]:
         stars = {getattr(s.node, "module", "") for s in self._above if "*" in s.names.binds}
         known = self._notebook.binds.union(*(_SHADOWED_BY_STARS.get(each, ()) for each in stars))
-        unknown = free - known - BUILTINS - {"__builtins__"}
+        unknown = free - known - maybe_set - BUILTINS - {"__builtins__"}
         if outputs := unknown & {"_", "__", "Out", "In"}:
             self._note(f"reads Jupyter's `{min(outputs)}`. Have the answer set a variable instead")
         elif unknown and not self._notebook.opaque and self._cell.points:
@@ -233,9 +261,12 @@ class TestWriter:
             if isinstance(node, ast.Attribute | ast.Subscript)
             and not isinstance(node.ctx, ast.Load)
         }
+        imported = real_names([step.node for step in self._above] + nodes)
+        calls = (node for node in nodes if isinstance(node, ast.Call))
         rebinds = (shared - declared_global(self._above)) & names_of(steps).binds
         return bool(
             rebinds - put_back
+            or any(real_name(call, imported).startswith("doctest.") for call in calls)
             or patched & (self._flow.effects.imported | {"globals"})
             or any(
                 _PATCHES.fullmatch(getattr(n, "id", "") or getattr(n, "attr", "")) for n in nodes
@@ -296,10 +327,17 @@ def _needs_a_value(node: ast.AST) -> list[ast.expr]:
     return []
 
 
-def _may_check(node: ast.AST) -> bool:
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return called(node.value) not in ("print", "display")
-    return isinstance(node, ast.Assert | ast.Raise | ast.With)
+def _may_fail(node: ast.AST) -> bool:
+    """A check whose failure is caught tells a student nothing."""
+    match node:
+        case ast.Expr(ast.Call() as call):
+            return called(call) not in ("print", "display") or "stderr" in ast.unparse(call)
+        case ast.Try(_, [_, *_] as handlers, orelse, finalbody):
+            return any(map(_may_fail, [*handlers, *orelse, *finalbody]))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return False
+    is_a_check = isinstance(node, ast.Assert | ast.Raise | ast.With)
+    return is_a_check or any(map(_may_fail, ast.iter_child_nodes(node)))
 
 
 def _is_docstring(node: ast.stmt) -> bool:

@@ -29,7 +29,9 @@ def failing_on_stderr(steps: list[Step]) -> list[Step]:
     closing = steps_of("assert not complaints.getvalue(), complaints.getvalue()")
     # A complaint costs all the points, so it is looked at before any partial credit is given.
     end = len(steps) - (PARTIAL_CREDIT in steps[-1].text)
-    return [*opening, *rewritten[:end], *closing, *rewritten[end:]]
+    # An earlier test's complaints have cost that test already.
+    afresh = [each for step in rewritten[:end] for each in [step, *opening[1:] * step.is_repeat]]
+    return [*opening, *afresh, *closing, *rewritten[end:]]
 
 
 def last_value(steps: list[Step], source: str, definitions: list[Step]) -> ast.expr | None:
