@@ -57,10 +57,9 @@ class Flow:
         self._setups = {cell: self._setup(cell) for cell in self.cells}
         # Each supplied cell that holds a test's set-up, with that test.
         self._moved: dict[SourceCell, SourceCell] = {}
-        self._attempts: dict[bool, dict[SourceCell, Attempt]] = {}
-        self._records: dict[bool, dict[SourceCell, set[str]]] = {}
-        for hidden in (False, True):
-            self._find_records(hidden)
+        answers = [line.step for line in self.lines_before(None) if line.cell.is_answer_code]
+        self._answered = names_of(answers).binds - self.effects.imported
+        self._attempts = {hidden: self._find_attempts(hidden) for hidden in (False, True)}
         self._put_tests_below_their_answers()
         self._supply_former_values()
         self._supply_shared_setup()
@@ -128,43 +127,49 @@ class Flow:
 
     def _adapt_runners(self, hidden: bool) -> None:
         above: list[Step] = []
+        is_imported = any(re.search("unittest|doctest", c.solved) for c in self.cells if c.is_code)
         for cell in self.cells:
             versions = self._tests.get(cell)
-            if versions and re.search(
-                r"unittest|doctest", " ".join(s.text for s in above + versions[hidden])
-            ):
+            if versions and is_imported:
                 runners = Runners(cell.solved, versions[hidden], above)
                 versions[hidden] = runners.rewritten()
                 remarks = dict.fromkeys(runners.remarks if hidden else ())
                 self._notes += [f"The test in {cell.place} {remark}." for remark in remarks]
             above = above + (versions[hidden] if versions else self.steps_in(cell))
 
-    def _find_records(self, hidden: bool) -> None:
-        """Of each test, the names whose values may depend on how far it got."""
-        answers = (line.step for line in self.lines_before(None) if line.cell.is_answer_code)
-        self._answered = names_of(list(answers)).binds - self.effects.imported
-        risky, earlier = set(self._answered), set[str]()
-        attempts, records = (
-            self._attempts.setdefault(hidden, {}),
-            self._records.setdefault(hidden, {}),
-        )
+    def _find_attempts(self, hidden: bool) -> dict[SourceCell, Attempt]:
+        attempts, risky, earlier = {}, set(self._answered), set[str]()
         for cell in self.cells:
             steps = self._tests[cell][hidden] if cell in self._tests else self.steps_in(cell)
             for step in steps:
                 if step.names.uses & risky or any(map(checks, ast.walk(step.node))):
                     risky |= step.names.binds
-            if cell in self._tests:
-                attempts[cell] = attempt = Attempt.of(steps, risky)
-                above = names_of([line.step for line in self.lines_before(cell)])
-                earlier |= names_of(attempt.sure).binds
-                records[cell] = set()
-                for step in attempt.unsure:
-                    changed = self._changes(step, above) - self.effects.draws(step.node)
-                    if is_fixture(step):
-                        changed &= earlier if step.names.reads & risky else set()
-                    records[cell] |= changed
-                    earlier |= step.names.binds
-                records[cell] -= restored_names(steps)
+            if cell not in self._tests:
+                continue
+            attempts[cell] = attempt = Attempt.of(steps, risky)
+            above = names_of([line.step for line in self.lines_before(cell)])
+            earlier |= names_of(attempt.sure).binds
+            for step in attempt.unsure:
+                changed = self._changes(step, above) - self.effects.draws(step.node)
+                changed -= restored_names(steps)
+                if not is_fixture(step):
+                    attempt.records |= changed
+                elif step.names.reads & risky:
+                    attempt.records |= changed & earlier
+                elif isinstance(step.node, ast.Assign):
+                    attempt.fixtures |= changed
+                earlier |= step.names.binds
+        return attempts
+
+    def _records(self, cell: SourceCell | None, reader: SourceCell, hidden: bool) -> set[str]:
+        """The names by which a later test can tell how far this cell got."""
+        attempts = self._attempts[hidden]
+        if cell not in attempts or reader not in attempts:
+            return set()
+        # A test with no answer to try them on has no other use for them.
+        return attempts[cell].records | (
+            set() if attempts[reader].tries else attempts[cell].fixtures
+        )
 
     def _supply_star_imports(self) -> None:
         """A function cannot hold one."""
@@ -199,9 +204,8 @@ class Flow:
             for line in self._carried(test, versions[True], hidden=True):
                 if line.is_whole:
                     free = free_names(self._tests[line.cell][True])
-                    read.setdefault(line.cell, set()).update(
-                        free & self._former(line.cell, test).keys()
-                    )
+                    stale = free & self._former(line.cell, test).keys()
+                    read.setdefault(line.cell, set()).update(stale)
         for test, names in read.items():
             if names:
                 kept = [f"{_former_name(name, test)} = deepcopy({name})" for name in sorted(names)]
@@ -224,7 +228,7 @@ class Flow:
                 hidden = self._carried(cell, steps, hidden=True) if missing else []
                 lines += [n for n in hidden if is_import(n.step) and n.step.names.binds & missing]
                 if not (cell.is_answer_code or names_of(steps).changes - self.effects.imported):
-                    lines = self._first_values(lines)
+                    lines = self._first_values(lines, cell)
             else:
                 lines = self._carried(cell, self._tests[cell][False], hidden=False)
                 lines = [line for line in lines if line.cell.role == "test" and not line.is_whole]
@@ -242,13 +246,14 @@ class Flow:
                 for hidden_too, kept in versions.items():
                     versions[hidden_too] = [step for step in kept if step not in shared]
 
-    def _first_values(self, lines: list[Line]) -> list[Line]:
+    def _first_values(self, lines: list[Line], cell: SourceCell) -> list[Line]:
         """For a cell that only shows a score. With its checks left out, a tally would be false."""
-        known: set[str] = set()
-        kept = []
+        above = [line.step for line in self.lines_before(cell)]
+        kept, known = [], names_of(above).binds
         for line in lines:
             names = line.step.names
-            if not names.changes & known & self._records[False].get(line.cell, set()):
+            attempt = self._attempts[False].get(line.cell)
+            if not (attempt and names.changes & known & attempt.records):
                 kept.append(line)
             known |= names.binds
         return kept
@@ -277,12 +282,11 @@ class Flow:
             wanted |= later
 
     def _setting(self, names: set[str], cell: SourceCell, hidden: bool) -> list[Line]:
-        live, lines, is_test = set(names), list[Line](), cell.role == "test"
+        live, lines = set(names), list[Line]()
         above = names_of([line.step for line in self.lines_before(cell)])
-        records = self._records[hidden] if is_test else {}
         for earlier, seeded in reversed(self._seeded_above(cell, hidden)):
             live -= GLOBAL_GENERATORS - seeded
-            if live & records.get(earlier, set()):
+            if live & self._records(earlier, cell, hidden):
                 former = self._former(earlier, cell)
                 whole = self._attempts[hidden][earlier].repeated(live, earlier.place)
                 steps = [renamed(step, former) for step in whole]
@@ -296,7 +300,7 @@ class Flow:
                 if live & (drawn if step in seeds else self._changes(step, above)):
                     lines.insert(0, Line(earlier, step))
                     live = self._needed_before([step], live)
-            live -= names_of(own).binds - records.get(self._moved.get(earlier, cell), set())
+            live -= names_of(own).binds - self._records(self._moved.get(earlier), cell, hidden)
         return lines
 
     def _changes(self, step: Step, notebook: Names) -> set[str]:

@@ -173,6 +173,14 @@ def _read_by(steps: list[Step]) -> set[str]:
     return free_names(steps) | (spelt if names.opaque or "dir" in names.calls else set())
 
 
+def _conjuncts(step: Step) -> list[Step]:
+    """`assert a and b` makes two checks."""
+    match step.node:
+        case ast.Assert(ast.BoolOp(ast.And(), values)):
+            return [Step(ast.Assert(value), "") for value in values]
+    return [step]
+
+
 def _checks(steps: list[Step]) -> list[list[Step]]:
     """The whole test, and each statement that checks something, with those that it needs."""
 
@@ -180,6 +188,7 @@ def _checks(steps: list[Step]) -> list[list[Step]]:
         names = step.names
         return Names(names.binds, names.replaces, names.touches, reads=names.uses)
 
+    steps = [part for step in steps for part in _conjuncts(step)]
     checking = (
         step
         for step in steps

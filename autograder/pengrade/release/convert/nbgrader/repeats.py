@@ -10,7 +10,7 @@ score += 1                             assert double(1) == 2
 
 import ast
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pengrade.release.convert.nbgrader.statements import (
     Step,
@@ -21,18 +21,20 @@ from pengrade.release.convert.nbgrader.statements import (
     steps_of,
 )
 
-_BUILT = (
-    *(ast.Call, ast.Lambda, ast.Subscript, ast.Attribute, ast.comprehension),
-    *(ast.List, ast.Tuple, ast.Set, ast.Dict),
-)
+_BUILT = ast.Call | ast.Lambda | ast.comprehension | ast.List | ast.Tuple | ast.Set | ast.Dict
 
 
-@dataclass(frozen=True)
+@dataclass
 class Attempt:
     """A test cell, cut at the first statement that a wrong answer may stop."""
 
     sure: list[Step]
     unsure: list[Step]
+    # It reads an answer, or something that leads to one.
+    tries: bool
+    # What the unsure statements set: names that record how far they got, and data to test with.
+    records: set[str] = field(default_factory=set)
+    fixtures: set[str] = field(default_factory=set)
 
     @staticmethod
     def of(steps: list[Step], answered: set[str]) -> "Attempt":
@@ -40,7 +42,8 @@ class Attempt:
         risks = (n for n, s in enumerate(steps) if checks(s.node) or s.names.reads & answered)
         cut = next(risks, len(steps))
         imports = list(filter(is_import, steps[cut:]))
-        return Attempt(steps[:cut] + imports, [s for s in steps[cut:] if s not in imports])
+        unsure = [step for step in steps[cut:] if step not in imports]
+        return Attempt(steps[:cut] + imports, unsure, bool(names_of(steps).uses & answered))
 
     def repeated(self, wanted: set[str], place: str) -> list[Step]:
         """As in nbgrader, an error ends this cell and not the next."""
@@ -73,8 +76,8 @@ def is_fixture(step: Step) -> bool:
 def renamed(step: Step, names: dict[str, str]) -> Step:
     node = copy.deepcopy(step.node)
     for part in ast.walk(node):
-        for field in ("id", "arg", "name"):
+        for key in ("id", "arg", "name"):
             is_a_variable = not isinstance(part, ast.keyword | ast.alias)
-            if is_a_variable and (name := getattr(part, field, "")) in names:
-                setattr(part, field, names[name])
+            if is_a_variable and (name := getattr(part, key, "")) in names:
+                setattr(part, key, names[name])
     return step.rewritten(node)

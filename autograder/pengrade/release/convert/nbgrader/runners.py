@@ -24,6 +24,7 @@ from pengrade.release.convert.nbgrader.statements import (
 _DOCTESTS = ("doctest.testmod", "doctest.run_docstring_examples")
 _THIS_MODULE = re.compile(r"(sys\.modules\[|__import__\()?(__name__|'__main__')[])]?")
 _HIDES_STDERR = re.compile(r"%%capture|redirect_stderr|capture_output")
+_READS_BACK = re.compile(r"\.getvalue\(|(?<!sys)\.std(out|err)\b")
 _IMPORTS = {"StringIO": "io", "SimpleNamespace": "types", "TextTestRunner": "unittest"}
 _VERDICT = """\
 _failed = [case.id().rpartition(".")[2] for case, _ in {0}.failures + {0}.errors]
@@ -105,9 +106,7 @@ class Runners:
     def _is_used(self, statement: ast.stmt, run: ast.Call) -> bool:
         """Whether the test goes on to judge the outcome, or what was printed."""
         checking = any(checks(step.node) for step in self._steps)
-        if "raise_on_error" in _text(run) or (
-            checking and re.search(r"\.getvalue\(|(?<!sys)\.std(out|err)\b", self._source)
-        ):
+        if "raise_on_error" in _text(run) or (checking and _READS_BACK.search(self._source)):
             return True
         match statement:
             case ast.Assign([ast.Name(id=name)], value) if value is run:
@@ -127,7 +126,7 @@ class Runners:
 
     def _adapt(self, call: ast.Call, cases: str) -> None:
         """Name the cases for unittest, and keep its report out of the grader's output."""
-        is_quiet = not _HIDES_STDERR.search(self._source)
+        is_quiet = not (_HIDES_STDERR.search(self._source) and _READS_BACK.search(self._source))
         given = {keyword.arg: _text(keyword.value) for keyword in call.keywords}
         if real_name(call, self._real_names) == "unittest.main":
             if call.args or not _THIS_MODULE.fullmatch(given.get("module", "__name__")):
