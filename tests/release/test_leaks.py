@@ -36,6 +36,23 @@ def test_a_hidden_test_in_a_support_file(problems):
     assert "this hidden test in try.py" in found[9]
 
 
+@pytest.mark.parametrize(
+    ("listed", "files", "name"),
+    [
+        (".", {}, "hw.ipynb"),
+        (
+            "old",
+            {"old/hw0.py": "# %% [raw]\n# BEGIN QUESTION\n# %% [raw]\n# BEGIN TESTS"},
+            "hw0.py",
+        ),
+        ("own.py", {"own.py": "a = 1 # SOLUTION\n### BEGIN HIDDEN TESTS\nassert a"}, "own.py"),
+    ],
+)
+def test_no_master_is_handed_out_however_short_its_tests(problems, listed, files, name):
+    master = question(solution="n = 2 # SOLUTION", tests=["# HIDDEN\nn"])
+    assert name in "".join(problems(config(f"files: [{listed}]") + master, files).values())
+
+
 def test_a_solution_in_another_cell(problems):
     assert "solution in cell 11" in problems(QUESTION + cell("code", COPY))[4]
     one_line = question(solution="total = sum([40, 2]) # SOLUTION")

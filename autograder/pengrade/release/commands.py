@@ -96,5 +96,8 @@ def summary(destination: Destination, release: Release) -> str:
     lines.append(f"  Hand out:  {destination.handout or destination.output / 'student'}")
     if release.student_files:
         lines.append(f"  Students hand in the notebook with {', '.join(release.student_files)}.")
+    for file in release.answer_files:
+        if file.parts and file.handout is not None:
+            lines.append(f"  Blank in {file.name}: {', '.join(p.name for p in file.parts)}.")
     lines.append(f"  Grade with: pengrade grade {destination.output} SUBMISSIONS -o GRADES")
     return "\n".join(lines)

@@ -38,6 +38,8 @@ _SHORTEST_NAMED, _SHORTEST_LINE, _SHORTEST_PASSAGE = 12, 25, 40
 _ARCHIVE_DEPTH = 4
 _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _UNREADABLE = (tarfile.TarError, lzma.LZMAError, zlib.error, OSError, EOFError, RuntimeError)
+# These markers give a master away, this one or another, however short its tests are.
+_MASTERS_TESTS = re.compile(rb"BEGINHIDDENTESTS|(?s:\A(?=.*BEGINQUESTION).*BEGINTESTS)")
 # How a .pyc file of any Python 3 begins.
 _COMPILED = re.compile(rb"(?s).[\x0b-\x1f]\r\n[\0-\3]\0\0\0")
 
@@ -76,6 +78,12 @@ def check_handout(master: Master, handout: dict[str, bytes], problems: Problems)
                 "List only the files that students need.",
             )
     for place in map(_without_allowed_cells, _places(master, handout)):
+        if not place.cells and _MASTERS_TESTS.search(place.text):
+            problems.error(
+                master.settings.piece,
+                f"Students would get {place.name}, which has a master's tests in it.",
+                "List only the files that students need, and keep tests in the master's own cells.",
+            )
         for secret in secrets:
             if _holds(place, secret):
                 _report(secret, place, problems)

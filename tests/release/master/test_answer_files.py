@@ -123,6 +123,18 @@ def test_a_forgotten_marker_stops_the_release(build, problems, warm_prover, give
     assert given in allowed.student["own.py"].decode()
 
 
+@pytest.mark.slow
+def test_so_does_one_beside_a_marked_answer_of_the_same_question(build, problems, warm_prover):
+    def text(test):
+        both = knn_package.in_file("both", "own.spread([1, 9]) == own.LIMIT + 1", test)
+        return config("student_files: [own.py]") + cell("code", "import own") + both
+
+    files = {"own.py": SOLVED + "RATE = 1.8\n"}
+    (said,) = problems(text("own.RATE == 1.8"), files).values()
+    assert "`RATE` (own.py, line 8), where no line is marked" in said
+    assert build(text("own.spread([0, own.RATE]) == 1.8"), files).release.answer_files
+
+
 @pytest.mark.parametrize(
     ("name", "content", "test"),
     [

@@ -1,5 +1,6 @@
 """What trying the answer files blank shows to be wrong with them."""
 
+from pengrade.notebooks.cases import python_of
 from pengrade.notebooks.modules import members_of, source_of, words_used
 from pengrade.release.master.parts import SHOWN_ON_PURPOSE, Master
 from pengrade.release.master.problems import Problems
@@ -13,7 +14,7 @@ def report_answer_files(master: Master, proof: Proof, problems: Problems) -> Non
 
 
 def _report_unmarked(master: Master, proof: Proof, problems: Problems) -> None:
-    """A question with nothing to write that is first to use a definition: that is its answer."""
+    """Points for nothing but the first use of a definition: it was meant to be an answer."""
     whole = {
         f"`{member.name}` ({file.name}, line {member.first_line})": member.name.rpartition(".")[2]
         for file in proof.release.answer_files
@@ -23,15 +24,23 @@ def _report_unmarked(master: Master, proof: Proof, problems: Problems) -> None:
         and member.name in {given.name for given in members_of(source_of(file.handout))}
         and member.name not in {part.name for part in file.parts}
     }
-    for question in master.questions:
-        code = "\n".join(piece.source for piece in question.pieces if piece.kind == "code")
-        used = [label for label, name in whole.items() if name in words_used(code)]
-        whole = {label: name for label, name in whole.items() if label not in used}
-        if used and question.name in proof.unasked:
+    parts = {p.name.rpartition(".")[2] for file in proof.release.answer_files for p in file.parts}
+    for block, question in zip(master.questions, proof.release.questions, strict=True):
+        words = words_used("\n".join(p.source for p in block.pieces if p.kind == "code"))
+        first = {label: name for label, name in whole.items() if name in words}
+        whole = {label: name for label, name in whole.items() if label not in first}
+        what = "This question leaves nothing to write"
+        if question.name not in proof.unasked:
+            what = "A test of this question gives points with nothing written"
+            free = (c for c in question.cases if c.points and c.passes_blank)
+            named = (words_used("\n".join(python_of(case))) for case in free)
+            answers = parts | {*question.defines}
+            words = frozenset().union(*filter(answers.isdisjoint, named))
+        if used := [label for label, name in first.items() if name in words]:
             problems.leak(
-                question.opening,
-                f"This question leaves nothing to write. It uses {', '.join(used)}, where no line "
-                "is marked, so students would get all of it.",
+                block.opening,
+                f"{what}. It uses {', '.join(used)}, where no line is marked, so students would "
+                "get all of it.",
                 "Mark the answer with `# SOLUTION`, or `# BEGIN SOLUTION` and `# END SOLUTION`.",
             )
 
