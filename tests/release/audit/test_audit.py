@@ -30,12 +30,12 @@ SQUARES = Wrong("hinted", "squares", "cube = lambda x: x * x", "is the square")
 DOUBLES = Wrong("hinted", "doubles", "cube = lambda x: x + x")
 MASTER = (
     config("tests: {files: true, ok_format: false}")
-    + question("strong", DOUBLE, [check("test_five", "double", "double(x=5) == 10")])
-    # Its one example cannot tell x * y from x / y.
+    + question("strong", DOUBLE, [check("test_five", "double", "double(x=5) + double(x=0) == 10")])
+    # Its examples cannot tell x * y from x / y.
     + question(
         "weak",
         "def area(x, y):\n    return x * y # SOLUTION",
-        [check("test_unit", "area", "area(3, 1) == 3")],
+        [check("test_unit", "area", "area(3, 1) == 3 and area(0, 3) == 0")],
     )
     + question(
         "uses_double",
@@ -110,7 +110,7 @@ def test_each_way_of_failing_the_catalogue_is_reported(audit):
     found = audit(
         "strong",
         wrong=(
-            Wrong("strong", "constant", "double = lambda x: 10"),
+            Wrong("strong", "constant", "double = lambda x: x and 10"),
             Wrong("strong", "no hint", "double = lambda x: x", "You forgot to double."),
         ),
         right=(Right("strong", "rejected", "double = lambda x: 0"),),
@@ -280,7 +280,7 @@ def test_answers_in_a_file_are_audited_like_any_other(tmp_path):
     text = (
         config("files: [lib]")
         + cell("code", "from lib import Point\nimport lib.point")
-        + in_file("size", "Point(3).size() == 3")
+        + in_file("size", "Point(3).size() == 3 < Point(4).size()")
         + in_file("twice", "lib.point.twice(Point(3)) == 6")
     )
     files = {"lib/point.py": POINT, "lib/__init__.py": "from .point import *"}

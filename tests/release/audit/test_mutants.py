@@ -23,6 +23,18 @@ def release_of(*solutions):
         ("y = a ** 2 / n", "y = a * 2 / n"),
         ("y = c / a ** 2", "y = c / (a * 2)"),
         ("y += a", "y -= a"),
+        ("y += a", "y = a"),
+        ("y = a <= 0", "y = a == 0"),
+        ("y = sorted(a, key=f)", "y = list(a)"),
+        ("y = 2 * math.ceil(a)", "y = 2 * (int(a) + 1)"),
+        ("y = ceil(a)", "y = int(a)"),
+        ("y = a * b // 100", "y = round(a * b / 100)"),
+        ("y = sum(a)", "y = [0, *a][-1]"),
+        ("y = sum(a) / len(a)", "y = sorted(a)[len([*a]) // 2]"),
+        (
+            "def f():\n  for a in b:\n    g()\n  return y",
+            "def f():\n  for a in b:\n      g()\n      return y\n  return y",
+        ),
         ("y = a < b", "y = a <= b"),
         ("y = a and b", "y = a or b"),
         ("y = ~a", "y = a"),
@@ -62,6 +74,29 @@ def release_of(*solutions):
 )
 def test_each_kind_of_slip_is_made(solution, mutant):
     assert mutant in sources(solution)
+
+
+@pytest.mark.parametrize(
+    ("tests", "expected"),
+    [
+        (
+            "Shop(10).cost([1, 2], 3); Shop(rate=10).cost([4, 5], n=3)",
+            ["rate", "len()", "n", "fee"],
+        ),
+        ("Shop(10).cost([1, 2], 3, 1); Shop(20).cost([4], 3)", ["n"]),
+        ("Shop(r).cost(xs, 3); Shop(r).cost(xs, k)", ["fee"]),
+        ("Shop(*r).cost(*xs)", []),
+    ],
+)
+def test_a_value_that_the_tests_never_vary_is_written_in(tests, expected):
+    handout = "class Shop:\n def __init__(self, rate):\n  self.rate = rate\n"
+    handout += " def cost(self, items, n, fee=5):\n"
+    solution = handout + "  return [self.rate, len(items), n, fee]"
+    calls = [node for node in ast.walk(ast.parse(tests)) if isinstance(node, ast.Call)]
+    made = [c for c in mutate(solution, handout, calls) if isinstance(c.replacement, ast.Constant)]
+    values = {"rate": "10", "len()": "2", "n": "3", "fee": "5"}
+    labels = [change.name.partition(":")[0].removeprefix("self.") for change in made]
+    assert labels == [f"{name} to {values[name]}" for name in expected]
 
 
 def test_otters_seed_lines_are_left_alone():

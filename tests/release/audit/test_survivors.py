@@ -37,7 +37,7 @@ MASTER = (
     + cell("code", "from joblib import Parallel\nreadings = [1, 5]")
     + question("noisy", NOISY, ["assert width == 12 and callable(runner)"])
     + question("fixed", "size = abs(readings[-1]) # SOLUTION", ["assert size == 5"], "points: 9")
-    + question("guarded", GUARDED, ["assert half(2) == 2"], "points: 8")
+    + question("guarded", GUARDED, ["assert half(2) == 2 < half(3)"], "points: 8")
     + question("gap", "def gap(a, b):\n    return abs(a - b) # SOLUTION", ["assert gap(7, 3) == 4"])
     + question(
         "below",

@@ -5,14 +5,15 @@ import copy
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from pengrade.notebooks.modules import HIDING_PREFIX, members_of, source_of
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import AnswerFile, Part, ProvedRelease
-from pengrade.release.audit.slips import is_printing, slips_of
+from pengrade.release.audit.hard_coding import calls_in, hard_codings
+from pengrade.release.audit.slips import Slip, early_returns, is_printing, slips_of
 
 _LONGEST_QUOTE = 60
 _SEED_LINE = re.compile(r"#\s*SEED\s*$")
@@ -75,16 +76,21 @@ def mutants_of(release: ProvedRelease, question: str) -> list[Mutant]:
         names[name, line] += 1
         return f"{name} #{names[name, line]}" if names[name, line] > 1 else name
 
+    def calls(*questions: str) -> list[ast.Call]:
+        return calls_in(c for q in release.questions if q.name in questions for c in q.cases)
+
     for index, cell in enumerate(release.cells):
         if (cell.role, cell.handout.kind, cell.question) == ("answer", "code", question):
             original = parse_cell(cell.solution).source
-            for change in mutate(original, parse_cell(cell.handout.source).source):
+            for change in mutate(original, parse_cell(cell.handout.source).source, calls(question)):
                 name, in_line = (numbered(change.name, line) for line in ("", change.line))
                 mutants.append(Mutant(name, in_line, index, original, change))
     for number, file in enumerate(release.answer_files, start=1):
         original, blank = source_of(file.solution), source_of(file.handout or b"")
         for part, lines in _lines_by_part(file):
-            for change in mutate(original, blank, lines) if part.questions[0] == question else ():
+            if part.questions[0] != question:
+                continue
+            for change in mutate(original, blank, calls(*part.questions), lines):
                 name, in_line = (numbered(change.name, line) for line in ("", change.line))
                 mutants.append(
                     Mutant(name, in_line, -number, original, change, file.name, part.questions)
@@ -102,8 +108,10 @@ def _lines_by_part(file: AnswerFile) -> Iterator[tuple[Part, set[int]]]:
         yield part, {n for each in own for n in range(each.first_line, each.last_line + 1)}
 
 
-def mutate(solution: str, handout: str, within: set[int] | None = None) -> Iterator[Change]:
-    """Each distinct change. Lines that the handout supplies are left alone."""
+def mutate(
+    solution: str, handout: str, calls: Sequence[ast.Call] = (), within: set[int] | None = None
+) -> Iterator[Change]:
+    """Each distinct change, in the lines that the handout lacks. `calls` are those of the tests."""
     tree = _parsed(solution)
     if tree is None:
         return
@@ -115,11 +123,15 @@ def mutate(solution: str, handout: str, within: set[int] | None = None) -> Itera
     # Before Python 3.12, the places within an f-string cannot be relied on. The outermost wins.
     texts = [node for node in ast.walk(tree) if isinstance(node, ast.JoinedStr)]
     within_text = {node: text for text in reversed(texts) for node in ast.walk(text)}
+    # These slips depend on more than the node that they replace.
+    wider: dict[ast.AST, list[Slip]] = {}
+    for node, slip in (*early_returns(tree), *hard_codings(tree, calls)):
+        wider.setdefault(node, []).append(slip)
     for node, context in _nodes(tree, tree):
         whole = within_text.get(node, node)
         if getattr(whole, "lineno", None) not in written:
             continue
-        for label, replacement in slips_of(node):
+        for label, replacement in (*slips_of(node), *wider.get(node, ())):
             source = _substituted(solution, whole, _replaced(whole, node, replacement))
             mutated = _parsed(source)
             if mutated is not None and (shape := ast.dump(mutated)) not in seen:
@@ -145,7 +157,7 @@ def _nodes(node: ast.AST, around: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         return
     fragment = ast.Constant | ast.keyword | ast.Slice | ast.Tuple | ast.UnaryOp | ast.arguments
     is_method = isinstance(around, ast.Call) and around.func is node
-    context = around if isinstance(node, fragment) or is_method else node
+    context = around if isinstance(node, fragment | ast.Name) or is_method else node
     is_printed_text = isinstance(node, ast.Constant | ast.JoinedStr) and is_printing(around)
     if not is_printed_text:
         yield node, context
@@ -189,6 +201,8 @@ def _substituted(source: str, node: ast.AST, replacement: ast.AST) -> str:
         text = ast.unparse(replacement)
     except ValueError:  # Some f-strings cannot be written before Python 3.12.
         return source
+    if isinstance(node, ast.stmt):
+        text = text.replace("\n", "\n" + lines[node.lineno - 1][: node.col_offset].decode())
     bare, bracketed = (before.decode() + new + after.decode() for new in (text, f"({text})"))
     if not isinstance(node, ast.expr) or (meant := _parsed(bracketed)) is None:
         return bare

@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from pengrade.release.audit.code_strings import string_slips
@@ -67,6 +68,7 @@ _PRINTERS = re.compile(r"(?i)p?print|display|log\w*\.(debug|info|warning|error)"
 def slips_of(node: ast.AST) -> Iterator[Slip]:
     if isinstance(node, ast.stmt):
         yield from _statement_slips(node)
+    yield from _near_misses(node)
     match node:
         case ast.BinOp() | ast.BoolOp() | ast.AugAssign():
             for label, operator in _other_operators(node.op):
@@ -111,6 +113,42 @@ def slips_of(node: ast.AST) -> Iterator[Slip]:
             yield Slip("drop the last item", _changed(node, elts=node.elts[:-1]))
 
 
+def early_returns(tree: ast.AST) -> Iterator[tuple[ast.AST, Slip]]:
+    """Each loop, with the `return` below it indented into it."""
+    for node in ast.walk(tree):
+        for block in (getattr(node, field, None) for field in ("body", "orelse")):
+            for loop, below in pairwise(block if isinstance(block, list) else ()):
+                if isinstance(loop, ast.For | ast.While) and isinstance(below, ast.Return):
+                    yield loop, Slip("return in the loop", _changed(loop, body=[*loop.body, below]))
+
+
+def _near_misses(node: ast.AST) -> Iterator[Slip]:
+    """Other formulas, which agree with this one on the inputs that first come to mind."""
+    match node:
+        case ast.AugAssign(target, operator, value):
+            assignment = ast.copy_location(ast.Assign([target], value), node)
+            yield Slip(f"{_OPERATORS[type(operator)][0]}= to =", assignment)
+        case ast.Call(ast.Name("sum"), [terms], []):
+            yield _formula("sum to its last term", "[0, *{}][-1]", terms)
+        case ast.Call(args=[number]) if called(node) == "ceil":
+            yield _formula("ceil to int() + 1", "int({}) + 1", number)
+            if isinstance(node.func, ast.Name):
+                yield _formula("ceil to floor", "int({})", number)
+        case ast.BinOp(ast.Call(ast.Name("sum"), [items]), ast.Div(), ast.Call(ast.Name("len"))):
+            yield _formula("mean to median", "sorted({0})[len([*{0}]) // 2]", items)
+        # A half is mostly a midpoint, which may lie on either side.
+        case ast.BinOp(left, ast.FloorDiv(), right) if ast.unparse(right) != "2":
+            yield _formula("// to round()", "round({} / {})", left, right)
+        case ast.Compare(left, [ast.LtE()], [ast.Constant(0)]) if called(left) != "len":
+            yield Slip("<= to ==", _changed(node, ops=[ast.Eq()]))
+
+
+def _formula(label: str, template: str, *parts: ast.expr) -> Slip:
+    # A starred argument would not parse in brackets.
+    text = template.format(*(f"({ast.unparse(part).lstrip('*')})" for part in parts))
+    return Slip(label, ast.parse(text, mode="eval").body)
+
+
 def _statement_slips(node: ast.stmt) -> Iterator[Slip]:
     # Dropping the one statement under an `if` is the same slip as dropping the `if`.
     is_guard = isinstance(node, ast.If) and not (len(node.body) == 1 and _is_simple(node.body[0]))
@@ -126,8 +164,7 @@ def _is_simple(node: ast.stmt) -> bool:
 
 
 def _call_slips(call: ast.Call) -> Iterator[Slip]:
-    function = call.func
-    name = getattr(function, "attr", None) or getattr(function, "id", "")
+    function, name = call.func, called(call)
     if isinstance(function, ast.Name) and name in ("min", "max", "any", "all"):
         other = _OPPOSITES[name]
         yield Slip(f"{name} to {other}", _changed(call, func=ast.Name(other)))
@@ -149,7 +186,15 @@ def _call_slips(call: ast.Call) -> Iterator[Slip]:
             [function.value] if isinstance(function, ast.Attribute) and on_value else call.args
         )
         if subjects and not isinstance(subjects[0], ast.Starred):
-            yield Slip(f"drop {name}()", subjects[0])
+            # Whoever forgets to sort still makes a list.
+            left = ast.Call(ast.Name("list"), subjects[:1], []) if name == "sorted" else subjects[0]
+            yield Slip(f"drop {name}()", left)
+
+
+def called(node: ast.AST) -> str:
+    """The last part of the name that a call calls. Empty for any other node."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def is_printing(node: ast.AST) -> bool:

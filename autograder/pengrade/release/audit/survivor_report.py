@@ -148,6 +148,8 @@ def _heading(group: Group) -> str:
     assert difference
     lines = [f"a test of this would catch {len(group.survivors)}.", group.code]
     lines.append(f"# The solution {difference.solution}")
+    if difference.suits_blank:
+        lines.append("# So does a blank answer, so the same test must check something more.")
     if group.is_far:
         lines.append("# This input is unlike the tests' own. Does the question allow it?")
     return "\n     ".join(lines)
@@ -181,6 +183,8 @@ def stanza(question: Question, survivor: Survivor) -> str:
         reason = f"Accepted, although it differs on {survivor.differences[0].code}."
     elif survivor.unreached:
         reason = "Accepted, although no test runs this code."
+    elif survivor.failure:
+        reason = "Accepted, although the search for an input on which it differs failed."
     else:
         reason = "Accepted. The audit found no input on which it differs."
     name, line = survivor.mutant.name_in_line, survivor.mutant.change.line

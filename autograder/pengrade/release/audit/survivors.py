@@ -55,16 +55,21 @@ def examine(
         effects = Effects(mutant, around.mentioned, findings.callees, read)
         # A fair test runs a string of code, and ignores the text that its variable holds.
         holders = getattr(flow.parents[node], "targets", ()) if _is_in_string(node) else ()
-        differences = [each for each in found or () if each.code not in map(ast.unparse, holders)]
+        differences = [
+            each for each in found or () if each.variable not in map(ast.unparse, holders)
+        ]
         steps = [node, *flow.above(node)]
         missed = [outer for outer in steps if place_of(mutant.cell, outer) in findings.unreached]
+        failure = findings.failure or ("its process died" if found is None else "")
+        if flow.is_in_function(node) and not findings.has_trials:
+            failure = failure or "the tests make no call that it can repeat"
         survivors.append(
             Survivor(
                 mutant,
                 differences=_likeliest([*filter(effects.may_be_read, differences)] or differences),
                 unreached=ast.unparse(missed[-1]).partition("\n")[0] if missed else "",
                 takes_inputs=flow.is_in_function(node),
-                failure=findings.failure or ("its process died" if found is None else ""),
+                failure=failure,
                 is_in_string=_is_in_string(node),
                 untested=effects.thing(differences),
             )

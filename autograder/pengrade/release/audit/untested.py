@@ -4,9 +4,9 @@ import ast
 from collections.abc import Collection, Mapping, Sequence
 
 from pengrade.release.audit.harmless import libraries
-from pengrade.release.audit.harmless.flow import Flow, called, is_literal, only_computes
+from pengrade.release.audit.harmless.flow import Flow, is_literal, only_computes
 from pengrade.release.audit.mutants import Change, Mutant, quoted
-from pengrade.release.audit.slips import is_printing
+from pengrade.release.audit.slips import called, is_printing
 from pengrade.release.audit.study.findings import Callee, Difference, callees_of
 
 
@@ -25,7 +25,7 @@ class Effects:
         self._statement = self._flow.statement_of(mutant.change.node)
 
     def may_be_read(self, difference: Difference) -> bool:
-        is_unread = difference.code.isidentifier() and difference.code not in self._mentioned
+        is_unread = difference.variable and difference.variable not in self._mentioned
         return not (difference.is_output or is_unread)
 
     def thing(self, differences: Sequence[Difference]) -> str:
@@ -38,8 +38,8 @@ class Effects:
             return things[0]
         # Outside a function the data are fixed, so what was seen to differ is all that does.
         if differences and not self._flow.is_in_function(self._mutant.change.node):
-            if differences[0].code.isidentifier():
-                return _variable(differences[0].code)
+            if differences[0].variable:
+                return _variable(differences[0].variable)
             if isinstance(self._statement, ast.Expr) and self._statement not in self._read:
                 return _output(self._statement)
         return ""

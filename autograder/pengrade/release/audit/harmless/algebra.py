@@ -2,8 +2,9 @@
 
 import ast
 
-from pengrade.release.audit.harmless.flow import Flow, called, is_pure
+from pengrade.release.audit.harmless.flow import Flow, is_pure
 from pengrade.release.audit.harmless.normal_form import with_value
+from pengrade.release.audit.slips import called
 
 _EVEN = {"abs", "absolute", "fabs", "square", "hypot", "norm", "cos", "cosh"}
 _ORDER_ONLY = {"argmin", "argmax", "argsort", "idxmin", "idxmax"}

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from pengrade.release.audit.slips import called
+
 # Asked of a node and its parent.
 Link = Callable[[ast.AST, ast.AST], bool]
 
@@ -27,12 +29,6 @@ _PURE = {
         "zeros",
     ),
 }
-
-
-def called(node: ast.AST) -> str:
-    """The last part of the name that a call calls. Empty for any other node."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def only_computes(node: ast.AST) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from pengrade.notebooks.python import parse_cell
-from pengrade.release.audit.harmless.flow import Flow, called
+from pengrade.release.audit.harmless.flow import Flow
+from pengrade.release.audit.slips import called
 
 _FOLDED = {f.__name__: f for f in (abs, float, int, len, max, min, round, sorted, sum)}
 _OPERATIONS = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Subscript, ast.Call)

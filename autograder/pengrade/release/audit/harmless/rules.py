@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pengrade.notebooks.python import parse_cell
 from pengrade.release.audit.harmless import algebra, libraries
-from pengrade.release.audit.harmless.flow import Flow, called, is_literal, is_pure
+from pengrade.release.audit.harmless.flow import Flow, is_literal, is_pure
 from pengrade.release.audit.harmless.normal_form import constants_of, normal_form
 from pengrade.release.audit.mutants import Mutant
+from pengrade.release.audit.slips import called
 from pengrade.release.audit.study.findings import Callee, callees_of
 
 # A model's settings do differ in this. Any other reason yields to a difference seen.

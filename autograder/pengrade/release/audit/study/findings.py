@@ -17,6 +17,8 @@ class Task(Record, frozen=True):
     functions: list[str]
     # The module and the path of each of the `cells` that is really an answer file.
     files: dict[int, tuple[str, str]] = {}
+    # The `cells` that are otherwise when the question is unanswered.
+    blank: dict[int, str] = {}
 
 
 class Callee(Record, frozen=True):
@@ -50,6 +52,13 @@ class Difference(Record, frozen=True):
     reach: Reach = Reach.WITHIN
     # They differ only in what they print or display.
     is_output: bool = False
+    # An unanswered question does there what the solution does.
+    suits_blank: bool = False
+
+    @property
+    def variable(self) -> str:
+        """Its bare name, if the code is a variable."""
+        return self.code.rpartition(".")[2] if self.code.replace(".", "").isidentifier() else ""
 
 
 class Findings(Record, frozen=True):
@@ -59,6 +68,8 @@ class Findings(Record, frozen=True):
     # For each mutant of the task, with the inputs nearest to the tests' own first.
     # None where the mutant's process died.
     differences: list[list[Difference] | None] = []
+    # Some call ran on the solution, and so could be tried on the mutants.
+    has_trials: bool = False
     # Why there are no findings, if the study did not finish.
     failure: str = ""
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,10 @@ def trials_from(
     for at in reversed(range(len(small))):
         others = _varied_calls(small[at], list(dict.fromkeys([*numbers, *constants])))
         variants += ([*small[:at], other, *small[at + 1 :]] for other in others)
+    # A second, different step of a kind, as a second item in a basket.
+    for at in range(1, len(small) - 1):
+        others = islice(_varied_calls(small[at], numbers), _FEW_ROWS)
+        variants += ([*small[: at + 1], other, *small[at + 1 :]] for other in others)
     for first, *rest in variants:
         with suppress(UnwritableError, RecursionError):
             code = "; ".join([f"it = {first}", *(f"it.{c}" for c in rest)]) if rest else str(first)

@@ -9,12 +9,18 @@ from msgspec.structs import replace
 
 from pengrade.errors import PengradeError
 from pengrade.grading.homework import Homework
-from pengrade.grading.master_notebooks import solved_files, solved_submission, steps_of
+from pengrade.grading.master_notebooks import (
+    files_unanswered,
+    solved_files,
+    solved_submission,
+    steps_of,
+)
 from pengrade.grading.processes.client import LaneSource
 from pengrade.grading.replay import Check, Replay, Run, Step
 from pengrade.grading.replays.accidents import EXPLANATIONS
 from pengrade.notebooks.cases import python_of
-from pengrade.notebooks.modules import module_name
+from pengrade.notebooks.modules import module_name, source_of
+from pengrade.notebooks.python import parse_cell
 from pengrade.records import Case, ProvedRelease, Question
 from pengrade.release.audit.mutants import Mutant
 from pengrade.release.audit.study.findings import Findings, Task
@@ -42,13 +48,17 @@ def study(
         )
     cells = {m.cell: m.original for m in mutants if m.file}
     for run in (run for run in runs if first <= (run.cell or 0) <= slots[-1]):
-        cells[run.cell or 0] = _without_runs_of(files.values(), run.source)
+        cells[run.cell or 0] = _with_imports_of(files.values(), run.source)
+    unanswered = files_unanswered(release, question.name)
+    blank = {at: parse_cell(release.cells[at].handout.source).source for at in slots if at in cells}
+    blank |= {cell: source_of(unanswered.get(file, b"")) for cell, file in files.items()}
     task = Task(
         cells,
         [(mutant.cell, mutant.source) for mutant in mutants],
         [python_of(case) for case in question.cases if case.kind == "doctest"],
         [case.source for case in question.cases if case.kind == "function"],
         {cell: (module_name(file), file) for cell, file in files.items()},
+        {cell: _with_imports_of(files.values(), source) for cell, source in blank.items()},
     )
     start = (
         f"from {_PACKAGE}.trials import study as audit_study\n"
@@ -82,8 +92,11 @@ def study(
         return Findings(failure=outcome.errors[0].message if outcome.errors else "it was too long")
 
 
-def _without_runs_of(files: Iterable[str], source: str) -> str:
+def _with_imports_of(files: Iterable[str], source: str) -> str:
     """`%run` would load the solution from disk, over the mutant."""
-    for file in map(re.escape, files):
-        source = re.sub(rf"get_ipython\(\)\.run_line_magic\('run', '[^']*{file}'\)", "pass", source)
+    for file in files:
+        magic = rf"get_ipython\(\)\.run_line_magic\('run', '[^']*{re.escape(file)}'\)"
+        module = f"__import__('importlib').import_module({module_name(file)!r})"
+        load = f"globals().update({{k: v for k, v in vars({module}).items() if k[:2] != '__'}})"
+        source = re.sub(magic, load, source)
     return source

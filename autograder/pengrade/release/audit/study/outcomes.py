@@ -1,11 +1,14 @@
 """Reduce a value to plain parts, and find a part in which two values differ."""
 
+import inspect
 import math
 import numbers
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,6 +45,12 @@ def first_difference(ours: Parts, theirs: Parts) -> tuple[str, str, str] | None:
             one, other = (repr(side[path]) if path in side else "absent" for side in (ours, theirs))
             return path, one, other
     return None
+
+
+def is_own(kind: type) -> bool:
+    """A class of the notebook's, or of a file beside it."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    return kind.__module__ == "__main__" or bool(file and Path(file).is_relative_to(Path.cwd()))
 
 
 def _agree(one: Any, other: Any) -> bool:
@@ -99,8 +108,11 @@ def _members(value: Any) -> Iterator[tuple[str, Any]]:
         yield ".axes", value.get_axes()
     elif library in ("datetime", "decimal", "collections") or isinstance(value, pd.Timestamp):
         yield "", repr(value)
-    elif library == "__main__" and not isinstance(value, type):
-        attributes = getattr(value, "__dict__", {})
+    elif is_own(type(value)):
+        attributes = dict(getattr(value, "__dict__", {}))
+        for name, _ in inspect.getmembers(type(value), lambda each: isinstance(each, property)):
+            with suppress(Exception):
+                attributes[name] = getattr(value, name)
         yield from ((f".{name}", item) for name, item in attributes.items() if name[0] != "_")
 
 

@@ -25,7 +25,7 @@ from pengrade.system.forks import ForkDiedError, computed_in_fork
 from .findings import Callee, Difference, Findings, Reach, Task
 from .inputs import trials_from
 from .literals import UnwritableError, literal
-from .loading import namespace_for
+from .loading import run_code
 from .outcomes import Parts, figure_parts, first_difference, parts_of
 from .ranges import Ranges
 from .watch import Watch
@@ -59,6 +59,7 @@ class _Plan:
     # The pickled inputs that some trials name.
     kept: dict[str, bytes]
     seconds_each: float
+    variables: list[str]
 
     def only(self, codes: Iterable[str]) -> "_Plan":
         return replace(self, trials={c: self.trials[c] for c in codes if c in self.trials})
@@ -80,16 +81,28 @@ def study(names: dict[str, Any], encoded: bytes) -> str:
                     outcome.parts[_PRINTS] = again[code].parts[_PRINTS] = None
                 if not first_difference(outcome.parts, again[code].parts):
                     solution[code] = outcome
+        plan, blank = plan.only(solution), {}
+        with suppress(ForkDiedError):
+            blank = computed_in_fork(
+                partial(_outcomes, names, task, task.cells | task.blank, plan, 1)
+            )
+        like_blank = {code for code in blank if _look_alike(blank[code], solution.get(code))}
         differences = []
         for cell, source in task.mutants:
             found: list[Difference] | None = None
             with suppress(ForkDiedError):
                 cells = task.cells | {cell: source}
                 found = computed_in_fork(
-                    partial(_against, solution, names, task, cells, plan.only(solution))
+                    partial(_against, solution, like_blank, names, task, cells, plan)
                 )
             differences.append(found)
-    return msgspec.json.encode(Findings(callees, unreached, differences)).decode()
+    findings = Findings(callees, unreached, differences, bool(plan.trials))
+    return msgspec.json.encode(findings).decode()
+
+
+def _look_alike(blank: _Outcome, solution: _Outcome | None) -> bool:
+    is_told = blank.is_whole or _RAISES in blank.parts
+    return is_told and solution is not None and blank.summary == solution.summary
 
 
 def _watched(
@@ -108,12 +121,13 @@ def _watched(
     each = [trials_from(steps, constants, ranges) for steps in tested]  # type: ignore[arg-type]
     in_turn = dict(trial for row in zip_longest(*each) for trial in row if trial)
     seconds = max(_TRIAL_SECONDS, min(2 * watch.slowest, 2 * _ALL_SECONDS))
-    plan = _Plan(dict(islice(in_turn.items(), _MOST_TRIALS)), watch.kept, seconds)
+    plan = _Plan(dict(islice(in_turn.items(), _MOST_TRIALS)), watch.kept, seconds, watch.variables)
     return watch.callees, frozenset(watch.unreached), plan
 
 
 def _against(
     solution: dict[str, _Outcome],
+    like_blank: set[str],
     names: dict[str, Any],
     task: Task,
     cells: dict[int, str],
@@ -139,8 +153,11 @@ def _against(
                 plan.trials.get(code, Reach.WITHIN),
                 code == _OUTPUT or part == _PRINTS,
             )
-            found.append(Difference(code, ours.summary, contrast, reach, is_output))
-    return sorted(found, key=lambda each: (each.is_output, each.reach))[:_MOST_DIFFERENCES]
+            found.append(
+                Difference(code, ours.summary, contrast, reach, is_output, code in like_blank)
+            )
+    found.sort(key=lambda each: (each.is_output, each.reach, each.suits_blank))
+    return found[:_MOST_DIFFERENCES]
 
 
 def _outcomes(
@@ -148,43 +165,50 @@ def _outcomes(
 ) -> dict[str, _Outcome]:
     """The variables that the cells set, and then each trial, for as long as time allows."""
     _seed()
-    output = _output_of(names, task, cells)
+    scope, output = _run_cells(names, task, cells)
     outcomes = {"the figure": _Outcome(figure_parts(), "draws it")}
-    nodes = (n for tree in map(ast.parse, task.cells.values()) for n in _outside_functions(tree))
-    for name in dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)):
-        with suppress(Exception):
-            if name not in names:
-                outcomes[name] = _raising("is not defined", is_accident=True)
-            # Looking at an iterator would use it up.
-            elif not isinstance(names[name], Iterator):
-                outcomes[name] = _giving(names[name], parts_of(names[name]))
+    for name in plan.variables:
+        try:
+            value = eval(name, scope | {"__builtins__": {}})
+        except (NameError, AttributeError):
+            outcomes[name] = _raising("is not defined", is_accident=True)
+            continue
+        # Looking at an iterator would use it up.
+        if not isinstance(value, Iterator):
+            with suppress(Exception):
+                outcomes[name] = _giving(value, parts_of(value))
     outcomes[_OUTPUT] = output
     end = time.process_time() + _ALL_SECONDS * slowdown
     for code in plan.trials:
         if time.process_time() < end:
-            outcomes[code] = _tried(code, names, plan.kept, plan.seconds_each * slowdown)
+            outcomes[code] = _tried(code, scope, plan.kept, plan.seconds_each * slowdown)
     return outcomes
 
 
-def _output_of(names: dict[str, Any], task: Task, cells: dict[int, str]) -> _Outcome:
-    """Run the cells, as a notebook would: an error ends one, and its last value is shown."""
-    printed, error = io.StringIO(), ""
+def _run_cells(
+    names: dict[str, Any], task: Task, cells: dict[int, str]
+) -> tuple[dict[str, Any], _Outcome]:
+    """As a notebook would: an error ends one, and its last value is shown."""
+    errors: list[str] = []
     shown: Parts = {}
-    for cell, source in cells.items():
-        tree = ast.parse(source)
-        last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-        with redirect_stdout(printed), namespace_for(cell, task, names) as own:
-            try:
-                exec(compile(tree, _FILE, "exec"), own)
-                if isinstance(last, ast.Expr):
-                    value = eval(compile(ast.Expression(last.value), _FILE, "eval"), own)
-                    if value is not None and not isinstance(value, Iterator):
-                        shown |= parts_of(value, f"the value of cell {cell + 1}")
-            except Exception as raised:
-                error = error or f"raises {type(raised).__name__}"
-    if error:
-        return _raising(error, is_accident=True)
-    return _Outcome(shown | {_PRINTS: printed.getvalue()}, "runs without an error")
+
+    def run(cell: int, own: dict[str, Any]) -> None:
+        try:
+            tree = ast.parse(cells[cell])
+            last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+            exec(compile(tree, _FILE, "exec"), own)
+            if isinstance(last, ast.Expr):
+                value = eval(compile(ast.Expression(last.value), _FILE, "eval"), own)
+                if value is not None and not isinstance(value, Iterator):
+                    shown.update(parts_of(value, f"the value of cell {cell + 1}"))
+        except Exception as raised:
+            errors.append(f"raises {type(raised).__name__}")
+
+    with redirect_stdout(io.StringIO()) as printed:
+        scope = run_code(task, names, run)
+    if errors:
+        return scope, _raising(errors[0], is_accident=True)
+    return scope, _Outcome(shown | {_PRINTS: printed.getvalue()}, "runs without an error")
 
 
 def _giving(value: Any, parts: Parts) -> _Outcome:
@@ -197,13 +221,6 @@ def _giving(value: Any, parts: Parts) -> _Outcome:
 
 def _raising(summary: str, *, is_accident: bool) -> _Outcome:
     return _Outcome({_RAISES: summary}, summary, is_accident=is_accident)
-
-
-def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
-        for child in ast.iter_child_nodes(node):
-            yield from _outside_functions(child)
 
 
 def _tried(code: str, names: dict[str, Any], kept: dict[str, bytes], seconds: float) -> _Outcome:

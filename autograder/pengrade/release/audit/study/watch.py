@@ -9,8 +9,9 @@ import pickle
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ import pandas as pd
 
 from .findings import Callee, Task, place_of
 from .inputs import Call, Input
-from .loading import namespace_for
+from .loading import run_code, spelled
+from .outcomes import is_own
 
 _SPY = "audit_spy"
 _MOST_CALLS = 12
@@ -36,6 +38,8 @@ class Watch:
         self.unreached: set[str] = set()
         # By function: the calls that came from outside the answer's own functions.
         self.calls: dict[str, list[tuple[Call, ...]]] = {}
+        # The variables that the code names outside its functions, as a test would write them.
+        self.variables: list[str] = []
         # The inputs that cannot be written out, pickled, by the names that stand for them.
         self.kept: dict[str, bytes] = {}
         # The CPU seconds of the slowest of those calls.
@@ -47,15 +51,25 @@ class Watch:
 
     def run(self, task: Task) -> None:
         vars(builtins)[_SPY] = self
+        variables: list[str] = []
+
+        def run_watched(cell: int, names: dict[str, Any]) -> None:
+            tree = ast.parse(task.cells[cell])
+            defined = [getattr(statement, "name", "") for statement in tree.body]
+            variables.extend(f"{names['__name__']}.{name}" for name in _globals_named(tree))
+            spied = ast.fix_missing_locations(_Spies(cell, self.unreached).visit(tree))
+            exec(compile(spied, "<answer>", "exec"), names)
+            for name in filter(None, defined):
+                self._record_calls_of(name, names)
+
+        @functools.cache
+        def as_tested(name: str) -> str:
+            module, _, own = name.rpartition(".")
+            return spelled(module, own, task, seen)
+
         with redirect_stdout(io.StringIO()):
-            for cell, source in task.cells.items():
-                tree = ast.parse(source)
-                defined = [getattr(statement, "name", "") for statement in tree.body]
-                spied = ast.fix_missing_locations(_Spies(cell, self.unreached).visit(tree))
-                with namespace_for(cell, task, self._names) as names:
-                    exec(compile(spied, "<answer>", "exec"), names)
-                    for name in filter(None, defined):
-                        self._record_calls_of(name, names)
+            seen = run_code(task, self._names, run_watched)
+            self.variables = [*dict.fromkeys(map(as_tested, variables))]
             for examples in task.doctests:
                 scope = dict(self._names)
                 for example in examples:
@@ -64,6 +78,8 @@ class Watch:
             for source in task.functions:
                 with suppress(Exception):
                     self._run_test_function(source)
+        for calls in self.calls.values():
+            calls[:] = [(replace(one, name=as_tested(one.name)), *rest) for one, *rest in calls]
 
     def reach(self, place: str) -> None:
         self.unreached.discard(place)
@@ -85,26 +101,27 @@ class Watch:
     def _record_calls_of(self, name: str, names: dict[str, Any]) -> None:
         defined = names.get(name)
         if inspect.isclass(defined):
-            for method, function in list(vars(defined).items()):
-                if inspect.isfunction(function):
-                    label = name if method == "__init__" else method
-                    setattr(defined, method, self._recording(label, function, is_method=True))
+            for kind in filter(is_own, defined.__mro__):
+                for method, member in list(vars(kind).items()):
+                    if inspect.isfunction(member):
+                        setattr(kind, method, self._recording(method, member, is_method=True))
         elif inspect.isfunction(defined):
-            names[name] = self._recording(name, defined, is_method=False)
+            names[name] = self._recording(f"{names['__name__']}.{name}", defined, is_method=False)
 
     def _recording(self, name: str, function: Callable[..., Any], *, is_method: bool) -> Any:
         @functools.wraps(function)
         def recorded(*arguments: Any, **keywords: Any) -> Any:
             self._depth += 1
             start = time.process_time()
+            label = _name_of_class(arguments[0]) if name == "__init__" else name
             try:
-                if self._depth == 1 and len(self.calls.get(name, ())) < _MOST_CALLS:
+                if self._depth == 1 and len(self.calls.get(label, ())) < _MOST_CALLS:
                     given = [*(("", value) for value in arguments[is_method:]), *keywords.items()]
                     code = function.__code__
                     parameters = iter(code.co_varnames[is_method : code.co_argcount])
                     inputs = (self._input(k, v, k or next(parameters, "input")) for k, v in given)
-                    call = Call(name, tuple(inputs))
-                    self._note(call, arguments[0] if is_method else None, function.__name__)
+                    call = Call(label, tuple(inputs))
+                    self._note(call, arguments[0] if is_method else None, name)
                 elif self._depth == 1 and is_method:
                     self._histories.pop(id(arguments[0]), None)
                 return function(*arguments, **keywords)
@@ -129,12 +146,27 @@ class Watch:
         steps: tuple[Call, ...] = (call,)
         if owner is not None:
             if method != "__init__":
-                if id(owner) not in self._histories:
+                if id(owner) in self._histories:
+                    steps = (*self._histories[id(owner)][1], call)
+                elif type(owner).__init__ is object.__init__:
+                    steps = (Call(_name_of_class(owner), ()), call)
+                else:
                     return
-                steps = (*self._histories[id(owner)][1], call)
             self._histories[id(owner)] = owner, steps
         if len(steps) <= _MOST_STEPS:
             self.calls.setdefault(call.name, []).append(steps)
+
+
+def _name_of_class(owner: object) -> str:
+    return f"{type(owner).__module__}.{type(owner).__name__}"
+
+
+def _globals_named(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Name):
+        yield node.id
+    elif not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda):
+        for child in ast.iter_child_nodes(node):
+            yield from _globals_named(child)
 
 
 def _described(function: Any) -> Callee:
