@@ -124,3 +124,8 @@ def test_a_file_that_is_no_master(tmp_path, prover, name, content, said):
     (tmp_path / name).write_text(content)
     with pytest.raises(PengradeError, match=said):
         build_release(tmp_path / name, prover)
+
+
+def test_a_name_under_generate_reaches_the_handout(build):
+    built = build(config("generate: {assignment_name: hw01}") + question())
+    assert json.loads(built.student["hw.ipynb"])["metadata"]["otter"]["assignment_name"] == "hw01"

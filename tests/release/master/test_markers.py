@@ -26,6 +26,8 @@ SOLUTION_CELL = 4
         ("total = (40 + # SOLUTION NO PROMPT\n    2)", "several lines"),
         ("total = 40 + \\\n    2 # SOLUTION", "several lines"),
         ("total, a = 42, [1]\na[0] = a[0] == 1 # SOLUTION", "part of this answer"),
+        ("d = {}\nd['a'] = sorted(d['b'], key=abs) # SOLUTION", "part of this answer"),
+        ("d = {}\nd['a'].fill(d['b'], value=0) # SOLUTION", "part of this answer"),
     ],
 )
 def test_a_marker_that_would_not_hide_the_answer(problems, solution, said):

@@ -163,3 +163,10 @@ def test_a_display_setting_that_is_the_answer_is_not_made_for_the_student(proble
     answer = question("q1", "np.set_printoptions(precision=2) # SOLUTION", ["np.ones(1) / 3"])
     (text,) = problems(config() + cell("code", "import numpy as np") + answer).values()
     assert "in_process: true" in text
+
+
+def test_a_missing_library_is_named_though_every_test_passes(build):
+    answer = question("q1", "now = time.gmtime(0) # SOLUTION", ["type(now) is time.struct_time"])
+    built = build(config() + cell("code", "import time\nimport not_installed") + answer)
+    (warning,) = built.warnings
+    assert warning.cell == 2 and "provides `not_installed`" in warning.fix

@@ -9,7 +9,7 @@ from typing import cast
 from pengrade.grading.judge.handles import referent_of
 from pengrade.grading.judge.traces import TRACES
 
-# Of the rest of the standard library only exceptions count: it has classes that run commands.
+# Of the rest of the standard library only exceptions and tuples count: some classes run commands.
 _HARMLESS_STANDARD_MODULES = {
     *("builtins", "collections", "abc", "dataclasses", "datetime", "decimal", "enum", "fractions"),
     *("functools", "itertools", "json", "numbers", "random", "re", "sqlite3", "statistics"),
@@ -38,7 +38,7 @@ def loaded_class(name: str) -> type | None:
     if not issubclass(type(found), type):
         return _UNEXPORTED_BUILTINS.get(name)
     cls = cast(type, found)
-    return None if standard and not issubclass(cls, BaseException) else cls
+    return None if standard and not issubclass(cls, BaseException | tuple) else cls
 
 
 def stand_in_class(ancestry: tuple[str, ...]) -> type:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from pengrade.notebooks.python import parse_cell
 from pengrade.release.master.case_faults import faults_in
 from pengrade.release.master.parts import CaseCell, Piece, QuestionBlock
 from pengrade.release.master.problems import Problems, nearest
@@ -64,7 +65,9 @@ def _read(piece: Piece, doctests: bool, problems: Problems) -> CaseCell | None:
             problems.error(
                 piece,
                 f"The test is not valid Python: {error.msg}, at `{(error.text or '').strip()}`.",
-                "Correct it. A test cannot use IPython's % or ! commands.",
+                "Correct it."
+                if parse_cell(code).error
+                else "Write it in plain Python: a test cannot use IPython's % or ! commands.",
             )
         return None
     if _has_stray_config(code, piece, problems):

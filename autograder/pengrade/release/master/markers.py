@@ -149,7 +149,9 @@ def _check_blanks(piece: Piece, lines: list[str], handout: str, problems: Proble
             continue
         blank = otter_adapter.without_solutions(line.replace("SOLUTION NO PROMPT", "SOLUTION"))
         shown = blank.removesuffix(" ...")
-        if shown.count("=") > 1 and line[len(shown) :].startswith("="):
+        # Otter may take a later `=`, as in `==` or a keyword, for the assignment's.
+        splits_equality = shown.count("=") > 1 and line[len(shown) :].startswith("=")
+        if splits_equality or (parses(line.strip()) and not parses(blank.strip())):
             cause = f"Otter would hand out part of this answer, as `{blank.strip()}`."
         elif _leaves_part(index, lines, handout) and (
             (index and lines[index - 1].endswith("\\"))

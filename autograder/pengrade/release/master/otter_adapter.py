@@ -224,6 +224,8 @@ def _assignment(master: Master) -> Any:
     assignment.update(master.settings.config)
     assignment.master, assignment.lang = master.path.with_name(master.notebook_name), "python"
     assignment.student_files = master.support.handed_in
+    # Otter writes only `name` into the handout, and its zip would then refuse the handout.
+    assignment.name = assignment.name or master.settings.get("generate.assignment_name")
     edited = [f"`{file.name}`" for file in master.support.answers if file.handout is not None]
     if edited and assignment.export_cell:
         told = f"Save {', '.join(edited)} too, and hand in the zip, which holds all your work."

@@ -54,6 +54,10 @@ def prove(
     for finding in proof.failures:
         if places[finding.case].number not in reported:
             problems.error(places[finding.case], *_cause_and_fix(finding, master, places))
+    for cell, raised in plain.raised.items() if not proof.failures else ():
+        if raised.startswith("ModuleNotFoundError"):
+            cause = f"This cell raises {raised}. Answers that need it will be held."
+            problems.warn(places.get(cell), cause, _remedy(raised, master))
     for case in proof.passed_by_blank:
         problems.warn(
             places[case],

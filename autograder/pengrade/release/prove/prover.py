@@ -68,6 +68,8 @@ class PlainRun:
     release: ProvedRelease
     files: Files
     cases: dict[str, CaseOutcome]
+    # Each cell's first error, by cell id.
+    raised: Mapping[str, str] = field(default_factory=dict)
 
     def output_of(self, case: str) -> str | None:
         """What a doctest printed, unless it raised."""
@@ -123,7 +125,9 @@ class Prover:
             preload=tuple(module for module in release.preload if module in loaded),
             limits=scaled(draft.limits, chosen, outcome.needs_mb),
         )
-        return PlainRun(release, student_files, _cases_of(outcome))
+        steps = steps_of(release, solved_submission(release))
+        raised = {_cell_id(release, steps[e.step]): e.message for e in outcome.errors[::-1]}
+        return PlainRun(release, student_files, _cases_of(outcome), raised)
 
     def prove(self, plain: PlainRun, settled: DraftRelease, progress: Progress) -> Proof:
         """`settled` has the tests as they are released, with their expectations."""
