@@ -74,9 +74,14 @@ class Restorer:
         return questions
 
     def steps(
-        self, choices: Choices, checks: Mapping[str, Check], pin: bool = True, afresh: bool = False
+        self,
+        choices: Choices,
+        checks: Mapping[str, Check],
+        pin: bool = True,
+        afresh: bool = False,
+        twins: Mapping[str, Mapping[str, str]] | None = None,
     ) -> list[Step]:
-        """The replay up to the last of these checks."""
+        """The replay up to the last of these checks. `twins` are by-products, by question."""
         homework, build, remaining = self.layout.homework, _Build(self, pin), dict(checks)
         for slot, cell in enumerate(homework.cells):
             if not remaining:
@@ -88,6 +93,8 @@ class Restorer:
                 reading = choices[question.name]
                 if reading is None:
                     build.stand_in(question, slot)
+                    if twins and slot == question.slots[-1]:
+                        build.by_products(twins.get(question.name, {}))
                 else:
                     build.answer(
                         question, [c for c in reading if self.layout.slot_of(question, c) == slot]
@@ -139,6 +146,11 @@ class _Build:
                 self._pinned[alias] = name
                 self._settled.add(alias)
         self._stand_ins |= dict.fromkeys(parse_cell(run.source).names.binds, run)
+
+    def by_products(self, twins: Mapping[str, str]) -> None:
+        for name, twin in twins.items():
+            self._stand_ins[name] = Run(f"{name} = {twin}", "grader")
+            self.steps.append(self._stand_ins[name])
 
     def answer(self, question: HandoutQuestion, cells: list[LocatedCell]) -> None:
         for cell in cells:

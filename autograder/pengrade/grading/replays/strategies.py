@@ -15,6 +15,7 @@ from msgspec import structs
 from pengrade.failures import OwnError
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.by_products import by_products
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.edits import without_copies, without_overwrites
 from pengrade.grading.replays.file_needs import Needs, loading_error
@@ -162,11 +163,12 @@ class Situation:
         pin: bool = True,
         afresh: bool = False,
         in_files: Sequence[Run] = (),
+        twins: Mapping[str, Mapping[str, str]] | None = None,
     ) -> Plan:
         """`in_files` are further changes to the answer files. A stand-in outranks them."""
         choices: Choices = {**self.choices, **changes}
         checks = {self.question.name: self.check} if alone else self.checks
-        steps = self.notebook.restorer.steps(choices, checks, pin, afresh)
+        steps = self.notebook.restorer.steps(choices, checks, pin, afresh, twins)
         if in_files:
             stand_ins = [
                 run for run in runs_in(steps) if run.definition and run.author == "stand-in"
@@ -327,6 +329,15 @@ def with_own_copies(now: Situation) -> Iterator[Plan]:
         )
 
 
+def by_products_replaced(now: Situation) -> Iterator[Plan]:
+    """A failed answer's untested values, such as a split's labels, may not suit its stand-in."""
+    failed = [now.homework.questions[n] for n in now.replaceable if now.choices[n] is None]
+    twins = {question.name: by_products(now.layout, question) for question in failed}
+    if any(twins.values()):
+        plan = now.restored("with the stand-ins' untested values too", {}, twins=twins)
+        yield replace(plan, trusts_slice=True)
+
+
 def without_scratch(now: Situation) -> Iterator[Plan]:
     """A scratch cell may do harm that its text does not show, as through an alias."""
     if now.notebook.has_scratch:
@@ -441,6 +452,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     overwrites_skipped,
     copies_replaced,
     with_own_copies,
+    by_products_replaced,
     without_scratch,
     unproven_answers_replaced,
     earlier_answers_replaced,

@@ -1,0 +1,46 @@
+"""Match the untested values of a failed answer with those of its stand-in.
+
+    as handed in                         the stand-in
+    train, test, labels, _ = split(0.5)  train, test, _solution_y, _solution_z = split(0.2)
+
+No test reads `labels`, but a later answer does. It only suits the stand-in's `train` as `y` does.
+"""
+
+import ast
+from collections.abc import Iterable
+
+from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.locate.answers import Layout
+from pengrade.notebooks.modules import HIDING_PREFIX
+from pengrade.notebooks.python import Statement, parse_cell
+
+
+def by_products(layout: Layout, question: HandoutQuestion) -> dict[str, str]:
+    """By the student's name: the stand-in's that is spelled alike, or unpacked in its place."""
+    cells = next(iter(layout.answers[question.name].readings), ())
+    theirs = _of_values(s for cell in cells for s in cell.code.readable_statements)
+    ours = _of_values(s for source in question.stand_in for s in parse_cell(source).statements)
+    bound = {name for statement in ours for name in statement.names.binds}
+    unpacked = {_unpacking(each)[0]: _unpacking(each)[1] for each in ours}
+    found = {name: HIDING_PREFIX + name for each in theirs for name in each.names.binds}
+    for source, names in map(_unpacking, theirs):
+        found |= zip(names, unpacked.get(source, ()), strict=False)
+    return {
+        name: other
+        for name, other in sorted(found.items())
+        if other in bound and name not in bound and not layout.homework.reserves(name)
+    }
+
+
+def _of_values(statements: Iterable[Statement]) -> list[Statement]:
+    return [each for each in statements if not (each.is_definition or each.is_import)]
+
+
+def _unpacking(statement: Statement) -> tuple[tuple[str, int], list[str]]:
+    """The function whose results it unpacks with their number, and the names that take them."""
+    match statement.node:
+        case ast.Assign([ast.Tuple(targets) | ast.List(targets)], ast.Call(called)):
+            names = [each.id for each in targets if isinstance(each, ast.Name)]
+            if len(names) == len(targets):
+                return (ast.unparse(called).rpartition(".")[2], len(names)), names
+    return ("", 0), []
