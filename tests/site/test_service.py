@@ -20,10 +20,11 @@ from pengrade.classroom.site.store import open_store
 from pengrade.classroom.standing.course_file import read_course
 from pengrade.classroom.standing.totals import standings
 from pengrade.errors import PengradeError
-from pengrade.records import QuestionResult, Report, Result
+from pengrade.records import AnswerFile, QuestionResult, Report, Result
 from pengrade.release_files import MANIFEST, load_release
 from pengrade.service import loop
 from tests.helpers import toy
+from tests.helpers.downloads import zipped
 from tests.helpers.terms import Term, roster_text
 
 
@@ -122,6 +123,18 @@ def test_the_latest_readable_hand_in_counts_and_its_public_report_comes_first(co
         course.settles_at(s1=1, s2=2)
         until(lambda: "s1_3_hw1.ipynb" in (course.grades(1) / "final_grades.csv").read_text())
     assert len(course.graded) == 3 and all(job.public_first for job in course.graded)
+
+
+def test_a_bare_notebook_is_graded_with_the_answer_file_that_came_before(course):
+    asked = AnswerFile("knn.py", b"k = 3")
+    course.release(seed=0, student_files=(asked.name,), answer_files=(asked,))
+    course.send(1, zipped({"hw1.ipynb": earning(1), "knn.py": b"k = 1"}))
+    course.send(2, earning(2))
+    course.send(1, earning(3))
+    with course.running():
+        course.settles_at(s1=3, s2=2)
+    files = {job.submission.cells[-1].source: job.submission.files for job in course.graded}
+    assert (files["# Earns 3"], files["# Earns 2"]) == ({"knn.py": b"k = 1"}, {})
 
 
 def test_a_corrected_release_regrades_the_class_and_says_what_moved(course):

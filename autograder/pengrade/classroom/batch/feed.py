@@ -6,13 +6,13 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 from msgspec.structs import replace
 
 from pengrade.classroom.batch.pages import write_page
-from pengrade.classroom.batch.resubmissions import Earlier, completed, previous_attempt
+from pengrade.classroom.batch.resubmissions import Earlier, completed, earlier_attempts, lacking
 from pengrade.classroom.copies.master import Master
 from pengrade.classroom.gradebook.book import NEW, Gradebook
 from pengrade.classroom.gradebook.counting import gap
@@ -147,19 +147,18 @@ class Feed:
             return self.book.journal(entry.id, self._groundwork)
 
     def _completed(self, work: Work) -> Work:
-        if not (isinstance(work.content, Code) and work.content.submission.lacks_notebook):
+        code, release = work.content, self.homework.release
+        if not (isinstance(code, Code) and lacking(code.submission, release)):
             return work
         with self._lock:
             unstored = (
-                Earlier(each.handin, code, each.notebook)
-                for each, code in reversed(self._in_flight.values())
+                Earlier(each.handin, its_code, partial(bytes, each.notebook))
+                for each, its_code in reversed(self._in_flight.values())
                 if each.notebook
             )
-            earlier = previous_attempt(self.book, work.handin, work.known, unstored)
-        if earlier is None:
-            return work
-        content = completed(work.content, earlier)
-        return dataclasses.replace(work, content=content, notebook=earlier.notebook)
+            attempts = earlier_attempts(self.book, work.handin, work.known, unstored)
+            code, notebook = completed(code, attempts, release)
+        return dataclasses.replace(work, content=code, notebook=notebook or work.notebook)
 
     def _from_book(self, entry: Entry) -> Work | None:
         with self._lock:

@@ -240,9 +240,9 @@ class Gradebook:
         by_id = {entry.id: entry for entry in mine}
         return [by_id[each.id] for each in arrivals(self.database, student)]
 
-    def graded_attempts(self, handin: Handin) -> list[Entry]:
+    def attempts_like(self, handin: Handin) -> list[Entry]:
         """Those of the same students by the same route, the last to be stored first."""
-        found = self._entries("identity = ? AND graded", handin.identity)
+        found = self._entries("identity = ?", handin.identity)
         return sorted(found, key=lambda entry: -entry.id)
 
     def result(self, entry_id: int) -> Result:
