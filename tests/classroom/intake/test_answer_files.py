@@ -174,3 +174,40 @@ def test_in_a_plain_folder_it_joins_only_the_notebook_that_is_plainly_its_own(
             else NAME in each.read(homework).submission.files
             for each in parcels
         }
+
+
+TREE = "lib/tree.py"
+TREE_BLANK = b"class Tree:\n    def predict(self):\n        ...\n"
+GROWN = TREE_BLANK.replace(b"...", b"return 1")
+TWO_FILES = replace(
+    BOTH,
+    student_files=(NAME, TREE),
+    answer_files=(
+        *BOTH.answer_files,
+        AnswerFile(TREE, GROWN, TREE_BLANK, (Part(TREE, "Tree.predict"),)),
+    ),
+)
+
+
+@pytest.mark.parametrize("folder", ["lib/", ""])
+def test_files_under_each_others_names_go_by_their_definitions(tmp_path, folder):
+    contents = read(tmp_path, {f"{folder}knn.py": GROWN, f"{folder}tree.py": WORKED}, TWO_FILES)
+    submission = contents.submission
+    assert (submission.files, submission.spare_copies) == ({NAME: WORKED, TREE: GROWN}, {})
+    assert f"{folder}tree.py defines what {NAME} should, and was graded as that." in contents.notes
+
+
+def test_one_file_under_both_names_leaves_the_other_missing(tmp_path):
+    contents = read(tmp_path, {NAME: GROWN, TREE: GROWN}, TWO_FILES)
+    assert (contents.submission.files, contents.notes) == ({TREE: GROWN}, ())
+
+
+def test_a_file_with_any_definition_of_its_own_keeps_its_name(tmp_path):
+    files = {NAME: WORKED + GROWN, TREE: b"from .knn import Tree"}
+    contents = read(tmp_path, files, TWO_FILES)
+    assert (contents.submission.files, contents.notes) == (files, ())
+
+
+def test_a_swap_that_the_imports_follow_is_left_in_doubt(tmp_path):
+    files = {NAME: b"from .tree import vote\n" + GROWN, TREE: WORKED}
+    assert [*read(tmp_path, files, TWO_FILES).submission.spare_copies] == [NAME]

@@ -188,6 +188,8 @@ class _Search:
         answers, spares = {}, {}
         for name, (graded, *rest) in versions.items():
             answers[name] = graded.path, graded.content
+            if graded.is_misnamed:
+                notes.append(f"{graded.label} defines what {name} should, and was graded as that.")
             if rest := rest[:_MOST_NOTES]:
                 spares[name] = {each.label: each.content for each in rest}
                 renamed = "" if graded.label == name else f" as {name}"
@@ -200,11 +202,13 @@ class _Search:
         # A copy that the notebook imports under its new name has to keep that name too.
         words = {word for _, source in chosen.text for word in re.findall(r"\w+", source)}
         words -= {PurePosixPath(name).stem for name in answers}
+        asked_for = {each.name for each in release.answer_files}
         copied = {each.content for found in versions.values() for each in found} - {b""}
         files = {name: content for name, (_, content) in answers.items()} | {
             name: content
             for name, content in files.items()
-            if name not in answers and (content not in copied or PurePosixPath(name).stem in words)
+            if name not in asked_for
+            and (content not in copied or PurePosixPath(name).stem in words)
         }
         return replace(chosen.submission, files=files, spare_copies=spares), notes
 
