@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 _PREFIX = "pengrade-work-"
+# Each of the places where a lane keeps the homework's folder.
+_HOMEWORK_FOLDER = re.compile(
+    rf"(?:/[\w.@+-]+){{0,20}}/{_PREFIX}\w+/\w+/(?:scratch-\d+/notebook|handout|secret|judge)(/?)"
+)
 
 
 def claim_folder() -> Path:
@@ -46,6 +51,13 @@ def remove(path: Path) -> None:
 
 def use_temporary_folder(folder: Path) -> None:
     tempfile.tempdir = os.environ["TMPDIR"] = os.environ["HOME"] = str(folder)
+
+
+def with_relative_paths(text: str) -> str:
+    """With each path into a scratch copy of the homework's folder given from that folder."""
+    if _PREFIX not in text:
+        return text
+    return _HOMEWORK_FOLDER.sub(lambda found: "" if found[1] else ".", text)
 
 
 def _remove_if_unlocked(folder: Path) -> None:

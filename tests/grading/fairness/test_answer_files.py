@@ -65,6 +65,16 @@ def test_each_part_answers_the_first_question_that_needs_it(release):
     assert all(part.questions == part.needed_by[:1] for part in file.parts)
 
 
+@pytest.mark.slow
+def test_messages_give_paths_from_the_homeworks_folder(release, grade):
+    vote = "def vote(labels):\n    import os\n    raise ValueError(os.getcwd(), __file__)"
+    text = f"from {FILE.removesuffix('.py').replace('/', '.')} import absent\n"
+    result = grade(release, work(release, text + written(release, {"vote": vote})), explain=True)
+    assert result.public.errors[0].message.endswith(f" ({FILE})")
+    assert f"('.', '{FILE}')" in of(result, "vote").cases[0].message
+    assert b"pengrade-work" not in msgspec.json.encode(result)
+
+
 def test_a_right_file_takes_one_replay(release, grade):
     result = grade(release, work(release, written(release)), explain=True)
     assert lost(result) == [] and len(result.explanation.replays) == 1

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
+from msgspec import json
 from msgspec.structs import replace
 
 from pengrade.grading.homework import Homework
@@ -25,6 +26,7 @@ from pengrade.grading.replays.strategies import LONG_SHOTS, nothing_skipped
 from pengrade.grading.replays.trials import TrialRunner
 from pengrade.notebooks.ipynb import MAX_CELLS
 from pengrade.records import Job, Report, Result, Submission
+from pengrade.system.scratch import with_relative_paths
 
 _OUT_OF_BUDGET = (
     "The notebook used up its total running time. It keeps the points that it had earned by then."
@@ -39,10 +41,10 @@ def grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Re
         return partial(openings.perform, new_budget())
 
     if job.journal is None:
-        return _grade(homework, job, sparing)
+        return _for_readers(_grade(homework, job, sparing))
     journal = Journal(homework, job.submission, job.journal)
     result = _grade(homework, job, lambda: partial(journal.perform, sparing()))
-    return replace(result, journal=journal.saved())
+    return replace(_for_readers(result), journal=journal.saved())
 
 
 def recall(homework: Homework, job: Job) -> Result | None:
@@ -59,6 +61,13 @@ def recall(homework: Homework, job: Job) -> Result | None:
 
 class _NotRecordedError(Exception):
     pass
+
+
+def _for_readers(result: Result) -> Result:
+    """An error, a warning or a value may name the grader's own folders, in any of its texts."""
+    text = json.encode(result).decode()
+    shown = with_relative_paths(text)
+    return result if shown == text else json.decode(shown, type=Result)
 
 
 def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> Result:
