@@ -199,6 +199,34 @@ def test_a_blank_that_worked_for_its_author_is_held(release, grade, blanks, save
     assert lost(result) and held(result) == [expected] * is_held
 
 
+def with_cells(submission, *sources):
+    """Below the cell that imports the file."""
+    added = (Cell("code", source) for source in sources)
+    return replace(submission, cells=(*submission.cells, *added))
+
+
+@pytest.mark.parametrize("beside", ["nothing", "the blank", "the same"])
+def test_a_file_that_a_cell_writes_is_the_answer_file(release, grade, beside):
+    text = written(release)
+    sent = {"the blank": written(release, dict.fromkeys(OWN)), "the same": text}.get(beside)
+    result = grade(release, with_cells(work(release, sent), f"%%writefile {FILE}\n{text}"))
+    assert (lost(result), held(result)) == ([], [])
+
+
+def test_a_cell_that_writes_the_file_undoes_no_stand_in(release, grade):
+    text, submission = written(release, WRONG | {"vote": None}), work(release, None)
+    writes = f"%%writefile ./{FILE}\n{text}", f"%%writefile -a {FILE}\n{OWN['vote']}"
+    cells = (*(Cell("code", source) for source in writes), *submission.cells)
+    result = grade(release, replace(submission, cells=cells))
+    assert (lost(result), held(result)) == (["distances"], [])
+
+
+def test_a_worked_file_that_a_cell_overwrites_is_a_spare_copy(release, grade):
+    writing = f"%%writefile {FILE}\n{written(release, WRONG)}"
+    result = grade(release, with_cells(work(release, written(release)), writing))
+    assert held(result) == [(f"has several different copies of {FILE}", ("distances",))]
+
+
 def test_an_empty_file_is_held(release, grade):
     result = grade(release, work(release, ""))
     assert held(result) == [(f"may have the wrong copy of {FILE}", tuple(lost(result)))]
@@ -208,7 +236,7 @@ def test_without_the_notebook_a_written_answer_is_held(release):
     *others, last = release.questions
     asking = replace(release, questions=(*others, replace(last, manual=True)))
     alone = replace(blank_submission(asking), lacks_notebook=True)
-    (hold,) = file_holds(Layout(Homework(asking), alone), alone, Report())
+    (hold,) = file_holds(Layout(Homework(asking), alone), Report())
     assert (hold.is_prose, hold.questions) == (True, ("guess",))
 
 

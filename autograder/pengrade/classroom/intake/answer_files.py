@@ -11,7 +11,8 @@ from pengrade.classroom.intake.copies import name_rank
 from pengrade.classroom.intake.own_files import MAX_OWN_BYTES
 from pengrade.classroom.intake.tree import Found
 from pengrade.classroom.intake.zips import read
-from pengrade.grading.locate.file_holds import attempted_parts, is_untouched
+from pengrade.grading.locate.answer_files import attempted_parts
+from pengrade.grading.locate.file_holds import is_untouched
 from pengrade.grading.locate.students_modules import imported_by
 from pengrade.notebooks.modules import module_name, source_of
 from pengrade.records import AnswerFile, Release

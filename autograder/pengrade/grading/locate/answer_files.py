@@ -217,6 +217,11 @@ def students_copies(homework: Homework, submission: Submission) -> dict[str, Stu
     return {file.name: StudentsCopy(file, submission) for file in homework.release.answer_files}
 
 
+def attempted_parts(master: AnswerFile, content: bytes) -> list[str]:
+    copy = StudentsCopy(master, Submission((), files={master.name: content}))
+    return [part.name for part in master.parts if copy.has_attempted(part.name)]
+
+
 def _defines(member: Member) -> bool:
     return member.statement.is_definition
 

@@ -30,6 +30,7 @@ from pengrade.grading.locate.readings import (
     with_alternatives,
 )
 from pengrade.grading.locate.supplied_files import lost_edits
+from pengrade.grading.locate.written_files import with_written_files
 from pengrade.grading.replay import Run
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Part, Submission
@@ -56,7 +57,8 @@ class Answer:
 
 class Layout:
     def __init__(self, homework: Homework, submission: Submission) -> None:
-        self.homework, self._submission = homework, submission
+        submission = with_written_files(homework, submission)
+        self.homework, self.submission = homework, submission
         self.copies = students_copies(homework, submission)
         blanks = {n: c.content for n, c in self.copies.items() if c.content is not None}
         # What a worker is given.
@@ -93,7 +95,7 @@ class Layout:
 
     @cached_property
     def lost_edits(self) -> dict[str, list[str]]:
-        return lost_edits(self._submission, self.homework.release, lambda: self.homework)
+        return lost_edits(self.submission, self.homework.release, lambda: self.homework)
 
     @cached_property
     def aliases(self) -> dict[str, tuple[str, int]]:
@@ -154,11 +156,10 @@ class Layout:
         ]
 
     def is_in_a_cell(self, part: Part) -> bool:
-        """A cell defines it, or writes its file."""
-        signs = f"def {part.name.rpartition('.')[2]}(", f"%%writefile {part.file}"
+        sign = f"def {part.name.rpartition('.')[2]}("
         edited = (cell.cell.source for cell in self.code if not cell.unchanged)
         return any(member.name == part.name for member in self.pasted[part.file]) or any(
-            sign in source for source in edited for sign in signs
+            sign in source for source in edited
         )
 
     def is_otters(self, cell: LocatedCell) -> bool:

@@ -8,27 +8,22 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pengrade.grading.locate.answer_files import StudentsCopy
+from pengrade.grading.locate.answer_files import attempted_parts
 from pengrade.grading.locate.answers import Layout
 from pengrade.notebooks.modules import codes_in, members_of, source_of, words_used
-from pengrade.records import AnswerFile, Hold, Report, Submission
+from pengrade.records import AnswerFile, Hold, Report
 
 _ASK = "Ask for it, put it with their other files, and grade again."
 
 
-def file_holds(layout: Layout, submission: Submission, report: Report) -> tuple[Hold, ...]:
+def file_holds(layout: Layout, report: Report) -> tuple[Hold, ...]:
     lost = {each.name for each in report.questions if each.score < each.possible}
     holds = []
-    for hold in _doubts(layout, submission):
+    for hold in _doubts(layout):
         held = (name for name in layout.homework.questions if name in hold.questions)
         if questions := tuple(name for name in held if hold.is_prose or name in lost):
             holds.append(replace(hold, questions=questions))
     return tuple(holds)
-
-
-def attempted_parts(master: AnswerFile, content: bytes) -> list[str]:
-    copy = StudentsCopy(master, Submission((), files={master.name: content}))
-    return [part.name for part in master.parts if copy.has_attempted(part.name)]
 
 
 def is_untouched(master: AnswerFile, content: bytes) -> bool:
@@ -36,9 +31,9 @@ def is_untouched(master: AnswerFile, content: bytes) -> bool:
     return source_of(content).strip() in ("", source_of(master.handout or b"").strip())
 
 
-def _doubts(layout: Layout, submission: Submission) -> Iterator[Hold]:
+def _doubts(layout: Layout) -> Iterator[Hold]:
     """With every question that each could bear on."""
-    release = layout.homework.release
+    release, submission = layout.homework.release, layout.submission
     for master in release.answer_files:
         if (content := submission.files.get(master.name)) is None:
             continue

@@ -6,7 +6,9 @@ from lib import *       is followed by `from lib import vote`, since lib.py defi
 
 import ast
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from posixpath import normpath
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -38,6 +40,23 @@ globals().pop("_try_each")({source}, globals())
 """
 
 
+class Write(NamedTuple):
+    file: str
+    text: str
+    appends: bool
+
+
+def file_writes(cell: Cell) -> Iterator[Write]:
+    """The .py file that a `%%writefile` cell writes."""
+    if cell.kind == "code" and "%%" in cell.source:
+        for statement in parse_cell(cell.source).statements:
+            match _magic(statement):
+                case ["writefile" | "file", line, text]:
+                    words = [word.strip("'\"") for word in line.split()]
+                    for file in [word for word in words if word.endswith(".py")][:1]:
+                        yield Write(normpath(file), text, bool({"-a", "--append"} & {*words}))
+
+
 def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
     """By importable name: those asked for, and those that the notebook uses or writes."""
     release = homework.release
@@ -45,11 +64,8 @@ def own_modules(homework: Homework, submission: Submission) -> dict[str, Code]:
         name: source_of(data) for name, data in submission.files.items() if name.endswith(".py")
     }
     for cell in submission.cells:
-        if cell.kind == "code" and "%%" in cell.source:
-            for statement in parse_cell(cell.source).statements:
-                match _magic(statement):
-                    case ["writefile" | "file", line, text] if line.strip().endswith(".py"):
-                        texts[line.split()[-1]] = text
+        if not cell.ignored:
+            texts |= {write.file: write.text for write in file_writes(cell)}
     unused = {
         module_name(name): text
         for name, text in texts.items()
