@@ -199,6 +199,29 @@ def test_a_blank_that_worked_for_its_author_is_held(release, grade, blanks, save
     assert lost(result) and held(result) == [expected] * is_held
 
 
+BARRED = "def distances(self, X):\n    return np.linalg.norm(as_rows(X)[:, None] - self.X, axis=2)"
+
+
+@pytest.mark.parametrize(
+    ("answer", "reasons"),
+    [
+        (WRONG["KNN.distances"], [f"may have the wrong copy of {FILE}"]),
+        ("def distances(self, X):\n    return self.rows", [f"may have the wrong copy of {FILE}"]),
+        ("def distances(self, X):\n    return None + 1", [f"may have the wrong copy of {FILE}"]),
+        ("def distances(self, X):\n    import absent_bars", ["needs absent_bars"]),
+        (BARRED, []),
+    ],
+    ids=["wrong", "own attribute", "None", "missing library", "barred"],
+)
+def test_a_worked_copy_that_fails_a_check_which_passed_for_its_author(
+    release, grade, answer, reasons
+):
+    submission = work(release, written(release, {"KNN.distances": answer}))
+    cells = tuple(replace(each, ran=True, passed=True) for each in submission.cells)
+    result = grade(release, replace(submission, cells=cells))
+    assert held(result) == [(reason, ("distances",)) for reason in reasons]
+
+
 def with_cells(submission, *sources):
     """Below the cell that imports the file."""
     added = (Cell("code", source) for source in sources)
@@ -274,10 +297,7 @@ def test_a_stand_in_answers_no_question(release, grade, blank, forwarding):
 
 
 def test_by_hand_holds_in_a_file(release, grade):
-    code = (
-        "def distances(self, X):\n    return np.linalg.norm(as_rows(X)[:, None] - self.X, axis=2)"
-    )
-    result = grade(release, work(release, written(release, {"KNN.distances": code})))
+    result = grade(release, work(release, written(release, {"KNN.distances": BARRED})))
     assert lost(result) == ["distances"] and "by hand" in of(result, "distances").cases[0].message
 
 

@@ -1,13 +1,14 @@
 """Hold lost points where the files that were graded may not be the student's real work.
 
-Another copy of knn.py has a different `predict`; knn.py is blank, though the notebook's saved check
-of it passed; knn.py came with no notebook.
+Another copy of knn.py has a different `predict`; knn.py fails a check that the saved notebook
+shows passing; knn.py came with no notebook.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
+from pengrade.failures import INHERITED, NOT_RUN, PROVES_NOTHING
 from pengrade.grading.locate.answer_files import attempted_parts
 from pengrade.grading.locate.answers import Layout
 from pengrade.notebooks.modules import codes_in, members_of, source_of, words_used
@@ -19,7 +20,7 @@ _ASK = "Ask for it, put it with their other files, and grade again."
 def file_holds(layout: Layout, report: Report) -> tuple[Hold, ...]:
     lost = {each.name for each in report.questions if each.score < each.possible}
     holds = []
-    for hold in _doubts(layout):
+    for hold in _doubts(layout, report):
         held = (name for name in layout.homework.questions if name in hold.questions)
         if questions := tuple(name for name in held if hold.is_prose or name in lost):
             holds.append(replace(hold, questions=questions))
@@ -31,7 +32,7 @@ def is_untouched(master: AnswerFile, content: bytes) -> bool:
     return source_of(content).strip() in ("", source_of(master.handout or b"").strip())
 
 
-def _doubts(layout: Layout) -> Iterator[Hold]:
+def _doubts(layout: Layout, report: Report) -> Iterator[Hold]:
     """With every question that each could bear on."""
     release, submission = layout.homework.release, layout.submission
     for master in release.answer_files:
@@ -47,11 +48,12 @@ def _doubts(layout: Layout) -> Iterator[Hold]:
                 tuple(set[str]().union(*at_stake.values())),
                 f"Not graded: {', '.join(labels)}."[:300],
             )
-        unanswered = _unanswered(layout, master, content)
-        if sign := unanswered and _why_stale(layout, master, content, unanswered):
+        answered_here = tuple(q for part in master.parts for q in part.questions) or master.needed_by
+        sign = _passed_for_them(layout, answered_here, report)
+        if sign := sign or _why_blank_is_stale(layout, master, content):
             reason = f"may have the wrong copy of {master.name}"
             detail = f"{sign} Save {master.name}, and hand it in with the notebook."
-            yield Hold("environment", reason, _ASK, unanswered, detail)
+            yield Hold("environment", reason, _ASK, answered_here, detail)
     if submission.lacks_notebook:
         questions = layout.homework.questions.values()
         detail = f"Hand in the notebook together with {', '.join(release.student_files)}."
@@ -93,22 +95,35 @@ def _unanswered(layout: Layout, master: AnswerFile, content: bytes) -> tuple[str
     )
 
 
-def _why_stale(layout: Layout, master: AnswerFile, content: bytes, names: tuple[str, ...]) -> str:
-    """What shows that the student had a copy with more in it, if anything does."""
+def _passed_for_them(layout: Layout, names: Collection[str], report: Report) -> str:
+    """A check that the saved notebook shows passing, and that fails here for no other reason."""
+    held = {name for hold in report.holds for name in hold.questions}
+    for result in (each for each in report.questions if each.name in {*names} - held):
+        index = layout.checked_questions.get(result.name)
+        failures = [c.message for c in result.cases if not (c.passed or c.hidden)]
+        # The notebook's own check knows none of these rules.
+        ours = (INHERITED, NOT_RUN, PROVES_NOTHING, *layout.homework.questions[result.name].by_hand)
+        fails = any(not any(rule in message for rule in ours) for message in failures)
+        if fails and index is not None and layout.cells[index].cell.passed:
+            return f"It fails the check of {result.name}, which passed in cell {index + 1}."
+    return ""
+
+
+def _why_blank_is_stale(layout: Layout, master: AnswerFile, content: bytes) -> str:
+    """With no check to go by, what shows that the student had a copy with more in it."""
+    names = _unanswered(layout, master, content)
+    if not names or not is_untouched(master, content):
+        return ""
     if not source_of(content).strip():
         return "It is empty."
-    checks = [
-        (layout.checked_questions[q.name], q.name)
+    saved = (
+        layout.cells[layout.checked_questions[q.name]].cell
         for q in layout.homework.release.questions
         if q.name in names
         and q.name in layout.checked_questions
         and not all(case.hidden or case.passes_blank for case in q.cases)
-    ]
-    for index, name in checks:
-        if layout.cells[index].cell.passed:
-            return f"It has no answer to {name}, whose check passed in cell {index + 1}."
-    saved = (layout.cells[index].cell for index, _ in checks)
-    if any(cell.ran or cell.raised for cell in saved) or not is_untouched(master, content):
+    )
+    if any(cell.ran or cell.raised for cell in saved):
         return ""
     defined = {part.name.rpartition(".")[2] for part in master.parts}
     for each in layout.code:

@@ -5,11 +5,14 @@ import re
 import sys
 import traceback
 from importlib.util import find_spec
+from types import ModuleType
 
 from pengrade.sandbox.wire.messages import CELL_FILE_PREFIX, Obstacle
 
 _NETWORK_MODULES = {"socket", "ssl", "http", "urllib3"}
 _MAX_CAUSES = 10
+# What a blank, or a function with no `return`, leaves behind.
+_UNFILLED = re.compile(r"'(NoneType|ellipsis)'")
 # The worker's own code, which fetches names and makes calls for a test.
 _OURS = (os.path.dirname(__file__) + os.sep, "<test>")
 
@@ -25,14 +28,32 @@ def obstacle_behind(error: BaseException) -> Obstacle | None:
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     if not (files := [file for file in files if not file.startswith(_OURS)]):
         return None
-    # Compiled code leaves no frame, and a wrong keyword is refused before the library is entered.
-    if not is_students(files[-1]) or isinstance(error, ImportError | AttributeError | TypeError):
+    if not is_students(files[-1]) or _may_concern_a_library(error):
         return Obstacle("library", type(error).__name__)
     return None
 
 
 def is_students(file: str) -> bool:
     return file.startswith((CELL_FILE_PREFIX, "<string>", sys.path[0]))
+
+
+def _may_concern_a_library(error: BaseException) -> bool:
+    """Compiled code leaves no frame, and a wrong keyword is refused before a library is entered."""
+    if isinstance(error, ImportError):
+        return not is_students(error.path or "")
+    if any(_UNFILLED.search(each) for each in error.args if isinstance(each, str)):
+        return False
+    if isinstance(error, AttributeError) and error.name:
+        owner = error.obj
+        if isinstance(owner, ModuleType):
+            return not _is_own_module(owner.__name__)
+        classes = (owner if isinstance(owner, type) else type(owner)).__mro__[:-1]
+        return not all(_is_own_module(each.__module__) for each in classes)
+    return isinstance(error, AttributeError | TypeError)
+
+
+def _is_own_module(name: str) -> bool:
+    return name == "__main__" or is_students(getattr(sys.modules.get(name), "__file__", "") or "")
 
 
 def _absent_own_module(error: ImportError) -> str:
