@@ -5,7 +5,8 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from tests.helpers.drafts import code, lost, text
+from tests.helpers.drafts import Draft, code, lost, text
+from tests.helpers.masters import question, write_master
 
 
 def held(result):
@@ -143,6 +144,18 @@ def test_several_guesses_never_beat_one(lab, mark, guesses, points_lost, is_held
 def test_an_error_between_two_guesses_does_not_make_both_count(lab, mark, first):
     result = mark(lab.solved.write("choice_b", f"answer = {first}\n1 / 0\nanswer = {3 - first}"))
     assert lost(result) == ({} if first == 1 else {"choice_b": 1})
+
+
+@pytest.mark.slow
+def test_the_guess_that_counts_earns_what_it_would_alone(released, tmp_path, grade):
+    master = question("days", "days = 366 # SOLUTION", ("days != 0", "days == 366"))
+    draft = Draft.solved(released(write_master(tmp_path, master))).write("days", "days = 365")
+    alone, beside = (
+        grade(each.release, each.submission)
+        for each in (draft, draft.below("days", code("days = 366")))
+    )
+    assert 0 < alone.full.questions[0].score == beside.full.questions[0].score
+    assert held(beside) == {"gives several different answers": ("days",)}
 
 
 def test_a_computed_answer_that_is_mended_further_down_is_no_guess(lab, mark):

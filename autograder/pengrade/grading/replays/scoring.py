@@ -10,6 +10,7 @@ from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.slicing import exchanged_in, runs_in
 from pengrade.grading.replays.trials import Trial
+from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 from pengrade.points import add_points, question_score
 from pengrade.records import Case, CaseResult, Question, QuestionResult
@@ -80,6 +81,19 @@ def last_setters(
         for run, statement in trial.finished_statements(position)
         for name in statement.names.changes & (question.answer_names or question.tested)
     }
+
+
+def stands_alone(question: HandoutQuestion, trial: Trial, position: int) -> bool:
+    """The student's own code set each answer name, with no stand-in's value and no error."""
+    before = runs_in(trial.steps[:position])
+    stood_in = {n for r in before if r.author == "stand-in" for n in parse_cell(r.text).names.binds}
+    own = [run for run in before if (run.author, run.question) == ("student", question.name)]
+    names = Names.of_sequence(parse_cell(run.text).names for run in own)
+    return (
+        question.answer_names <= names.changes
+        and stood_in.isdisjoint(names.reads | names.reads_later)
+        and not any(trial.steps[error.step] in own for error in (*trial.errors, *trial.cut))
+    )
 
 
 def rival_in(layout: Layout, question: HandoutQuestion, trial: Trial, position: int) -> str:

@@ -27,6 +27,7 @@ from pengrade.grading.replays.scoring import (
     rival_in,
     score_check,
     sets_what_the_blank_does,
+    stands_alone,
     void,
 )
 from pengrade.grading.replays.slicing import prune, runs_in, slice_for
@@ -156,7 +157,10 @@ class Search:
         failed = {other for other in self._homework.questions if self._is_lost(other)}
         repairs = describe_repairs(self._layout, plan, trial, position, failed) if is_repair else ()
         inherited = inheritance(self._layout, question, trial, position)
-        is_doubted = repairs or inherited.is_found or self._layout.answers[name].blank_deleted
+        answer = self._layout.answers[name]
+        # Leaving out its rivals only gives a guess what it would earn alone.
+        is_helped = repairs and not (answer.rivals and stands_alone(question, trial, position))
+        is_doubted = is_helped or inherited.is_found or answer.blank_deleted
         result = score_check(
             question,
             self._cases[name],
