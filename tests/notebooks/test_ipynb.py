@@ -43,7 +43,10 @@ def test_a_notebook_reads_the_same_however_it_was_saved(data):
     ("saved", "shown"),
     [
         ({"outputs": []}, (False, False, "")),
-        ({"execution_count": 3}, (True, False, "")),
+        ({"execution_count": 3, "source": "x = 1"}, (True, False, "")),
+        ({"execution_count": 3, "source": "%%capture\nx"}, (True, False, "")),
+        # A run would have left the value of `x`, or an error.
+        ({"execution_count": 3, "source": "x = 1\nx  # Look at it.\n"}, (False, False, "")),
         ({"outputs": [{"text": "3"}]}, (True, False, "")),
         ({"execution_count": 3, "outputs": [{"ename": "KeyError"}]}, (False, False, "KeyError")),
         (

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from contextlib import suppress
+from keyword import iskeyword
 from typing import Any, TypeAlias
 
 import msgspec
@@ -172,7 +173,8 @@ def _cell(saved: _Cell) -> Cell:
     source = _encodable("".join(text) if isinstance(text, list) else text).replace("\r\n", "\n")
     cell_id = _encodable(saved.id) if isinstance(saved.id, str) else ""
     if saved.cell_type == "code":
-        return Cell("code", source, cell_id, _is_ignored(saved), *_history(saved), _grade_id(saved))
+        history = _history(saved, source)
+        return Cell("code", source, cell_id, _is_ignored(saved), *history, _grade_id(saved))
     if saved.cell_type == "markdown":
         return Cell("markdown", source, cell_id, grade_id=_grade_id(saved))
     return Cell("raw", source, cell_id, grade_id=_grade_id(saved))
@@ -194,15 +196,21 @@ def _is_ignored(saved: _Cell) -> bool:
     return False
 
 
-def _history(saved: _Cell) -> tuple[bool, bool, str]:
+def _history(saved: _Cell, source: str) -> tuple[bool, bool, str]:
     """Whether it ran for the student, whether it is a check that passed, and what it raised."""
     listed = saved.outputs if isinstance(saved.outputs, list) else []
     outputs = [output for output in listed if isinstance(output, _Output)]
     raised = next((_encodable(str(each.ename))[:100] for each in outputs if each.ename), "")
     shown = (str(each.data.text) for each in outputs if isinstance(each.data, _Shown))
     # Colab saves outputs without their counts.
-    ran = bool(saved.execution_count or outputs) and not raised
+    ran = bool(outputs or (saved.execution_count and not _shows_a_value(source))) and not raised
     return ran, any(_OTTERS_PASS in text for text in shown), raised
+
+
+def _shows_a_value(source: str) -> bool:
+    """Then a count with no output is a leftover, as in Otter 3's handouts, and no sign of a run."""
+    last = source.rstrip().rpartition("\n")[2].partition("#")[0].rstrip()
+    return last.isidentifier() and not iskeyword(last) and "%%" not in source
 
 
 def _assignment_name(notebook: _Notebook) -> str:
