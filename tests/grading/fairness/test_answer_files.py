@@ -150,6 +150,15 @@ def test_a_syntax_error_is_reported_once_where_it_is(release, grade):
     assert "SyntaxError" in error.message and not any("Syntax" in e.message for e in later)
 
 
+def test_an_open_docstring_is_blamed_on_its_own_answer(release, grade):
+    changes = {name: OWN[name].replace(":\n", ':\n    """It\'s mine."""\n', 1) for name in OWN}
+    text = written(release, changes).replace('mine."""', 'mine.""', 1)
+    result = grade(release, work(release, text))
+    assert lost(result) == ["vote"]
+    assert [error.question for error in result.public.errors if error.file] == ["vote"]
+    assert of(result, "vote").repairs[0].startswith(f"In {FILE}, `vote` was missing")
+
+
 def test_an_untouched_blank_is_an_honest_zero(release, grade):
     result = grade(release, blank_submission(release))
     assert not any(q.score or q.answered for q in result.full.questions) and not result.full.holds

@@ -61,6 +61,23 @@ class StudentsCopy:
     def members(self) -> tuple[Member, ...]:
         return members_of(self._mended)[:_MOST_MEMBERS]
 
+    @cached_property
+    def syntax_errors(self) -> dict[int, SyntaxError]:
+        """By first line: the error of each statement that cannot be read, taken on its own."""
+        alone = {
+            line: parse_cell("\n" * (line - 1) + dedent(text)).error
+            for line, text in sorted(self.code.unreadable.items())
+        }
+        return {line: error for line, error in alone.items() if error}
+
+    @property
+    def first_error(self) -> SyntaxError | None:
+        """An open string or bracket can make Python blame a sound statement further down."""
+        error = self.code.error
+        if error and any(m.first_line <= (error.lineno or 0) <= m.last_line for m in self.members):
+            return next(iter(self.syntax_errors.values()), error)
+        return error
+
     def is_supplied(self, member: Member) -> bool:
         return member.name not in self.parts and member.code in self._supplied
 

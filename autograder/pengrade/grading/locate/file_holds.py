@@ -48,7 +48,9 @@ def _doubts(layout: Layout, report: Report) -> Iterator[Hold]:
                 tuple(set[str]().union(*at_stake.values())),
                 f"Not graded: {', '.join(labels)}."[:300],
             )
-        answered_here = tuple(q for part in master.parts for q in part.questions) or master.needed_by
+        answered_here = (
+            tuple(q for part in master.parts for q in part.questions) or master.needed_by
+        )
         sign = _passed_for_them(layout, answered_here, report)
         if sign := sign or _why_blank_is_stale(layout, master, content):
             reason = f"may have the wrong copy of {master.name}"

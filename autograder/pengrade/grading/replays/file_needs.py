@@ -8,7 +8,6 @@ def vote(labels): return max(labels)    needs neither
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from textwrap import dedent
 
 from pengrade.failures import YOUR_CODE_RAISED, OwnError, own_error, place_text
 from pengrade.grading.homework import HandoutQuestion
@@ -16,7 +15,6 @@ from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.notebooks.modules import Member, words_needed
-from pengrade.notebooks.python import parse_cell
 
 _DEFINED = re.compile(r"(?m)\A(?:\s*@.*)*\s*(?:def |class )?\s*(\w+)")
 
@@ -105,7 +103,7 @@ def why_not_loaded(layout: Layout, question: HandoutQuestion, errors: Iterable[O
 
 def _syntax_errors(copy: StudentsCopy) -> Iterator[tuple[str, tuple[int, str]]]:
     """Of each statement that cannot be read: the name that it defines, the line and the error."""
-    for line, text in copy.code.unreadable.items():
-        error, name = parse_cell("\n" * (line - 1) + dedent(text)).error, _DEFINED.match(text)
-        if error and name and line not in copy.code.too_new:
+    for line, error in copy.syntax_errors.items():
+        name = _DEFINED.match(copy.code.unreadable[line])
+        if name and line not in copy.code.too_new:
             yield name[1], (error.lineno or line, f"{type(error).__name__}: {error.msg}")

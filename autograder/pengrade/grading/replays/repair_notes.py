@@ -18,6 +18,7 @@ _IN_ITS_PLACE = (
 _TOO_NEW = "This needs a newer Python than the grader's."
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _MOST_LINES = 3
+_MOST_NAMES = 4
 _MAX_ERRORS = 20
 _MAX_LINE_CHARACTERS = 200
 
@@ -27,7 +28,7 @@ def cell_errors(layout: Layout, trial: Trial) -> tuple[CellError, ...]:
     firsts = {error.step: error for error in reversed([*trial.errors, *trial.cut])}
     errors: dict[CellError, None] = {}
     for copy in layout.copies.values():
-        if bad := copy.code.error:
+        if bad := copy.first_error:
             message = _TOO_NEW if _is_too_new(copy.code) else f"{type(bad).__name__}: {bad.msg}"
             errors[_file_error(copy, bad.lineno or 0, message)] = None
     is_unreadable = bool(errors)
@@ -106,11 +107,16 @@ def _restored(layout: Layout, used: list[Run]) -> Iterator[str]:
 
 
 def _put_back(used: list[Run]) -> Iterator[str]:
-    for each in exchanged_in(run for run in used if run.author == "handout"):
+    exchanged = exchanged_in(run for run in used if run.author == "handout")
+    for each in exchanged:
         if each.text:
+            names = [*{f"`{d.name}`": 0 for d in exchanged if d.text and d.file == each.file}]
+            if names[_MOST_NAMES + 1 :]:
+                names[_MOST_NAMES:] = [f"{len(names) - _MOST_NAMES} others"]
+            were, them = ("were", "them") if names[1:] else ("was", "it")
             yield (
-                f"Code in {each.file} that was missing, changed or unreadable was put back as the "
-                "handout has it."
+                f"In {each.file}, {_listed(names)} {were} missing, changed or unreadable, so the "
+                f"handout's version of {them} was used."
             )
         else:
             yield f"Statements in {each.file} that your answers do not need were left out."

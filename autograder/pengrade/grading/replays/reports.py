@@ -89,8 +89,7 @@ def _grade(homework: Homework, job: Job, new_budget: Callable[[], Perform]) -> R
         public = grading.public_report(grading.public_failures, search)
     full = _report(graded, search)
     full, public = (
-        replace(each, holds=file_holds(layout, each) + each.holds)
-        for each in (full, public)
+        replace(each, holds=file_holds(layout, each) + each.holds) for each in (full, public)
     )
     written, unclaimed = written_answers(layout)
     return Result(
