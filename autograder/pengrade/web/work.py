@@ -11,6 +11,7 @@ from pengrade.classroom.gradebook.entries import Entry
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.cells import align
+from pengrade.grading.locate.written_files import with_written_files
 from pengrade.records import Cell, Hold, Release, Submission, WrittenAnswer, handout_cells
 from pengrade.web.markup import MAX_FORMATTED
 from pengrade.web.saved_notebook import SavedNotebook
@@ -76,6 +77,7 @@ def file_answers(
     found: dict[str, list[tuple[str, Cell | None]]] = defaultdict(list)
     if submission is None:
         return found
+    submission = with_written_files(homework_of(release), submission)
     for master in release.answer_files:
         copy = StudentsCopy(master, submission)
         for part in master.parts:

@@ -13,6 +13,7 @@ from pengrade.grading.locate.file_holds import file_holds
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.notebooks.modules import with_definitions
 from pengrade.records import Cell, Report
+from pengrade.web.work import file_answers
 from tests.helpers.knn_package import FILE, FILES, in_file, master
 from tests.helpers.masters import cell, config, release_master, write_master
 
@@ -243,6 +244,13 @@ def test_a_file_that_a_cell_writes_is_the_answer_file(release, grade, beside):
     sent = {"the blank": written(release, dict.fromkeys(OWN)), "the same": text}.get(beside)
     result = grade(release, with_cells(work(release, sent), f"%%writefile {FILE}\n{text}"))
     assert (lost(result), held(result)) == ([], [])
+
+
+def test_review_and_similar_read_the_file_that_a_cell_writes(release):
+    submission = with_cells(work(release, None), f"%%writefile {FILE}\n{written(release)}")
+    ((_, shown),) = file_answers(submission, release)["predict"]
+    compared = Reader(Homework(release)).answers(submission)[Part("predict", True)]
+    assert "d.argsort()" in shown.source and "d.argsort()" in compared.reading.text
 
 
 def test_a_cell_that_writes_the_file_undoes_no_stand_in(release, grade):

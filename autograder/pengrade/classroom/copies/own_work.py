@@ -14,6 +14,7 @@ from pengrade.classroom.copies.phrases import Reading, bare, read_code, read_pro
 from pengrade.grading.homework import Homework
 from pengrade.grading.locate.answer_files import StudentsCopy
 from pengrade.grading.locate.cells import LocatedCell, align
+from pengrade.grading.locate.written_files import with_written_files
 from pengrade.notebooks.modules import source_of
 from pengrade.records import Cell, Record, Submission
 
@@ -107,6 +108,7 @@ class Reader:
         return found
 
     def answers(self, submission: Submission) -> dict[Part, Answer]:
+        submission = with_written_files(self.homework, submission)
         texts, elsewhere = self._sorted(submission)
         places = defaultdict(list)
         for question, place, text in self._in_answer_files(submission):

@@ -86,15 +86,14 @@ def _lost_names(file: str, content: bytes, code: list[Statement], homework: Home
     module = PurePosixPath(file.removesuffix("/__init__.py")).stem
     # An older handout's own cells call what its module had, but no answer is made from those.
     feeding = _feeding_answers(code, homework)
-    return sorted(
-        {
-            name
-            for statement, name in _uses(module, code)
-            if name in changed
-            and statement.text not in handouts
-            and (only_adds or statement in feeding)
-        }
-    )
+    used = {
+        name
+        for statement, name in _uses(module, code)
+        if statement.text not in handouts and (only_adds or statement in feeding)
+    }
+    # A value that the solution sets in the module is an answer, which may be typed in the file.
+    asked = (each.split(".") for q in release.questions for each in q.changed_attributes)
+    return sorted(changed & (used | {name for *_, owner, name in asked if owner == module}))
 
 
 def _feeding_answers(code: list[Statement], homework: Homework) -> set[Statement]:

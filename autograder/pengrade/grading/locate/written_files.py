@@ -14,6 +14,8 @@ from pengrade.records import AnswerFile, Submission
 
 
 def with_written_files(homework: Homework, submission: Submission) -> Submission:
+    if not homework.parts:
+        return submission
     # Where the handout's own cell writes the file, that cell is the answer.
     given = {write.file for cell in homework.cells for write in file_writes(cell.handout)}
     for master in homework.release.answer_files:

@@ -165,7 +165,7 @@ class Doubts:
         return any(writing.search(cell.cell.source) for cell in self._layout.code)
 
     def _observe_edits(self, question: HandoutQuestion, trial: Trial, position: int) -> None:
-        """The student's code behind this check uses what they changed in a supplied module."""
+        """This check, or their code behind it, uses what they changed in a supplied module."""
         if not any(self._layout.lost_edits.values()):
             return
         used = slice_for(self._layout.homework, trial.steps, position)
@@ -174,7 +174,8 @@ class Doubts:
             for r in used
             if r.author == "student" and r.question in ("", question.name, *question.hosts)
         ]
-        words = set(re.findall(r"\w+", " ".join(run.text for run in own)))
+        texts = [*(run.text for run in own), *question.changed_attributes]
+        words = set(re.findall(r"\w+", " ".join(texts)))
         for file, names in self._layout.lost_edits.items():
             if changed := sorted(words.intersection(names)):
                 hold = Hold("environment", f"relies on changes to {file}", _EDITED, ())
