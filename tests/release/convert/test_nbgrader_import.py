@@ -346,3 +346,86 @@ def test_a_later_test_reveals_no_hidden_line_that_it_repeats(imported):
     cells = imported(f"{tally}--- code test=adds_up points=1\nscore").converted.cells
     holding = [cell["source"] for cell in cells if "[40, 2]" in cell["source"]]
     assert ["hidden: true" in source for source in holding] == [True, True]
+
+
+SETUP = """\
+--- code test=setup points=0
+### BEGIN HIDDEN TESTS
+verbose = False
+### END HIDDEN TESTS
+import math  # For floor.
+RATE = 2
+"""
+LATER = """\
+--- code test=more points=1
+from statistics import mean
+def halved(value):
+    return value / 2
+sample, other = [4, 6], [1]
+unnamed = [7]
+assert total(sample + other + unnamed) == 18
+### BEGIN HIDDEN TESTS
+import fractions
+secret = [17, 23]
+### END HIDDEN TESTS
+--- markdown
+Find the middle of `sample`.
+--- code answer=middle
+middle = 5
+--- code test=is_five points=1
+assert middle == 5
+"""
+
+
+def test_what_tests_show_for_later_use_is_handed_out(imported, prover):
+    built = build_release(imported(SETUP + SUM + LATER).master, prover)
+    assert [question.points for question in built.release.questions] == [3, 1]
+    code = (c.handout for c in built.release.cells if c.role not in ("otter", "answer"))
+    assert [cell.source for cell in code if cell.kind == "code"] == [
+        "import math  # For floor.",
+        "RATE = 2",
+        "from statistics import mean",
+        "def halved(value):\n    return value / 2\nsample, other = [4, 6], [1]",
+    ]
+
+
+def test_an_import_that_would_fail_in_the_handout_stays_in_its_test(imported):
+    test = "import marking\nimport sys\nsys.path.append('lib')\nimport helper\nassert total"
+    files = {"source/ps/marking.py": "### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS"}
+    cells = imported(SUM.replace("assert total", test, 1), files).converted.cells
+    assert [c["source"] for c in cells if c["id"].endswith("-imports")] == ["import sys"]
+
+
+def test_an_answer_that_reads_a_hidden_name_is_named(imported):
+    outcome = imported(SUM + LATER.replace("middle = 5", "middle = len(secret) + 3"))
+    [note] = outcome.converted.notes
+    assert "cell 6 reads `secret`, which only a hidden test sets, in cell 4" in note
+
+
+@pytest.mark.slow
+def test_a_test_that_writes_to_stderr_fails_for_that_reason(imported, warm_prover):
+    test = "import traceback\ntry:\n    unset\nexcept NameError:\n    traceback.print_exc()"
+    outcome = imported(f"{SUM}--- code test=complains points=1\n{test}")
+    assert outcome.converted.notes == []
+    with pytest.raises(PengradeError, match="fails because it wrote to stderr"):
+        build_release(outcome.master, warm_prover)
+
+
+def test_a_file_outside_the_assignment_is_named(imported):
+    text = f"--- code\nopen('../../style.css')\nprint('../nothing')\n{SUM}"
+    [note] = imported(text, {"style.css": ""}).converted.notes
+    assert note.startswith("Cell 1 names ../../style.css, which is outside")
+
+
+@pytest.mark.parametrize("named", ["source", "source/hw.ipynb"])
+def test_solution_markers_without_metadata_are_named(tmp_path, named):
+    save(tmp_path / "source/hw.ipynb", source_notebook("--- code\n### BEGIN SOLUTION\nx = 1"))
+    with pytest.raises(PengradeError, match="markers, as in cell 1, but no nbgrader metadata"):
+        import_all(tmp_path / named, tmp_path / "out")
+
+
+def test_nbgraders_test_cell_is_no_reading_of_an_answer(imported, prover):
+    homework = Homework(build_release(imported(SUM).master, prover).release)
+    notebook = json.dumps(handed_in(source_notebook(SUM), {})).encode()
+    readings = Layout(homework, read_submission(notebook)).answers["q1_total"].readings
+    assert [[cell.index for cell in reading] for reading in readings] == [[1]]

@@ -73,3 +73,13 @@ def test_a_stale_heading_stops_a_master_with_a_table_and_warns_any_other(build, 
     told = "The heading says 5, but the question's points are 4."
     assert [warning.cause for warning in build(stale).warnings] == [told]
     assert told in "".join(problems(cell("markdown", TABLE) + stale).values())
+
+
+@pytest.mark.parametrize(("stated", "warnings"), [(1.5, 0), (3.5, 0), (7.5, 1)])
+def test_a_heading_may_give_the_total_of_its_section(build, stated, warnings):
+    master = (
+        QUESTIONS.replace("Question q1a_sum.", f"## Sums ({stated} points)")
+        .replace("Question q1b_mean.", "### The mean")
+        .replace("Question q2_why.", "## Reasons")
+    )
+    assert len(build(master).warnings) == warnings

@@ -126,7 +126,7 @@ def _only_setup(homework: Homework, cell: Cell, wanted: set[str]) -> Cell:
         ):
             kept.insert(0, statement)
             live |= statement.names.uses
-    return Cell("code", code.only(kept))
+    return Cell("code", code.only(kept), ignored=not kept)
 
 
 def _imports_nose(statement: Statement) -> bool:

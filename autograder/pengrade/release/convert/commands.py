@@ -75,6 +75,7 @@ def summary(imported: Imported, output: Path) -> str:
 
 def _convert_folder(folder: Path, output: Path) -> list[Imported | PengradeError]:
     outcomes: list[Imported | PengradeError] = []
+    unmarked: list[str] = []
     if output.resolve().is_relative_to(folder.resolve()):
         raise PengradeError(f"{output} is inside {folder}. Import to a folder outside the sources.")
     for path in course_of(folder).files_in(folder):
@@ -83,13 +84,26 @@ def _convert_folder(folder: Path, output: Path) -> list[Imported | PengradeError
                 source = replace(read_source(path), has_folder=True)
                 if source.format in _CONVERTERS:
                     outcomes.append(_convert(source, output / path.parent.relative_to(folder)))
+                else:
+                    unmarked += _lacks_metadata(source)
             except PengradeError as error:
                 outcomes.append(error)
     if not outcomes:
-        raise PengradeError(
-            f"{folder} holds no nbgrader source, and no master in Otter's old format."
-        )
+        nothing = f"{folder} holds no nbgrader source, and no master in Otter's old format."
+        raise PengradeError("\n".join([nothing, *unmarked]))
     return outcomes
+
+
+def _lacks_metadata(source: Source) -> list[str]:
+    if source.format != "plain":
+        return []
+    opening = course_of(source.path.parent)["begin_solution_delimeter"]
+    return [
+        f"{source.path} has solution markers, as in cell {number}, but no nbgrader metadata to say "
+        "which cells are answers and tests. Mark them with nbgrader's Create Assignment toolbar."
+        for number, cell in enumerate(source.cells, start=1)
+        if opening in cell["source"]
+    ][:1]
 
 
 def _convert(source: Source, folder: Path) -> Imported:
@@ -97,6 +111,8 @@ def _convert(source: Source, folder: Path) -> Imported:
         raise PengradeError(
             f"{source.path} is an Otter master already. Run `pengrade release` on it as it is."
         )
+    if unmarked := _lacks_metadata(source):
+        raise PengradeError(*unmarked)
     if source.format not in _CONVERTERS:
         raise PengradeError(
             f"{source.path} has no cell that nbgrader grades, and no question in Otter's old "

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from pengrade.records import Question
-from pengrade.release.master.parts import Master
+from pengrade.release.master.parts import Master, Piece
 from pengrade.release.master.problems import Problems
 
 _MARKER = re.compile(r"<!--\s*POINTS TABLE\s*-->", re.IGNORECASE)
 _NUMBER = r"\d+(?:\.\d+)?"
-_IN_A_HEADING = re.compile(rf"(?m)^#+ .*\((?:[^()]*, *)?({_NUMBER}) (?:points?|pts?)\)")
+_IN_A_HEADING = re.compile(rf"(?m)^(#+) .*\((?:[^()]*, *)?({_NUMBER}) (?:points?|pts?)\)")
+_FENCED = re.compile(r"(?s)```.*?```")
 _POINT_COLUMNS = ("autograded", "written", "points", "total")
 _TABLE = re.compile(r"(?m)^.*\|.*\n(?=.*\|)(?=.*-)[ |:-]+\n(?:.*\|.*\n?)+")
 _POINTS_HEADER = re.compile(r"(?i)\b(points?|pts|marks)\b")
@@ -45,10 +46,23 @@ def check_stated_points(master: Master, questions: Sequence[Question], problems:
     for block, question in zip(master.questions, questions, strict=True):
         worth = _worth([question], "points")
         for piece in block.inside("question", "markdown")[:1]:
-            for stated in _IN_A_HEADING.findall(piece.source)[-1:]:
-                if not math.isclose(float(stated), worth, abs_tol=0.005):
+            for level, stated in _IN_A_HEADING.findall(piece.source)[-1:]:
+                names = _section(master, piece, len(level))
+                total = _worth([each for each in questions if each.name in names], "points")
+                if not any(math.isclose(float(stated), n, abs_tol=0.005) for n in (worth, total)):
                     cause = f"The heading says {stated}, but the question's points are {worth:g}."
                     report(piece, cause, "Correct the heading, or the question's points.")
+
+
+def _section(master: Master, heading: Piece, level: int) -> set[str]:
+    """The heading's question, and those that end before the next heading of its rank or above."""
+    names = {heading.question}
+    for piece in master.pieces[master.pieces.index(heading) + 1 :]:
+        is_prose = piece.kind == "markdown" and piece.block in ("", "question")
+        if is_prose and re.search(rf"(?m)^#{{1,{level}}} ", _FENCED.sub("", piece.source)):
+            return names - ({piece.question} - {heading.question})
+        names.add(piece.question)
+    return names
 
 
 def _unmarked_faults(

@@ -1,5 +1,6 @@
 """The files that go with a notebook. nbgrader hands out all of an assignment's folder."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -10,6 +11,8 @@ from pengrade.release.convert.parts import Source, read_source
 from pengrade.release.master.support_files import MAX_SUPPORT_BYTES
 
 _TEXT = (".py", ".ipynb", ".md", ".txt", ".html", ".sql", ".tex")
+# In a string, or in a Markdown link.
+_OUTSIDE = re.compile(r"""["'(]((?:\./)?\.\./[^"'(){\n]*)""")
 
 
 @dataclass
@@ -56,6 +59,13 @@ def files_for(source: Source, course: Course, notes: list[str]) -> Files:
             notes.append(f"{name} holds solutions or hidden tests, so students do not get it.")
         else:
             files.handout[name] = content
+    notes += [
+        f"Cell {number} names {name}, which is outside the notebook's folder and was not copied. "
+        "To hand it out, move it into that folder, correct the path and import again."
+        for number, cell in enumerate(source.cells, start=1)
+        for name in dict.fromkeys(_OUTSIDE.findall(cell["source"]))
+        if os.path.exists(folder / name)
+    ]
     return files
 
 

@@ -1,15 +1,15 @@
 """How names flow between a source's cells, where tests share one namespace with all the rest.
 
 An Otter test is a function, and leaves nothing behind. So a test repeats the set-up that it took
-from earlier tests, and set-up that the notebook itself needs moves to a supplied cell. What
-records how an earlier test went, such as a score, is no set-up: for that, it repeats all that test.
+from earlier tests, and set-up that students may need moves to a supplied cell. What records how
+an earlier test went, such as a score, is no set-up: for that, it repeats all that test.
 """
 
 import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 from textwrap import dedent
 
 from pengrade.errors import PengradeError
@@ -28,9 +28,13 @@ from pengrade.release.convert.nbgrader.statements import (
     free_names,
     is_import,
     names_of,
+    real_names,
     steps_of,
 )
 from pengrade.release.convert.parts import new_cell
+
+# An import below such a line may not work without it.
+_MOVES_IMPORTS = re.compile(r"\bsys\.path\b|\bchdir\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +48,13 @@ class Line:
 
 
 class Flow:
-    def __init__(self, cells: list[SourceCell], notes: list[str]) -> None:
-        self.cells, self._notes = list(cells), notes
+    def __init__(self, cells: list[SourceCell], notes: list[str], withheld: set[str]) -> None:
+        """`withheld` are the course's modules that students do not get."""
+        self.cells, self._notes, self._withheld = list(cells), notes, withheld
         # Each test cell's statements, without its hidden ones (False) and with them (True).
         self._tests = {cell: self._read(cell) for cell in cells if cell.role == "test"}
         self._own: dict[SourceCell, list[Step]] = {}
-        self._supply_star_imports()
+        self._supply_imports()
         for hidden in (False, True):
             self._adapt_runners(hidden)
         tested = (step for versions in self._tests.values() for step in versions[True])
@@ -75,6 +80,19 @@ class Flow:
 
     def own_steps(self, test: SourceCell, hidden: bool) -> list[Step]:
         return self._tests[test][hidden]
+
+    def is_setup(self, test: SourceCell) -> bool:
+        """It has no points and tries nothing, and its hidden lines only set names."""
+        shown, whole = self._tests[test][False], self._tests[test][True]
+        visible = {step.text for step in shown}
+        hidden = [step for step in whole if step.text not in visible]
+        return not (
+            test.points
+            or self._attempts[True][test].unsure
+            or any(not step.names.binds or step.names.uses_files for step in hidden)
+            or names_of(hidden).binds & names_of(shown).reads
+            or any(map(self._is_withheld, shown))
+        )
 
     def whole_test(self, test: SourceCell, hidden: bool) -> list[Step]:
         """Its statements, after those of earlier tests that they depend on."""
@@ -171,14 +189,31 @@ class Flow:
             set() if attempts[reader].tries else attempts[cell].fixtures
         )
 
-    def _supply_star_imports(self) -> None:
-        """A function cannot hold one."""
+    def _supply_imports(self) -> None:
+        """Any answer could use the visible ones, and a function cannot hold one with a star."""
+        own = names_of([n.step for n in self.lines_before(None) if not is_import(n.step)]).binds
         for cell, versions in self._tests.items():
-            stars = list(filter(_is_star_import, versions[True]))
-            if stars:
-                self.cells.insert(self.cells.index(cell), _supplied(cell, stars, "imports"))
+            had = self._imports_above(cell)
+            visible = takewhile(lambda step: not _MOVES_IMPORTS.search(step.text), versions[False])
+            given = {
+                step.text
+                for step in filter(is_import, visible)
+                if ast.unparse(step.node) not in had
+                and not (step.names.binds & own or self._is_withheld(step))
+            }
+            if imports := [s for s in versions[True] if s.text in given or _is_star_import(s)]:
+                self.cells.insert(self.cells.index(cell), _supplied(cell, imports, "imports"))
             for steps in versions.values():
                 steps[:] = [step for step in steps if not _is_star_import(step)]
+
+    def _imports_above(self, cell: SourceCell) -> set[str]:
+        supplied = (n.step for n in self.lines_before(cell) if n.cell.role == "supplied")
+        return {ast.unparse(step.node) for step in filter(is_import, supplied)}
+
+    def _is_withheld(self, step: Step) -> bool:
+        modules = real_names([step.node]).values() if is_import(step) else ()
+        tops = {module.partition(".")[0] for module in modules} | step.names.binds
+        return is_import(step) and bool(tops & self._withheld)
 
     def _put_tests_below_their_answers(self) -> None:
         for test, versions in self._tests.items():
@@ -227,16 +262,19 @@ class Flow:
                 missing -= names_of([line.step for line in self.lines_before(cell)]).binds
                 hidden = self._carried(cell, steps, hidden=True) if missing else []
                 lines += [n for n in hidden if is_import(n.step) and n.step.names.binds & missing]
+                self._note_hidden_names(cell, missing & names_of(steps).reads - BUILTINS, hidden)
                 if not (cell.is_answer_code or names_of(steps).changes - self.effects.imported):
                     lines = self._first_values(lines, cell)
             else:
                 lines = self._carried(cell, self._tests[cell][False], hidden=False)
                 lines = [line for line in lines if line.cell.role == "test" and not line.is_whole]
                 stale = [at for at, line in enumerate(lines) if self._is_stale(line, cell)]
-                lines = lines[: max(stale, default=-1) + 1]
+                lines = lines[: max(stale, default=-1) + 1] + self._meant_for_students(cell)
             shared |= {line.step for line in lines}
         for cell, versions in list(self._setups.items()):
             steps = [s for s in dict.fromkeys(versions[True] + versions[False]) if s in shared]
+            had = self._imports_above(cell)
+            steps = [step for step in steps if ast.unparse(step.node) not in had]
             steps.sort(
                 key=lambda step: versions[False].index(step) if step in versions[False] else -1
             )
@@ -244,7 +282,39 @@ class Flow:
                 self._moved[setup := _supplied(cell, steps, "setup")] = cell
                 self.cells.insert(self.cells.index(cell) + 1, setup)
                 for hidden_too, kept in versions.items():
-                    versions[hidden_too] = [step for step in kept if step not in shared]
+                    versions[hidden_too] = [step for step in kept if step not in steps]
+
+    def _meant_for_students(self, test: SourceCell) -> list[Line]:
+        """Visible set-up that an answer below may use, though the solution does not."""
+        below = self.cells[self.cells.index(test) + 1 :]
+        answer = next((cell for cell in below if cell.is_answer_code), None)
+        if not answer or any(map(self._is_withheld, self._tests[test][False])):
+            return []
+        attempt, is_setup = self._attempts[False][test], self.is_setup(test)
+        prose = "\n".join(cell.shown for cell in below if not cell.is_code)
+        quoted = set(re.findall(r"`(\w+)", prose))
+        taken = names_of([line.step for line in self.lines_before(None)]).binds
+        taken = set() if is_setup else taken | attempt.records | names_of(attempt.unsure).binds
+        sure, given = {step.text for step in attempt.sure}, []
+        for step in self._setups[test][False]:
+            names = step.names
+            is_plain = not any(map(checks, ast.walk(step.node)))
+            is_offered = is_plain and (is_setup or isinstance(step.node, ast.FunctionDef))
+            is_free = step.text in sure and not (names.uses & self._answered or names.binds & taken)
+            if is_free and (is_offered or names.binds & quoted):
+                given.append(step)
+        wanted = free_names(given) | names_of(given).binds
+        needs = self._setting(wanted, below[0], hidden=False)
+        return [*(n for n in needs if n.cell.role == "test"), *(Line(test, s) for s in given)]
+
+    def _note_hidden_names(self, cell: SourceCell, names: set[str], hidden: list[Line]) -> None:
+        for line in hidden:
+            for name in () if is_import(line.step) else sorted(line.step.names.binds & names):
+                self._notes.append(
+                    f"The code in {cell.place} reads `{name}`, which only a hidden test sets, in "
+                    f"{line.cell.place}. Hidden lines are not handed out, so that code will fail. "
+                    f"In the source, set `{name}` where students can see it."
+                )
 
     def _first_values(self, lines: list[Line], cell: SourceCell) -> list[Line]:
         """For a cell that only shows a score. With its checks left out, a tally would be false."""

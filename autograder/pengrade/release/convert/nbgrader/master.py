@@ -65,11 +65,11 @@ def _convert(source: Source, course: Course, notes: list[str]) -> Converted:
         _with_source(c, nose.without_imports(c.node["source"]), course) if c.is_code else c
         for c in typed
     ]
-    flow = Flow(cells, notes)
+    flow = Flow(cells, notes, {re.split(r"[/.]", name)[0] for name in files.secret})
     tests = {
         cell: TestWriter(cell, flow, notes).test()
         for cell in flow.cells
-        if cell.role == "test" and (cell.points or flow.own_steps(cell, hidden=True))
+        if cell.role == "test" and not flow.is_setup(cell)
     }
     groups = Grouping(flow, tests).groups
     config = _config(files)

@@ -224,9 +224,10 @@ class TestWriter:
         stars = {getattr(s.node, "module", "") for s in self._above if "*" in s.names.binds}
         known = self._notebook.binds.union(*(_SHADOWED_BY_STARS.get(each, ()) for each in stars))
         unknown = free - known - maybe_set - BUILTINS - {"__builtins__"}
+        is_expected = re.search(r"(except|[rR]aises)\b.*\bNameError", self._cell.solved)
         if outputs := unknown & {"_", "__", "Out", "In"}:
             self._note(f"reads Jupyter's `{min(outputs)}`. Have the answer set a variable instead")
-        elif unknown and not self._notebook.opaque and self._cell.points:
+        elif unknown and not (self._notebook.opaque or is_expected) and self._cell.points:
             self._note(f"reads `{min(unknown)}`, which no cell above it sets")
         return (free & known) | (unknown if self._notebook.opaque else set())
 

@@ -14,6 +14,7 @@ from pengrade.release.convert.nbgrader.statements import (
 )
 
 _WARNS = re.compile(r"warnings\.warn|logging\.(warn|warning|error|critical|exception)")
+_COMPLAINED = "The test fails because it wrote to stderr, as it would in nbgrader. It wrote:\n"
 _GIVES_NO_NUMBER = re.compile(
     r"print|display|pprint|show|plot|seed|close|head|append|remove|write|isinstance|all|any"
     r"|allclose|isclose|array_equal|equals|str|repr|format|list|type|del\w*|run_\w+_magic"
@@ -26,7 +27,7 @@ def failing_on_stderr(steps: list[Step]) -> list[Step]:
     if rewritten == steps:
         return steps
     opening = steps_of("from io import StringIO\ncomplaints = StringIO()")
-    closing = steps_of("assert not complaints.getvalue(), complaints.getvalue()")
+    closing = steps_of(f"assert not complaints.getvalue(), {_COMPLAINED!r} + complaints.getvalue()")
     # A complaint costs all the points, so it is looked at before any partial credit is given.
     end = len(steps) - (PARTIAL_CREDIT in steps[-1].text)
     # An earlier test's complaints have cost that test already.
