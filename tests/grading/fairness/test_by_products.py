@@ -48,3 +48,17 @@ def test_a_wrong_split_costs_only_its_own_question(solved, mark, split, labels, 
 def test_an_answer_that_takes_the_wrong_by_product_still_loses(solved, mark):
     draft = solved.write("parts", SPLIT.format(2)).write("fitted", FIT.format("y_train"))
     assert lost(mark(draft.write("scored", SCORE.format("y_train")))) == {"parts": 1, "scored": 1}
+
+
+@pytest.mark.parametrize(
+    ("size", "again", "expected"),
+    [
+        (3, "x_train = [7, 8, 9]", {"fitted": 1}),
+        (2, "x_train = [7, 8, 9]", {"parts": 1, "fitted": 1}),
+        (2, "x_train = xs[: 2]", {"parts": 1}),
+    ],
+    ids=["after a right answer", "after a wrong one", "a copy of the wrong one"],
+)
+def test_an_answers_own_wrong_input_is_not_ignored(solved, mark, size, again, expected):
+    draft = solved.write("parts", f"x_train = xs[:{size}]\ny_train, y_test = ys[:3], ys[3:]")
+    assert lost(mark(draft.write("fitted", f"{again}\n{FIT.format('y_train')}"))) == expected

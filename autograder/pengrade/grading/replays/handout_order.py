@@ -9,9 +9,10 @@
 Earlier answers are *pinned*, so that a pasted copy, an alias or a module cannot undo a stand-in.
 """
 
+import ast
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -24,6 +25,7 @@ from pengrade.grading.locate.cells import LocatedCell
 from pengrade.grading.locate.readings import Reading, likest_question
 from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.notebook_order import past_failures
+from pengrade.grading.replays.slicing import needed
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
 
@@ -117,6 +119,7 @@ class _Build:
         self._ran: set[tuple[int, Statement]] = set()
         self._imports: set[str] = set()
         self._helpers = 0
+        self._last_asked: dict[str, str] = {}
         # What the current answer has overwritten that is not its own.
         self._borrowed: set[str] = set()
         self._shadowed: set[str] = set()
@@ -179,8 +182,32 @@ class _Build:
         line = 0 if source is None else statements[0].node.lineno
         wanted = names.reads | (names.reads_later - names.binds) | self._files_for(statements)
         self._pull(question, wanted, (cell.index, line))
-        for name in names.binds - self._add(question, cell, source, names):
+        inputs = self._own_inputs(question, statements)
+        for name in names.binds - self._add(question, cell, source, names, inputs):
             self._stand_ins.pop(name, None)
+
+    def _own_inputs(self, question: HandoutQuestion, statements: Sequence[Statement]) -> set[str]:
+        """The earlier answers' names to which this one gives other values, to compute from."""
+        values = [each for each in statements if not (each.is_definition or each.is_import)]
+        if not any(each.names.binds & self._pinned.keys() for each in values):
+            return set()
+        answers = question.answer_names
+        used = needed(values, lambda s: s.names, lambda s: bool(s.names.changes & answers))
+        return {
+            name
+            for statement in used
+            for name in statement.names.binds & self._pinned.keys() & self._last_asked.keys()
+            if (earlier := self._last_written(name)) and ast.dump(statement.node) not in earlier
+        }
+
+    def _last_written(self, name: str) -> set[str]:
+        """The statements of the latest earlier answer that was to set this name."""
+        readings = self._layout.answers[self._last_asked[name]].readings
+        return {
+            ast.dump(statement.node)
+            for cell in next(iter(readings), ())
+            for statement in cell.code.readable_statements
+        }
 
     def _files_for(self, statements: Sequence[Statement]) -> set[str]:
         modules = self._layout.modules.keys()
@@ -188,14 +215,19 @@ class _Build:
         return {_FILES} if any(loads) else set()
 
     def _add(
-        self, question: HandoutQuestion, cell: LocatedCell, source: str | None, names: Names
+        self,
+        question: HandoutQuestion,
+        cell: LocatedCell,
+        source: str | None,
+        names: Names,
+        inputs: Collection[str] = (),
     ) -> set[str]:
         """Append the student's code, and give the names that it cannot change.
 
         An earlier answer is pinned if this code sets its name again, if a module of the student's
-        defines it, or if this code uses an alias of it.
+        defines it, or if this code uses an alias of it. Its own `inputs` are not.
         """
-        own = question.solution.changes | question.blank.changes | question.answer_names
+        own = {*question.solution.changes, *question.blank.changes, *question.answer_names, *inputs}
         pins = {
             name: like
             for name, like in self._pinned.items()
@@ -215,6 +247,8 @@ class _Build:
         self._tidy("{0} = _kept_{0}", self._borrowed)
         self._borrowed, self._shadowed = set(), set()
         self._settled |= set(question.defines)
+        asked = question.solution.binds | question.answer_names
+        self._last_asked |= dict.fromkeys(asked, question.name)
         if self._pin:
             self._pinned |= {name: name for name in sorted(question.answer_names)}
 
