@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 NOT_RUN = "This test was not reached within the submission's total time."
-INHERITED = "Your answer did not run, so its variable still holds an earlier value."
+INHERITED = "Your answer did not set its variable, which still holds another question's value."
 GUESSED = "The notebook gives several different answers. Keep only the one that you mean."
 PROVES_NOTHING = "An unanswered question passes this test too, so alone it earns nothing here."
 RAISED = "Your code raised an error on this test."

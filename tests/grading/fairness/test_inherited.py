@@ -36,6 +36,7 @@ MASTER = (
     )
     + question("rows", hidden("rows = list(sizes)"), ["len(rows) == 3"])
     + question("ordered", hidden("rows = sorted(rows)"), ["len(rows) == 3"])
+    + question("again", hidden("answer = len(rows)"), ["answer == 3"])
     + question("step", hidden("step = 2") + "\nlast = 2 * step", ["last == 4"])
     + question("square", hidden("step = -2") + "\nlast = step**2", ["last == 4"])
     + question("grown", hidden("step = 2\nsizes.append(step)"), ["step == 2", "len(sizes) == 4"])
@@ -62,7 +63,15 @@ EDITS = {
     ),
     "fails before it assigns": (lambda d: d.write("second", "answer = max(size_list)"), SECOND),
     "cannot be read": (lambda d: d.write("second", "answer = max(sizes"), SECOND),
-    "sets another name": (lambda d: d.write("second", "anwser = 3\nprint(answer)"), SECOND),
+    "sets another name": (lambda d: d.write("second", "anwser = 3"), SECOND),
+    "fails, and then shows the earlier value": (
+        lambda d: d.write("second", "answer = max(size_list)\nprint(answer)"),
+        SECOND,
+    ),
+    "computed in the question above, and shown": (
+        lambda d: d.append("rows", "answer = 3").write("again", "print(f'{answer}')"),
+        {},
+    ),
     "the earlier value is a stand-in's": (
         lambda d: d.write("first", "answer = 0").write("second", "answer = max(size_list)"),
         SECOND | {"first": 1},
@@ -116,6 +125,14 @@ def test_a_spare_cell_between_two_questions_is_held(solved, mark):
     result = mark(skipped(solved).below_check("first", code("answer = max(sizes)")))
     assert lost(result) == SECOND
     assert [hold.questions for hold in result.full.holds] == [(*SECOND,)]
+
+
+def test_showing_the_earlier_answer_is_held_if_it_would_pass(solved, mark):
+    shown = solved.write("second", "# The same as above.\nanswer")
+    result = mark(shown)
+    assert lost(result) == SECOND
+    assert [hold.questions for hold in result.full.holds] == [(*SECOND,)]
+    assert mark(shown.write("first", "answer = 0")).full.holds == ()
 
 
 def test_an_answer_that_a_missing_library_kept_from_assigning_is_held(solved, mark):

@@ -7,21 +7,23 @@ used it, or had q4 earned every point in some replay, nothing would be.
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
-from pengrade.grading.replay import Run
+from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.file_needs import Needs, loading_error
+from pengrade.grading.replays.inheritance import Inheritance
+from pengrade.grading.replays.scoring import is_full, score_check
 from pengrade.grading.replays.slicing import feeding, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.modules import module_name
 from pengrade.notebooks.python import parse_cell
 from pengrade.points import question_score
-from pengrade.records import Cell, Hold, QuestionResult
+from pengrade.records import Case, Cell, Hold, QuestionResult
 from pengrade.sandbox.wire.messages import Obstacle
 
 _PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
@@ -75,7 +77,7 @@ _GUESSES = Hold(
 _SPARE = Hold(
     "several answers",
     "has an answer that may be meant for either of two questions",
-    "If the cell was meant for the later question, award its points.",
+    "If it was meant for the later question, award its points.",
     (),
 )
 
@@ -124,8 +126,21 @@ class Doubts:
     def observe_rival(self, question: HandoutQuestion, place: str, score: float) -> None:
         self._note(question, _GUESSES, f"The answer {place} would earn more.", score)
 
-    def observe_spare(self, question: HandoutQuestion, cell: int, score: float) -> None:
-        self._note(question, _SPARE, f"Cell {cell + 1} lies between two questions.", score)
+    def observe_inherited(
+        self,
+        question: HandoutQuestion,
+        inherited: Inheritance,
+        cases: Sequence[Case],
+        outcomes: Mapping[str, CaseOutcome],
+    ) -> None:
+        result = score_check(question, cases, outcomes)
+        if inherited.spare_cell is not None:
+            detail = f"Cell {inherited.spare_cell + 1} lies between two questions."
+            self._note(question, _SPARE, detail, result.score)
+        elif inherited.is_claimed:
+            # A value that passes only some of what a blank does is plainly not this answer.
+            worth = score_check(question, cases, outcomes, needs_proof=not is_full(result)).score
+            self._note(question, _SPARE, "Its cell uses another question's value as it is.", worth)
 
     def holds(self, results: Mapping[str, QuestionResult]) -> tuple[Hold, ...]:
         merged: dict[Hold, Hold] = {}

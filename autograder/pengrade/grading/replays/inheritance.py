@@ -7,6 +7,7 @@ raise NotImplementedError()     q2's blank, whose tests would read q1's `answer`
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from pengrade.grading.homework import HandoutQuestion
@@ -28,6 +29,8 @@ class Inheritance(NamedTuple):
     void: frozenset[str] = frozenset()
     # The cell that gave such a value, if it lies between questions and may be meant for this one.
     spare_cell: int | None = None
+    # The answer shows or uses such a value, so the student may mean it for both questions.
+    is_claimed: bool = False
 
 
 def inheritance(
@@ -36,21 +39,26 @@ def inheritance(
     questions, lines = layout.homework.questions, [*trial.finished_statements(position)]
     origins: dict[str, Run] = {}
     foreign: set[str] = set()
-    is_whole = False
+    is_whole = is_claimed = False
     for name in [question.name] if question.has_open_cell else question.hosts:
         if (asker := questions[name]).has_open_cell:
             answer = _Answer(layout, asker, lines)
-            origins |= (found := answer.inherited())
+            found = inherited = answer.inherited()
+            if any(map(answer.claims, inherited)):
+                is_claimed = True
+                found = {n: run for n, run in found.items() if not _is_extra(layout, n, run)}
+            origins |= found
             foreign |= {n for n in found if found[n].question and n in _set_afresh(asker)}
-            is_whole = asker is question and not (question.parts or answer.has_effect)
+            has_begun = question.parts or answer.has_effect or found != inherited
+            is_whole = asker is question and not has_begun
     if origins.keys() - question.tested:
         read = _read_for(question, trial, position)
         origins = {name: run for name, run in origins.items() if name in read}
     if not (foreign := foreign & origins.keys()):
-        return Inheritance(bool(origins))
+        return Inheritance(bool(origins), is_claimed=is_claimed)
     void = (case.name for case in question.cases if is_whole or foreign & names_read_by(case))
     spare = (run.cell for name in sorted(foreign) if _is_spare(layout, run := origins[name]))
-    return Inheritance(True, frozenset(void), next(spare, None))
+    return Inheritance(True, frozenset(void), next(spare, None), is_claimed)
 
 
 class _Answer:
@@ -74,8 +82,7 @@ class _Answer:
         }
         blanks = (parse_cell(self._homework.cells[slot].handout.source) for slot in question.slots)
         self._given = {statement.text for code in blanks for statement in code.statements}
-        own = (s for run, s in lines if run.cell in self._cells and run.author == "student")
-        self._written = Names.of_sequence(s.names for s in own if s.text not in self._given)
+        self._written = Names.of_sequence(s.names for run, s in lines if self._wrote(run, s))
 
     def inherited(self) -> dict[str, Run]:
         """By name, the code that gave it its value."""
@@ -92,6 +99,18 @@ class _Answer:
             and (not self.has_effect or self._is_owed(name))
         }
 
+    def claims(self, name: str) -> bool:
+        """It read the value that the check saw, and no attempt of its own to set it has failed."""
+        since = takewhile(lambda line: name not in line[1].names.changes, reversed(self._lines))
+        finished = {s.text for run, s in self._lines if run.cell in self._cells} | self._given
+        codes = [cell.code for cell in self._cells.values() if cell.cell.kind == "code"]
+        failed = (s for code in codes for s in code.readable_statements if s.text not in finished)
+        return (
+            any(self._wrote(run, s) and name in s.names.reads for run, s in since)
+            and not any(name in statement.names.changes for statement in failed)
+            and not any(code.error for code in codes)
+        )
+
     @property
     def has_effect(self) -> bool:
         """What the student wrote does some of what the solution does."""
@@ -104,6 +123,10 @@ class _Answer:
             or (question.answer_names - afresh and (names.mutates or names.may_mutate))
             or (names.uses_files and solution.uses_files)
         )
+
+    def _wrote(self, run: Run, statement: Statement) -> bool:
+        is_theirs = run.cell in self._cells and run.author == "student"
+        return is_theirs and statement.text not in self._given
 
     def _setters(self, name: str) -> Iterator[_Line]:
         """Backwards, as far as the one that set it afresh."""
@@ -151,6 +174,13 @@ def _read_for(question: HandoutQuestion, trial: Trial, position: int) -> set[str
         (run,) = runs_in([trial.steps[step]])
         read |= parse_cell(run.source).statements[number].names.uses
     return read
+
+
+def _is_extra(layout: Layout, name: str, run: Run) -> bool:
+    """The student's code gave it a value that is not the answer to that code's own question."""
+    asker = layout.homework.questions.get(run.question)
+    is_asked = asker is not None and name in asker.shown_names
+    return run.author == "student" and (not is_asked or _is_spare(layout, run))
 
 
 def _is_spare(layout: Layout, run: Run) -> bool:

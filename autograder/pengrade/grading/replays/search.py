@@ -157,14 +157,14 @@ class Search:
         failed = {other for other in self._homework.questions if self._is_lost(other)}
         repairs = describe_repairs(self._layout, plan, trial, position, failed) if is_repair else ()
         inherited = inheritance(self._layout, question, trial, position)
-        answer = self._layout.answers[name]
+        answer, outcomes = self._layout.answers[name], trial.checks[position]
         # Leaving out its rivals only gives a guess what it would earn alone.
         is_helped = repairs and not (answer.rivals and stands_alone(question, trial, position))
         is_doubted = is_helped or inherited.is_found or answer.blank_deleted
         result = score_check(
             question,
             self._cases[name],
-            trial.checks[position],
+            outcomes,
             needs_proof=bool(is_doubted)
             and not sets_what_the_blank_does(question, self._cases[name], trial, position),
             inherited=inherited.void,
@@ -179,9 +179,8 @@ class Search:
                 "could answer it"
             )
             return False
-        if inherited.spare_cell is not None:
-            worth = score_check(question, self._cases[name], trial.checks[position]).score
-            self.doubts.observe_spare(question, inherited.spare_cell, worth)
+        if inherited.void:
+            self.doubts.observe_inherited(question, inherited, self._cases[name], outcomes)
         if rival := rival_in(self._layout, question, trial, position):
             self.doubts.observe_rival(question, rival, result.score)
             result = void(result, GUESSED)
@@ -195,7 +194,8 @@ class Search:
             for seen, case in zip(result.cases, self._cases[name], strict=True)
             if not case.passes_blank
         )
-        self.results[name] = replace(result, answered=best.answered or any(proved))
+        answered = best.answered or inherited.is_claimed or any(proved)
+        self.results[name] = replace(result, answered=answered)
         self.best[name] = trial
         self._choices[name] = plan.choices[name]
         return True
