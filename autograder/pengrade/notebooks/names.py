@@ -1,7 +1,7 @@
 """Which global names a statement binds, changes and reads, as far as its text shows."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 _MUTATING_PREFIXES = ("add", "append", "fit", "partial_fit", "set", "update", "seed", "for_each")
@@ -43,6 +43,8 @@ class Names:
     calls: set[str] = field(default_factory=set)
     # Functions that it defines, which change an argument in place.
     mutators: set[str] = field(default_factory=set)
+    # For each function that it defines, what a call does with global names.
+    effects: "dict[str, Names]" = field(default_factory=dict)
     opaque: bool = False
     # It may write a file, and it may read one.
     uses_files: bool = False
@@ -74,6 +76,7 @@ class Names:
             total.reads_later |= part.reads_later
             total.calls |= part.calls
             total.mutators |= part.mutators
+            total.effects |= part.effects
             total.opaque |= part.opaque
             total.uses_files |= part.uses_files
             total.reads_files |= part.reads_files
@@ -93,6 +96,33 @@ def names_in(statement: ast.stmt) -> Names:
     elif isinstance(statement, ast.For):
         names.reads -= _scan([statement.target]).binds - _scan([statement.iter]).reads
     return names
+
+
+def through_calls(
+    sequence: Sequence[Names], is_skipped: Callable[[str], bool] = lambda _name: False
+) -> Sequence[Names]:
+    """Each with the changes that are made by the functions that it calls or passes on.
+
+    A name means its last definition so far, or else its first, since cells run in any order.
+    """
+    if not any(effect.touches for each in sequence for effect in each.effects.values()):
+        return sequence
+    functions = {name: e for each in reversed(sequence) for name, e in each.effects.items()}
+    followed = []
+    for each in sequence:
+        functions |= each.effects
+        reached: dict[str, Names] = {}
+        waiting = [*each.reads, *each.calls]
+        while waiting:
+            if (name := waiting.pop()) in functions and not (name in reached or is_skipped(name)):
+                reached[name] = functions[name]
+                waiting += reached[name].reads
+        done = Names.of_sequence(reached.values())
+        done.reads &= done.touches
+        followed.append(Names.of_sequence([each, done]) if done.touches else each)
+        for name in each.replaces - each.effects.keys():
+            functions.pop(name, None)
+    return followed
 
 
 def children_of(node: ast.AST) -> list[ast.AST]:
@@ -160,7 +190,8 @@ def _visit(node: ast.AST, names: Names, declared_global: set[str] | None) -> Ite
             return _visit_function(node, names)
         case ast.ClassDef():
             names.binds.add(node.name)
-            _merge_scope(names, _scan([*node.body]), names.reads)
+            _merge_scope(names, members := _scan([*node.body]), names.reads)
+            names.effects[node.name] = Names.of_sequence(members.effects.values())
             return [*node.bases, *node.keywords, *node.decorator_list]
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
             _merge_scope(names, _scan(children_of(node)), names.reads)
@@ -184,16 +215,28 @@ def _visit_function(
     listed = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
     parameters = {parameter.arg for parameter in listed if parameter}
     changes_argument = not inner.mutates.isdisjoint(parameters - inner.binds)
+    assigned = inner.binds & declared_global
     inner.binds |= parameters
     inner.binds -= declared_global
     inner.reads |= inner.reads_later
     inner.reads_later = set()
+    effect = Names(
+        binds=assigned,
+        mutates=inner.mutates - inner.binds,
+        may_mutate=inner.may_mutate - inner.binds,
+        reads=inner.reads - inner.binds,
+        calls=inner.calls - inner.binds,
+    )
     inner.mutates = set()
     _merge_scope(names, inner, names.reads_later)
     names.opaque |= bool(declared_global)
     if isinstance(node, ast.Lambda):
         return [given]
     names.binds.add(node.name)
+    if assigned:
+        # What it reads only after setting it is not the caller's to provide.
+        effect.reads -= assigned - Names.of_sequence(map(names_in, node.body)).reads
+    names.effects[node.name] = effect
     if changes_argument:
         names.mutators.add(node.name)
     return [given, *node.decorator_list, *filter(None, [node.returns])]

@@ -19,6 +19,7 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import HandoutQuestion, Homework
 from pengrade.grading.locate.answer_files import students_copies
+from pengrade.grading.locate.calls import follow_calls
 from pengrade.grading.locate.cells import LocatedCell, align
 from pengrade.grading.locate.guesses import Guess, rival_guesses
 from pengrade.grading.locate.own_modules import own_modules, spelled_out
@@ -68,6 +69,7 @@ class Layout:
             homework, [spelled_out(homework, c, self.modules) for c in submission.cells]
         )
         self.code = [cell for cell in self.cells if self._is_code(cell) and not cell.cell.ignored]
+        follow_calls(homework, self.code)
         self.pasted = {
             file.name: pasted_from(homework, file, self.code)
             for file in homework.release.answer_files

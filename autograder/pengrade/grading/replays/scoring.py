@@ -6,6 +6,7 @@ from textwrap import dedent
 from pengrade.failures import INHERITED, NOT_RUN, PROVES_NOTHING
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.calls import with_calls_followed
 from pengrade.grading.locate.guesses import Guess
 from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.slicing import exchanged_in, runs_in
@@ -76,9 +77,11 @@ def sets_what_the_blank_does(
 def last_setters(
     question: HandoutQuestion, trial: Trial, position: int
 ) -> dict[str, tuple[Run, Statement]]:
+    lines = [*trial.finished_statements(position)]
+    followed = with_calls_followed([statement for _, statement in lines])
     return {
         name: (run, statement)
-        for run, statement in trial.finished_statements(position)
+        for (run, _), statement in zip(lines, followed, strict=True)
         for name in statement.names.changes & (question.answer_names or question.tested)
     }
 

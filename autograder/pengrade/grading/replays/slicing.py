@@ -13,7 +13,7 @@ from pengrade.grading.replay import Check, Run, Step
 from pengrade.grading.replays.unseen import unseen_in
 from pengrade.notebooks.cases import python_of
 from pengrade.notebooks.modules import words_used
-from pengrade.notebooks.names import Names
+from pengrade.notebooks.names import Names, through_calls
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Definition
 
@@ -24,7 +24,7 @@ def needed(
     items: Sequence[T], names_of: Callable[[T], Names], wanted: Callable[[T], bool]
 ) -> list[T]:
     """The wanted items, and those before them that set what they read, in order."""
-    names = [names_of(item) for item in items]
+    names = through_calls([names_of(item) for item in items])
     mutators = {function for each in names for function in each.mutators}
     changes = [each.touches if each.calls & mutators else each.changes for each in names]
     setters: dict[str, list[int]] = {}
