@@ -41,6 +41,8 @@ MASTER = (
     + question("square", hidden("step = -2") + "\nlast = step**2", ["last == 4"])
     + question("grown", hidden("step = 2\nsizes.append(step)"), ["step == 2", "len(sizes) == 4"])
 )
+NOT_TAKEN = "if not sizes:\n    answer = 0"
+SEARCH = "for size in sizes:\n    if size == {}:\n        answer = size"
 SECOND = {"second": 1, "further": 1}
 
 
@@ -103,6 +105,27 @@ EDITS = {
         lambda d: d.append("first", "answer = max(sizes)").delete("second"),
         {},
     ),
+    "a branch that is not taken": (lambda d: d.write("second", NOT_TAKEN), SECOND),
+    "fails inside a try": (
+        lambda d: d.write("second", "try:\n    answer = top\nexcept NameError:\n    pass"),
+        SECOND,
+    ),
+    "a loop that finds nothing": (lambda d: d.write("second", SEARCH.format(9)), SECOND),
+    "a loop that finds it": (lambda d: d.write("second", SEARCH.format(3) + "\nanswer"), {}),
+    "a function that is never called": (
+        lambda d: d.write("second", "def solve():\n    global answer\n    answer = 3"),
+        SECOND,
+    ),
+    "shows the old value, and then finds it": (
+        lambda d: d.write("second", "print(answer)\n" + SEARCH.format(3)),
+        {},
+    ),
+    "improves on the old value": (
+        lambda d: d.write(
+            "second", "for size in sizes:\n    if size >= answer:\n        answer = size"
+        ),
+        {},
+    ),
     "answered through a global": (
         lambda d: d.above(2, code("def solve():\n    global answer\n    answer = 3")).write(
             "second", "solve()"
@@ -127,12 +150,19 @@ def test_a_spare_cell_between_two_questions_is_held(solved, mark):
     assert [hold.questions for hold in result.full.holds] == [(*SECOND,)]
 
 
-def test_showing_the_earlier_answer_is_held_if_it_would_pass(solved, mark):
-    shown = solved.write("second", "# The same as above.\nanswer")
+@pytest.mark.parametrize("above", ["# The same as above.", NOT_TAKEN])
+def test_showing_the_earlier_answer_is_held_if_it_would_pass(solved, mark, above):
+    shown = solved.write("second", f"{above}\nanswer")
     result = mark(shown)
     assert lost(result) == SECOND
     assert [hold.questions for hold in result.full.holds] == [(*SECOND,)]
     assert mark(shown.write("first", "answer = 0")).full.holds == ()
+
+
+def test_a_value_computed_early_from_a_failed_answer_is_held(solved, mark):
+    result = mark(solved.write("rows", "rows = []\nanswer = len(rows)").write("again", "answer"))
+    assert lost(result) == lost(mark(solved.write("rows", "rows = []"))) | {"again": 1}
+    assert [hold.questions for hold in result.full.holds] == [("again",)]
 
 
 def test_an_answer_that_a_missing_library_kept_from_assigning_is_held(solved, mark):

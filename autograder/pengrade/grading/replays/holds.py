@@ -7,7 +7,7 @@ used it, or had q4 earned every point in some replay, nothing would be.
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -141,6 +141,14 @@ class Doubts:
             # A value that passes only some of what a blank does is plainly not this answer.
             worth = score_check(question, cases, outcomes, needs_proof=not is_full(result)).score
             self._note(question, _SPARE, "Its cell uses another question's value as it is.", worth)
+
+    def observe_early(
+        self, question: HandoutQuestion, trial: Trial, position: int, failed: Collection[str]
+    ) -> None:
+        """No repair is tried for an answer that lies wholly in another question's cell."""
+        used = slice_for(self._layout.homework, trial.steps, position)
+        if name := next((run.question for run in used if run.question in failed), None):
+            self._note(question, _MISFIT, f"It was computed ahead of time, and builds on {name}.")
 
     def holds(self, results: Mapping[str, QuestionResult]) -> tuple[Hold, ...]:
         merged: dict[Hold, Hold] = {}

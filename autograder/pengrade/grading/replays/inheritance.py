@@ -6,15 +6,16 @@ raise NotImplementedError()     q2's blank, whose tests would read q1's `answer`
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from pengrade.grading.homework import HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Run
+from pengrade.grading.replays.idle_assignments import always_binds, stay_unbound
 from pengrade.grading.replays.slicing import feeding, runs_in
-from pengrade.grading.replays.trials import Trial
+from pengrade.grading.replays.trials import Trial, TrialRunner
 from pengrade.notebooks.cases import names_read_by
 from pengrade.notebooks.names import Names
 from pengrade.notebooks.python import Statement, parse_cell
@@ -34,38 +35,70 @@ class Inheritance(NamedTuple):
 
 
 def inheritance(
-    layout: Layout, question: HandoutQuestion, trial: Trial, position: int
+    layout: Layout,
+    question: HandoutQuestion,
+    trial: Trial,
+    position: int,
+    idle: Collection[_Line] = (),
 ) -> Inheritance:
-    questions, lines = layout.homework.questions, [*trial.finished_statements(position)]
+    """The `idle` statements ran, but are taken to have assigned nothing."""
+    lines = [*trial.finished_statements(position)]
     origins: dict[str, Run] = {}
     foreign: set[str] = set()
     is_whole = is_claimed = False
-    for name in [question.name] if question.has_open_cell else question.hosts:
-        if (asker := questions[name]).has_open_cell:
-            answer = _Answer(layout, asker, lines)
-            found = inherited = answer.inherited()
-            if any(map(answer.claims, inherited)):
-                is_claimed = True
-                found = {n: run for n, run in found.items() if not _is_extra(layout, n, run)}
-            origins |= found
-            foreign |= {n for n in found if found[n].question and n in _set_afresh(asker)}
-            has_begun = question.parts or answer.has_effect or found != inherited
-            is_whole = asker is question and not has_begun
+    for asker in _askers(layout, question):
+        answer = _Answer(layout, asker, lines, idle)
+        found = inherited = answer.inherited()
+        if any(map(answer.claims, inherited)):
+            is_claimed = True
+            found = {n: run for n, run in found.items() if not _is_extra(layout, n, run)}
+        origins |= found
+        foreign |= {n for n in found if found[n].question and n in _set_afresh(asker)}
+        has_begun = question.parts or answer.has_effect or found != inherited
+        is_whole = asker is question and not has_begun
     if origins.keys() - question.tested:
         read = _read_for(question, trial, position)
         origins = {name: run for name, run in origins.items() if name in read}
     if not (foreign := foreign & origins.keys()):
         return Inheritance(bool(origins), is_claimed=is_claimed)
     void = (case.name for case in question.cases if is_whole or foreign & names_read_by(case))
+    # A stand-in's value is not the one that the student saw.
+    is_claimed &= all(origins[name].author != "stand-in" for name in foreign)
     spare = (run.cell for name in sorted(foreign) if _is_spare(layout, run := origins[name]))
     return Inheritance(True, frozenset(void), next(spare, None), is_claimed)
+
+
+def inheritance_by_running(
+    layout: Layout, question: HandoutQuestion, trial: Trial, position: int, runner: TrialRunner
+) -> Inheritance | None:
+    """What is inherited because an assignment that is in the text never took place."""
+    lines, steps = [*trial.finished_statements(position)], trial.steps[:position]
+    for asker in _askers(layout, question):
+        idle, names = _Answer(layout, asker, lines).unsure()
+        if idle and not _Answer(layout, asker, lines, idle).has_effect:
+            found = inheritance(layout, question, trial, position, idle)
+            if found.void and stay_unbound(runner, steps, steps.index(idle[0][0]), names):
+                return found
+    return None
+
+
+def _askers(layout: Layout, question: HandoutQuestion) -> list[HandoutQuestion]:
+    names = [question.name] if question.has_open_cell else question.hosts
+    return [asker for name in names if (asker := layout.homework.questions[name]).has_open_cell]
 
 
 class _Answer:
     """What one question's answer did among `lines`, the statements that ran to their end."""
 
-    def __init__(self, layout: Layout, question: HandoutQuestion, lines: Sequence[_Line]) -> None:
-        self._homework, self._question, self._lines = layout.homework, question, lines
+    def __init__(
+        self,
+        layout: Layout,
+        question: HandoutQuestion,
+        lines: Sequence[_Line],
+        idle: Collection[_Line] = (),
+    ) -> None:
+        self._homework, self._question, self._finished = layout.homework, question, lines
+        self._lines = lines = [line for line in lines if line not in idle]
         readings = layout.answers[question.name].readings
         indexes = {cell.index for reading in readings for cell in reading}
         for cell in layout.code:
@@ -99,10 +132,37 @@ class _Answer:
             and (not self.has_effect or self._is_owed(name))
         }
 
+    def unsure(self) -> tuple[list[_Line], set[str]]:
+        """Its assignments and their names, if each may be passed over and needs no old value."""
+        question, lines = self._question, self._lines
+        shown = question.shown_names
+        assigned = {
+            at: names
+            for at, (run, s) in enumerate(lines)
+            if self._wrote(run, s) and (names := (s.names.binds | _declared_global(s)) & shown)
+        }
+        if not assigned or question.parts:
+            return [], set()
+        names, idle = set[str]().union(*assigned.values()), [lines[at] for at in assigned]
+        start = next(at for at, (run, _) in enumerate(lines) if run is idle[0][0])
+        leading = Names.of_sequence(s.names for _, s in lines[start : max(assigned) + 1])
+        used = {name for _, s in lines[start:] for name in s.names.uses}
+        hidden = {name for _, s in lines if s.names.opaque for name in s.names.binds}
+        is_sure = any(always_binds(name, [s.node for _, s in idle]) for name in names)
+        needs_old_value = (
+            names & (leading.reads | self._written.mutates | self._written.may_mutate)
+            or any(names & s.names.reads_later for _, s in lines)
+            or any(s.names.opaque and not s.is_definition for _, s in lines[start:])
+            or hidden & used
+        )
+        if is_sure or needs_old_value or not names <= _set_afresh(question):
+            return [], set()
+        return idle, names
+
     def claims(self, name: str) -> bool:
         """It read the value that the check saw, and no attempt of its own to set it has failed."""
         since = takewhile(lambda line: name not in line[1].names.changes, reversed(self._lines))
-        finished = {s.text for run, s in self._lines if run.cell in self._cells} | self._given
+        finished = {s.text for run, s in self._finished if run.cell in self._cells} | self._given
         codes = [cell.code for cell in self._cells.values() if cell.cell.kind == "code"]
         failed = (s for code in codes for s in code.readable_statements if s.text not in finished)
         return (
@@ -165,6 +225,11 @@ class _Answer:
 def _set_afresh(question: HandoutQuestion) -> frozenset[str]:
     """The solution makes no use of their earlier values."""
     return question.shown_names & question.solution.binds - question.solution.reads
+
+
+def _declared_global(statement: Statement) -> set[str]:
+    nodes = statement.nodes if statement.names.opaque else ()
+    return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
 
 def _read_for(question: HandoutQuestion, trial: Trial, position: int) -> set[str]:

@@ -6,6 +6,7 @@ from then on. q2's first plan then passes, and the search ends.
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from pengrade.grading.replays.evidence import is_interrupted
 from pengrade.grading.replays.file_needs import loading_error
 from pengrade.grading.replays.giveaways import Giveaways
 from pengrade.grading.replays.holds import Doubts
-from pengrade.grading.replays.inheritance import inheritance
+from pengrade.grading.replays.inheritance import Inheritance, inheritance, inheritance_by_running
 from pengrade.grading.replays.repair_notes import cell_errors, describe_repairs
 from pengrade.grading.replays.scoring import (
     is_full,
@@ -156,7 +157,7 @@ class Search:
         name, before = question.name, plan.steps[:position]
         failed = {other for other in self._homework.questions if self._is_lost(other)}
         repairs = describe_repairs(self._layout, plan, trial, position, failed) if is_repair else ()
-        inherited = inheritance(self._layout, question, trial, position)
+        inherited = self._inheritance(question, trial, position)
         answer, outcomes = self._layout.answers[name], trial.checks[position]
         # Leaving out its rivals only gives a guess what it would earn alone.
         is_helped = repairs and not (answer.rivals and stands_alone(question, trial, position))
@@ -186,6 +187,8 @@ class Search:
             result = void(result, GUESSED)
         elif not is_full(result):
             self.doubts.observe(question, plan, trial, position)
+            if inherited.is_claimed and not (inherited.void or answer.readings):
+                self.doubts.observe_early(question, trial, position, failed - {name})
         ties = rank(result) == rank(best) and self._is_truer(result, plan, trial, position)
         if rank(result) <= rank(best) and not ties:
             return False
@@ -199,6 +202,21 @@ class Search:
         self.best[name] = trial
         self._choices[name] = plan.choices[name]
         return True
+
+    def _inheritance(self, question: HandoutQuestion, trial: Trial, position: int) -> Inheritance:
+        """It takes a replay only where an earlier answer's value could have earned the points."""
+        found, outcomes = (
+            inheritance(self._layout, question, trial, position),
+            trial.checks[position],
+        )
+        passed = [c for c in question.cases if c.name in outcomes and outcomes[c.name].passed]
+        if found.void or not passed:
+            return found
+        earlier = takewhile(question.name.__ne__, self._homework.questions)
+        if all(case.passes_blank for case in passed) or any(map(self._is_lost, earlier)):
+            layout, runner = self._layout, self._runner
+            return inheritance_by_running(layout, question, trial, position, runner) or found
+        return found
 
     def _is_truer(self, result: QuestionResult, plan: Plan, trial: Trial, position: int) -> bool:
         """With an earlier mistake out of the way, a hint is about this answer and no other."""
