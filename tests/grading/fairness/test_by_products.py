@@ -62,3 +62,13 @@ def test_an_answer_that_takes_the_wrong_by_product_still_loses(solved, mark):
 def test_an_answers_own_wrong_input_is_not_ignored(solved, mark, size, again, expected):
     draft = solved.write("parts", f"x_train = xs[:{size}]\ny_train, y_test = ys[:3], ys[3:]")
     assert lost(mark(draft.write("fitted", f"{again}\n{FIT.format('y_train')}"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "held"), [("[y for _, y in pairs]", [("fitted",)]), ("ys[1:]", [])]
+)
+def test_a_value_with_no_twin_holds_the_answer_that_uses_it(solved, mark, labels, held):
+    split = "pairs = list(zip(xs, ys))[1:]\nx_train = [x for x, _ in pairs]\ny_test = ys[:1]"
+    result = mark(solved.write("parts", split).write("fitted", FIT.format(labels)))
+    assert "fitted" in lost(result)
+    assert [hold.questions for hold in result.full.holds] == held

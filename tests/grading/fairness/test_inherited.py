@@ -57,6 +57,12 @@ def skipped(draft):
 
 EDITS = {
     "solved": (lambda d: d, {}),
+    "set by a function that another calls": (
+        lambda d: d.append(
+            "first", "def put():\n    global answer\n    answer = 3\ndef go():\n    put()"
+        ).write("second", "go()"),
+        {},
+    ),
     "untouched": (skipped, SECOND),
     "deleted": (lambda d: d.delete("second"), SECOND),
     "the earlier answer had second thoughts": (

@@ -44,3 +44,15 @@ def _unpacking(statement: Statement) -> tuple[tuple[str, int], list[str]]:
             if len(names) == len(targets):
                 return (ast.unparse(called).rpartition(".")[2], len(names)), names
     return ("", 0), []
+
+
+def sources_of_answer(layout: Layout, question: HandoutQuestion) -> set[str]:
+    """The student's own values that this answer was computed from, and that have no twin."""
+    cells = next(iter(layout.answers[question.name].readings), ())
+    theirs = _of_values(s for cell in cells for s in cell.code.readable_statements)
+    live: set[str] = set()
+    for names in (statement.names for statement in reversed(theirs)):
+        if names.changes & (live | question.answer_names):
+            live |= names.reads
+    own = {name for statement in theirs for name in statement.names.binds} & live
+    return own - question.shown_names - by_products(layout, question).keys()

@@ -13,11 +13,12 @@ from msgspec.structs import replace
 
 from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
+from pengrade.grading.locate.by_products import sources_of_answer
 from pengrade.grading.replay import CaseOutcome, Run
 from pengrade.grading.replays.file_needs import Needs, loading_error
 from pengrade.grading.replays.inheritance import Inheritance
 from pengrade.grading.replays.scoring import is_full, score_check
-from pengrade.grading.replays.slicing import feeding, slice_for
+from pengrade.grading.replays.slicing import feeding, names_in_run, slice_for
 from pengrade.grading.replays.strategies import Plan
 from pengrade.grading.replays.trials import Trial
 from pengrade.notebooks.modules import module_name
@@ -93,6 +94,7 @@ class Doubts:
     def observe(self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int) -> None:
         saw_solutions = plan.shows_solutions(position)
         self._observe_fit(question, plan, trial, position)
+        self._observe_mixture(question, plan, position)
         self._observe_edits(question, trial, position)
         met = [error.obstacle for error in trial.errors]
         met += [case.obstacle for case in trial.checks[position].values()]
@@ -221,6 +223,21 @@ class Doubts:
             replaced = (run.question for run in used if run.author == "stand-in" and run.question)
             if name := next((name for name in replaced if answers[name].readings), None):
                 self._note(question, _MISFIT, f"It raises an error with the solution to {name}.")
+
+    def _observe_mixture(self, question: HandoutQuestion, plan: Plan, position: int) -> None:
+        """An answer that reads both a stand-in and what the failed answer was computed from."""
+        if not (plan.trusts_slice and plan.shows_solutions(position)):
+            return
+        homework = self._layout.homework
+        used = slice_for(homework, plan.steps, position)
+        own = (run for run in used if run.author == "student" and run.question == question.name)
+        reads = {name for run in own for name in names_in_run(run).reads}
+        for name in dict.fromkeys(run.question for run in used if run.author == "stand-in"):
+            if name and (
+                theirs := reads & sources_of_answer(self._layout, homework.questions[name])
+            ):
+                detail = f"It uses their own `{min(theirs)}` with the solution to {name}."
+                self._note(question, _MISFIT, detail)
 
     def _obstacles(
         self, question: HandoutQuestion, plan: Plan, trial: Trial, position: int

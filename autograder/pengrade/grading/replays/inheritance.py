@@ -120,8 +120,7 @@ class _Answer:
     def inherited(self) -> dict[str, Run]:
         """By name, the code that gave it its value."""
         # `%run` may set any name, and so may a call to a function that has a `global` line.
-        opaque = {name for _, s in self._lines if s.names.opaque for name in s.names.binds}
-        if self._written.opaque or self._written.calls & opaque:
+        if self._written.opaque or self._written.reads & _may_set_anything(self._lines):
             return {}
         return {
             name: lines[-1][0]
@@ -147,13 +146,12 @@ class _Answer:
         start = next(at for at, (run, _) in enumerate(lines) if run is idle[0][0])
         leading = Names.of_sequence(s.names for _, s in lines[start : max(assigned) + 1])
         used = {name for _, s in lines[start:] for name in s.names.uses}
-        hidden = {name for _, s in lines if s.names.opaque for name in s.names.binds}
         is_sure = any(always_binds(name, [s.node for _, s in idle]) for name in names)
         needs_old_value = (
             names & (leading.reads | self._written.mutates | self._written.may_mutate)
             or any(names & s.names.reads_later for _, s in lines)
             or any(s.names.opaque and not s.is_definition for _, s in lines[start:])
-            or hidden & used
+            or _may_set_anything(lines) & used
         )
         if is_sure or needs_old_value or not names <= _set_afresh(question):
             return [], set()
@@ -225,6 +223,15 @@ class _Answer:
 def _set_afresh(question: HandoutQuestion) -> frozenset[str]:
     """The solution makes no use of their earlier values."""
     return question.shown_names & question.solution.binds - question.solution.reads
+
+
+def _may_set_anything(lines: Sequence[_Line]) -> set[str]:
+    """The functions that have a `global` line, and those that call one."""
+    found = {name for _, s in lines if s.names.opaque for name in s.names.binds}
+    defined = [s.names for _, s in lines if s.is_definition]
+    while more := {name for each in defined if each.uses & found for name in each.binds} - found:
+        found |= more
+    return found
 
 
 def _declared_global(statement: Statement) -> set[str]:
