@@ -9,6 +9,8 @@ from tests.helpers.classes import notebook_with
 from tests.helpers.drafts import Draft, code
 from tests.helpers.masters import config, question, write_master
 
+pytestmark = pytest.mark.slow
+
 BROKEN = "def pairwise_distances(A, B)\n    return '\x1b[2J'"
 
 

@@ -10,6 +10,8 @@ from pengrade.course.folders import add_homework
 from tests.helpers.classes import ROOT
 from tests.helpers.commands import BIN
 
+pytestmark = pytest.mark.slow
+
 STARTER = "autograder/pengrade/bundled/starter/master.ipynb"
 
 

@@ -7,6 +7,7 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from otter.assign.assignment import Assignment
@@ -15,6 +16,8 @@ from otter.assign.output import write_output_directories
 from pengrade.grading.master_notebooks import blank_submission, solved_submission
 from pengrade.release.master.problems import MasterError
 from tests.helpers.masters import block, case, cell, config, notebook
+
+pytestmark = pytest.mark.slow
 
 SETTINGS = [
     "name: 2027",

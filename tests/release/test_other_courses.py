@@ -11,6 +11,8 @@ from pengrade.notebooks.ipynb import read_submission
 from pengrade.release.master.parts import SHOWN_ON_PURPOSE
 from tests.helpers.masters import block, case, cell, config, filled_in, notebook, question
 
+pytestmark = pytest.mark.slow
+
 Q1 = question()
 FUNCTIONS = config("tests: {ok_format: false}")
 EXPORTER = "class Export(AbstractOtterPlugin):\n    def notebook_export(self): ..."

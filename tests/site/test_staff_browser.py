@@ -198,6 +198,7 @@ def test_a_homework_from_a_hint_to_an_answered_request(page, tmp_path, release_f
         expect(page.locator("#points")).to_have_text(f"{first.manual_points:g}")
         visit(ta, f"/staff/{name}/requests")
         page.get_by_role("link", name="Student 001").first.click()
+        page.wait_for_url("**/requests/*")
         page.get_by_label("Your answer").fill("So you did.")
         page.get_by_role("button", name="Send the answer").click()
         expect(page.locator("#answered")).to_contain_text("So you did.")

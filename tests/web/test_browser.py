@@ -2,11 +2,14 @@
 
 from urllib.parse import unquote, urljoin
 
+import pytest
 from playwright.sync_api import expect
 
 from pengrade.records import Handin, Student
 from tests.helpers.browser import press
 from tests.helpers.gradebooks import notebook, result
+
+pytestmark = pytest.mark.slow
 
 
 def test_figures_and_pictures_show_while_a_students_markup_does_nothing(book, url, open_page):

@@ -12,6 +12,8 @@ from tests.helpers.browser import cut_off, words
 from tests.helpers.copied_class import HOMEWORK, HONEST, hand_in_all, honest, similar
 from tests.helpers.written_classes import disguised, renamed, solution_cells
 
+pytestmark = pytest.mark.slow
+
 TRICK = "<script>alert(1)</script>"
 COPY = {
     key: text + f"\n# {TRICK}" * key.endswith("-answer")

@@ -15,6 +15,8 @@ from pengrade.web.app import create_app
 from tests.helpers.browser import cut_off, hold_back_requests, press
 from tests.helpers.gradebooks import RELEASE, WHY, hand_in, handin, mark, notebook, result
 
+pytestmark = pytest.mark.slow
+
 UNMARKED = (None, None)
 
 
@@ -322,7 +324,6 @@ def test_two_markers_differ_from_the_start_and_are_not_both_sent_to_the_last_ans
     assert first.url == mine != second.url
 
 
-@pytest.mark.slow
 class TestManyTabs:
     @pytest.fixture
     def release(self):

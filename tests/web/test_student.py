@@ -13,6 +13,8 @@ from tests.helpers.browser import hold_back_requests, press, words
 from tests.helpers.gradebooks import TQDM, hand_in, handin, mark, notebook, result, rule
 from tests.helpers.rostered_class import enrol, set_policy, store, student
 
+pytestmark = pytest.mark.slow
+
 HINT = "Ties go to the nearest neighbour."
 
 

@@ -16,6 +16,8 @@ from tests.helpers.browser import cut_off, hold_back_requests, press, words
 from tests.helpers.gradebooks import PROSE, SEVERAL, TQDM, hand_in, override, rule, settle
 from tests.helpers.rostered_class import class_with_every_concern, enrol, set_policy, store, student
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def queue(url, open_page):
@@ -51,7 +53,6 @@ def search_for(page, text):
     expect(page.locator(".candidates")).to_have_attribute("data-for", text)
 
 
-@pytest.mark.slow
 def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, queue):
     class_with_every_concern(book)
     assert waiting(book).keys() == CONCERNS.keys()
@@ -130,7 +131,6 @@ def test_every_concern_is_settled_by_keyboard_and_reaches_the_download(book, que
     assert waiting(book).keys() == CONCERNS.keys()
 
 
-@pytest.mark.slow
 def test_nothing_is_cut_off_in_a_narrow_window(book, url, open_page):
     class_with_every_concern(book)
     store(book, "a_very_long_name_" * 9, suspicions=("long_" * 60,))

@@ -16,6 +16,8 @@ from tests.helpers.batches import read_rows
 from tests.helpers.downloads import otter_export, written, zipped
 from tests.helpers.masters import notebook
 
+pytestmark = pytest.mark.slow
+
 MASTER = """--- raw
 # ASSIGNMENT CONFIG
 name: tiny

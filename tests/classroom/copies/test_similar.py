@@ -32,6 +32,8 @@ from tests.helpers.written_classes import (
     solution_cells,
 )
 
+pytestmark = pytest.mark.slow
+
 MASTER = (ROOT / "solutions" / HOMEWORK / f"{HOMEWORK}.ipynb").read_text()
 
 

@@ -17,6 +17,8 @@ from pengrade.web.work import file_answers
 from tests.helpers.knn_package import FILE, FILES, in_file, master
 from tests.helpers.masters import cell, config, release_master, write_master
 
+pytestmark = pytest.mark.slow
+
 # In a student's own words, so that any of the solution's in a report is a leak.
 OWN = {
     "vote": "def vote(labels):\n    return max(sorted(labels), key=labels.count)",
@@ -66,7 +68,6 @@ def test_each_part_answers_the_first_question_that_needs_it(release):
     assert all(part.questions == part.needed_by[:1] for part in file.parts)
 
 
-@pytest.mark.slow
 def test_messages_give_paths_from_the_homeworks_folder(release, grade):
     vote = "def vote(labels):\n    import os\n    raise ValueError(os.getcwd(), __file__)"
     text = f"from {FILE.removesuffix('.py').replace('/', '.')} import absent\n"
@@ -390,12 +391,10 @@ def loss(values):
 @pytest.mark.parametrize(
     ("loading", "prefix"),
     [
-        pytest.param(
-            "import importlib, layers\nimportlib.reload(layers)", "layers.", marks=pytest.mark.slow
-        ),
-        pytest.param("from layers import *", "", marks=pytest.mark.slow),
+        ("import importlib, layers\nimportlib.reload(layers)", "layers."),
+        ("from layers import *", ""),
         ("%run layers.py", ""),
-        pytest.param("pass", "layers.", marks=pytest.mark.slow),
+        ("pass", "layers."),
     ],
 )
 def test_however_the_notebook_loads_it(grade, tmp_path, loading, prefix):

@@ -7,6 +7,8 @@ from pengrade.backends.local import LocalGrader
 from pengrade.records import Case, Cell, Job, Question, Submission
 from tests.helpers.attempts import RELEASE
 
+pytestmark = pytest.mark.slow
+
 # The forks take their memory while the test waits for the answer.
 HOGS = """import os, time
 for _ in range(4):

@@ -1,11 +1,14 @@
 """Harmless edits never lower a grade, and edits that add no answer never raise one."""
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pengrade.notebooks.python import parse_cell
 from pengrade.records import Cell
 from tests.helpers.drafts import Draft, code, earned, lost, text
+
+pytestmark = pytest.mark.slow
 
 NOISE = [
     "print('hello')",

@@ -13,6 +13,8 @@ from pengrade.release.audit.report import report_text
 from tests.helpers.knn_package import in_file
 from tests.helpers.masters import case, cell, config, question, write_master
 
+pytestmark = pytest.mark.slow
+
 
 def check(name, parameter, condition, points=1):
     code = f"def {name}({parameter}):\n    assert {condition}, 'That is not the value.'"

@@ -7,6 +7,8 @@ from pengrade.errors import PengradeError
 from tests.helpers.classes import HOMEWORKS, ROOT, mistakes_of
 from tests.helpers.masters import release_master
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("homework", HOMEWORKS)
 def test_most_catalogued_mistakes_claim_a_specific_hint(homework):
@@ -38,7 +40,6 @@ def test_a_master_that_hands_out_its_catalogue_is_not_released(tmp_path):
         release_master(master, tmp_path / "release")
 
 
-@pytest.mark.slow
 def test_the_solution_checks_pass_in_the_image():
     master = ROOT / "solutions" / "hw02-knn" / "hw02-knn.ipynb"
     run = CliRunner().invoke(app, ["audit", str(master), "--container"])

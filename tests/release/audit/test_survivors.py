@@ -16,6 +16,8 @@ from tests.helpers.masters import cell, config, question, write_master
 from tests.release.audit.strangers import read_stranger, write_stranger
 from tests.release.audit.test_mutants import release_of
 
+pytestmark = pytest.mark.slow
+
 NOISY = """
 width = max(3, 12) # SOLUTION
 runner = Parallel(n_jobs=1, return_as="list") # SOLUTION
@@ -132,7 +134,6 @@ def test_a_stanza_keeps_to_its_mutant_when_the_same_code_is_added_above(tmp_path
     assert named == ["x = a + b\ny = a - b"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["plain", "maths", "tables", "models", "held_out"])
 def test_no_hole_in_another_courses_master_is_hidden_and_most_noise_is_out_of_the_way(
     name, tmp_path
@@ -145,7 +146,6 @@ def test_no_hole_in_another_courses_master_is_hidden_and_most_noise_is_out_of_th
     assert len(left_out | (last & noise)) >= 0.7 * len(noise)
 
 
-@pytest.mark.slow
 def test_each_kind_of_planted_hole_is_reported(tmp_path):
     (found,) = audit_masters([write_stranger("planted", tmp_path)])
     assert not any(verdict.is_left_out for verdict in found.verdicts)

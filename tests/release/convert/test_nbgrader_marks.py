@@ -20,8 +20,9 @@ from tests.helpers.nbgrader_courses import (
     save,
 )
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = sorted(path.stem for path in SOURCES.glob("*.txt"))
-QUICK = ("layouts", "shared_state")
 # These masters need a supplied cell that nbgrader's handout lacks.
 PUT_BACK = {"Supplied cells that had been changed or deleted were put back."}
 # As much of nose as the examples use, so that nbgrader can run them.
@@ -49,9 +50,7 @@ def graded(release, notebooks, prover):
         return dict(grader.grade(jobs))
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in EXAMPLES]
-)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_notebooks_begun_from_nbgraders_handout_get_its_marks(name, tmp_path, warm_prover):
     source, pupils = read_example(name)
     [imported] = import_all(save(tmp_path / "hw.ipynb", source), tmp_path / "out", warm_prover)
@@ -74,7 +73,6 @@ def test_notebooks_begun_from_nbgraders_handout_get_its_marks(name, tmp_path, wa
     assert {answer.state for answer in results["blank"].written} <= {"untouched"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_nbgrader_gives_the_marks_that_the_examples_state(name, tmp_path):
     source, pupils = read_example(name)
@@ -88,7 +86,6 @@ def test_nbgrader_gives_the_marks_that_the_examples_state(name, tmp_path):
     assert totals == {pupil.name: pupil.in_nbgrader for pupil in pupils}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_stock_otter_assigns_an_imported_master(name, tmp_path, warm_prover):
     source = save(tmp_path / "hw.ipynb", read_example(name)[0])
@@ -98,7 +95,6 @@ def test_stock_otter_assigns_an_imported_master(name, tmp_path, warm_prover):
     assert "YOUR CODE HERE" in (tmp_path / "dist" / "student" / "hw.ipynb").read_text()
 
 
-@pytest.mark.slow
 def test_nbgraders_example_course_gets_its_marks_but_for_errors_carried_forward(tmp_path):
     course, masters = copy_example_course(tmp_path / "course"), tmp_path / "masters"
     assert "will stop" not in run(*PENGRADE, "import", course, "-o", masters)

@@ -16,6 +16,8 @@ from pengrade.records import Job
 from pengrade.release_files import load_release
 from tests.helpers.masters import LABS, filled_in, lab_settings, release_master, write_lab
 
+pytestmark = pytest.mark.slow
+
 SUBMISSIONS = [(lab, name) for lab in LABS for name in lab_settings(lab)["submissions"]]
 
 
@@ -86,21 +88,18 @@ def test_marks(labs, name, submission):
     assert lab.marks(lab.folder / "ours")[submission] == lab.expected(submission)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "submission"), SUBMISSIONS)
 def test_stock_otter_gives_the_same_marks(labs, name, submission):
     lab = labs(name)
     assert lab.otter_marks(submission, lab.stock_zip()) == lab.expected(submission)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "submission"), SUBMISSIONS)
 def test_marks_from_a_stock_otter_zip(labs, name, submission):
     lab = labs(name)
     assert lab.marks(lab.stock_zip())[submission] == lab.expected(submission)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", LABS)
 @pytest.mark.parametrize("submission", ["solution", "wrong"])
 def test_stock_otter_can_use_our_zip(labs, name, submission):

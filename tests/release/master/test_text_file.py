@@ -12,6 +12,8 @@ from pengrade.release.commands import course_destination, course_masters, releas
 from pengrade.release.pack import build_release
 from tests.helpers.masters import cell, config, filled_in, notebook, question, write_master
 
+pytestmark = pytest.mark.slow
+
 MASTER = (
     config("name: sums")
     + cell("markdown", "# Sums\n\nAdd them up.")

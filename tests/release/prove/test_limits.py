@@ -9,7 +9,7 @@ from pengrade.records import Limits
 from pengrade.release.prove import progress
 from tests.helpers.masters import cell, question
 
-pytestmark = pytest.mark.usefixtures("warm_prover")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_prover")]
 
 # Neither touches what it asks for, so both are quick.
 MAPS = "total = len(__import__('mmap').mmap(-1, {} * 2**20)) and 42"

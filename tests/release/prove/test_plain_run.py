@@ -4,7 +4,7 @@ import pytest
 
 from tests.helpers.masters import cell, config, question
 
-pytestmark = pytest.mark.usefixtures("warm_prover")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_prover")]
 
 BASE = "class Base:\n    def f(self):\n        return 1 # SOLUTION"
 SUBCLASSING = "class Mine(Base): pass\nMine().f()"
@@ -127,7 +127,6 @@ def test_a_test_sees_what_the_one_before_did_to_a_supplied_list(build):
     assert [case.source[-1] for case in released.cases] == ["5", "5"]
 
 
-@pytest.mark.slow
 def test_a_value_too_large_to_cross_is_named(problems):
     master = question("q1", "data = bytes(130 * 2**20) # SOLUTION", ["len(data)"])
     (text,) = problems(config() + master).values()
