@@ -63,6 +63,7 @@ EDITS = {
         ).write("second", "go()"),
         {},
     ),
+    "set, and then tidied": (lambda d: d.write("second", "answer = 3.0\nanswer = int(answer)"), {}),
     "untouched": (skipped, SECOND),
     "deleted": (lambda d: d.delete("second"), SECOND),
     "the earlier answer had second thoughts": (
@@ -156,7 +157,7 @@ def test_a_spare_cell_between_two_questions_is_held(solved, mark):
     assert [hold.questions for hold in result.full.holds] == [(*SECOND,)]
 
 
-@pytest.mark.parametrize("above", ["# The same as above.", NOT_TAKEN])
+@pytest.mark.parametrize("above", ["# The same as above.", NOT_TAKEN, "answer = int(answer)"])
 def test_showing_the_earlier_answer_is_held_if_it_would_pass(solved, mark, above):
     shown = solved.write("second", f"{above}\nanswer")
     result = mark(shown)

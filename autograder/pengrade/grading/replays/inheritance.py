@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from pengrade.grading.homework import HandoutQuestion
+from pengrade.grading.homework import BUILTINS, HandoutQuestion
 from pengrade.grading.locate.answers import Layout
 from pengrade.grading.replay import Run
 from pengrade.grading.replays.idle_assignments import always_binds, stay_unbound
@@ -159,7 +159,10 @@ class _Answer:
 
     def claims(self, name: str) -> bool:
         """It read the value that the check saw, and no attempt of its own to set it has failed."""
-        since = takewhile(lambda line: name not in line[1].names.changes, reversed(self._lines))
+        since = takewhile(
+            lambda line: name not in line[1].names.changes or self._restates(name, line[1]),
+            reversed(self._lines),
+        )
         finished = {s.text for run, s in self._finished if run.cell in self._cells} | self._given
         codes = [cell.code for cell in self._cells.values() if cell.cell.kind == "code"]
         failed = (s for code in codes for s in code.readable_statements if s.text not in finished)
@@ -199,7 +202,8 @@ class _Answer:
         is_afresh = name in names.replaces - names.reads
         if run.cell in self._cells or run.slot in question.slots:
             is_given = statement.text in self._given
-            return not is_given or is_afresh or name not in _set_afresh(question)
+            adds_nothing = is_given or self._restates(name, statement)
+            return not adds_nothing or is_afresh or name not in _set_afresh(question)
         if run.slot is not None and self._homework.is_supplied_code(run.slot):
             return run.slot > question.slots[0] and is_afresh
         if run.author != "student" or not self._untouched.isdisjoint(question.slots):
@@ -207,6 +211,14 @@ class _Answer:
         # With the blank gone, a cell that sets it a second time may hold the next answer too.
         first = next(s for s in parse_cell(run.source).statements if name in s.names.changes)
         return statement is not first and not isinstance(statement.node, ast.For | ast.While)
+
+    def _restates(self, name: str, statement: Statement) -> bool:
+        """As `answer = answer.lower()` does, where the earlier value would pass as it is."""
+        return (
+            isinstance(statement.node, ast.Assign)
+            and statement.names.reads - BUILTINS == {name}
+            and all(case.passes_blank for case in self._question.cases)
+        )
 
     def _is_owed(self, name: str) -> bool:
         """The answer set out to give it a value, or the cell that should is untouched."""
