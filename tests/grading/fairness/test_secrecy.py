@@ -105,7 +105,8 @@ def test_a_shipped_homework_does_not_show_saved_inputs(knn, mark):
     ).below_check("q3_vote", code("raise ValueError(calls)"))
     result = mark(draft)
     assert lost(result) == {}
-    assert [error.message for error in result.public.errors] == ["ValueError: []"]
+    # The handout's own trial call has three labels. No test's call is among them.
+    assert [error.message for error in result.public.errors] == ["ValueError: [3]"]
 
 
 @pytest.mark.parametrize("carrier", ["open(seen)", "__import__(seen)"])
