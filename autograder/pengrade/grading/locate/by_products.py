@@ -17,11 +17,10 @@ from pengrade.notebooks.python import Statement, parse_cell
 
 def by_products(layout: Layout, question: HandoutQuestion) -> dict[str, str]:
     """By the student's name: the stand-in's that is spelled alike, or unpacked in its place."""
-    cells = next(iter(layout.answers[question.name].readings), ())
-    theirs = _of_values(s for cell in cells for s in cell.code.readable_statements)
+    theirs = _students_values(layout, question)
     ours = _of_values(s for source in question.stand_in for s in parse_cell(source).statements)
     bound = {name for statement in ours for name in statement.names.binds}
-    unpacked = {_unpacking(each)[0]: _unpacking(each)[1] for each in ours}
+    unpacked = dict(map(_unpacking, ours))
     found = {name: HIDING_PREFIX + name for each in theirs for name in each.names.binds}
     for source, names in map(_unpacking, theirs):
         found |= zip(names, unpacked.get(source, ()), strict=False)
@@ -30,6 +29,11 @@ def by_products(layout: Layout, question: HandoutQuestion) -> dict[str, str]:
         for name, other in sorted(found.items())
         if other in bound and name not in bound and not layout.homework.reserves(name)
     }
+
+
+def _students_values(layout: Layout, question: HandoutQuestion) -> list[Statement]:
+    cells = next(iter(layout.answers[question.name].readings), ())
+    return _of_values(s for cell in cells for s in cell.code.readable_statements)
 
 
 def _of_values(statements: Iterable[Statement]) -> list[Statement]:
@@ -48,8 +52,7 @@ def _unpacking(statement: Statement) -> tuple[tuple[str, int], list[str]]:
 
 def sources_of_answer(layout: Layout, question: HandoutQuestion) -> set[str]:
     """The student's own values that this answer was computed from, and that have no twin."""
-    cells = next(iter(layout.answers[question.name].readings), ())
-    theirs = _of_values(s for cell in cells for s in cell.code.readable_statements)
+    theirs = _students_values(layout, question)
     live: set[str] = set()
     for names in (statement.names for statement in reversed(theirs)):
         if names.changes & (live | question.answer_names):

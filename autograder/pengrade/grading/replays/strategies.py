@@ -182,6 +182,11 @@ class Situation:
         choices = choices if pin else self.for_later(choices)
         return Plan(title, steps, choices, in_handout_order=True, mends_modules=mends)
 
+    @property
+    def failed(self) -> list[HandoutQuestion]:
+        """The earlier questions that have their stand-ins."""
+        return [self.homework.questions[n] for n in self.replaceable if self.choices[n] is None]
+
     @cached_property
     def likeliest(self) -> Plan:
         return replace(self.restored("in the handout's order", {}), trusts_slice=True)
@@ -314,10 +319,9 @@ def overwrites_skipped(now: Situation) -> Iterator[Plan]:
 
 def copies_replaced(now: Situation) -> Iterator[Plan]:
     """The answer may repeat a failed one word for word, to do its work again or instead."""
-    failed = [now.homework.questions[n] for n in now.replaceable if now.choices[n] is None]
     for redo in (False, True):
         note = f"Its copy of an earlier answer was {'replaced' if redo else 'left out'}."
-        edit = partial(without_copies, layout=now.layout, failed=failed, redo=redo)
+        edit = partial(without_copies, layout=now.layout, failed=now.failed, redo=redo)
         yield from now.edited("without its copies of failed answers", note, edit)
 
 
@@ -331,8 +335,7 @@ def with_own_copies(now: Situation) -> Iterator[Plan]:
 
 def by_products_replaced(now: Situation) -> Iterator[Plan]:
     """A failed answer's untested values, such as a split's labels, may not suit its stand-in."""
-    failed = [now.homework.questions[n] for n in now.replaceable if now.choices[n] is None]
-    twins = {question.name: by_products(now.layout, question) for question in failed}
+    twins = {question.name: by_products(now.layout, question) for question in now.failed}
     if any(twins.values()):
         plan = now.restored("with the stand-ins' untested values too", {}, twins=twins)
         yield replace(plan, trusts_slice=True)
